@@ -1,0 +1,75 @@
+/* Limits, errors and saturating arithmetic that every layer shares. */
+#pragma once
+
+#include <glib.h>
+#include <glib/gi18n.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <string.h>
+
+#define TS_MAX_TEXT (1 << 20)
+#define TS_MAX_DEPTH 64
+#define TS_MAX_NODES 4096
+#define TS_MAX_WORK (INT64_C(1) << 26)
+
+typedef enum {
+  TS_ERROR_SYNTAX,
+  TS_ERROR_INVALID,
+  TS_ERROR_LIMIT,
+  TS_ERROR_UNLAWFUL,       /* CuTe has an answer, and it breaks the operation's law */
+  TS_ERROR_AMBIGUOUS_UNIT, /* a swizzle may count bytes or elements */
+} TsErrorCode;
+
+/* What a front end can show beyond the message. */
+typedef struct {
+  int start, end; /* byte range in the user's text; end is 0 if there is none */
+  char *claimed;  /* TS_ERROR_UNLAWFUL: CuTe's answer, as an expression */
+  char *truth;    /* TS_ERROR_UNLAWFUL: the values that the law asks for, as an expression */
+} TsErrorPrivate;
+
+#define TS_ERROR (ts_error_quark())
+GQuark ts_error_quark(void);
+
+/* NULL for an error of another domain. */
+TsErrorPrivate *ts_error_details(const GError *error);
+
+/* Sets @error. Returns NULL, so that a failing function can return the call. */
+void *ts_fail(GError **error, TsErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Refuses work on more than TS_MAX_WORK elements. */
+bool ts_check_work(int64_t elements, GError **error);
+
+/* Results stick at ±TS_HUGE, so one test at the end of a computation finds any overflow. */
+#define TS_HUGE INT64_MAX
+
+static inline bool ts_overflowed(int64_t x) { return x == TS_HUGE || x <= -TS_HUGE; }
+
+static inline int64_t ts_mul(int64_t a, int64_t b) {
+  int64_t product;
+  return __builtin_mul_overflow(a, b, &product) || ts_overflowed(product) ? TS_HUGE : product;
+}
+
+static inline int64_t ts_add(int64_t a, int64_t b) {
+  int64_t sum;
+  if (ts_overflowed(a) || ts_overflowed(b) || __builtin_add_overflow(a, b, &sum))
+    return TS_HUGE;
+  return ts_overflowed(sum) ? TS_HUGE : sum;
+}
+
+/* These three take a positive divisor and any dividend. */
+static inline int64_t ts_floor_div(int64_t a, int64_t b) { return a / b - (a % b < 0); }
+static inline int64_t ts_ceil_div(int64_t a, int64_t b) { return a / b + (a % b > 0); }
+static inline int64_t ts_floor_mod(int64_t a, int64_t b) { return a % b + (a % b < 0 ? b : 0); }
+
+static inline bool ts_is_power_of_two(int64_t x) { return x > 0 && (x & (x - 1)) == 0; }
+
+/* Rounds down; @x is positive. */
+static inline int ts_log2(int64_t x) { return 63 - __builtin_clzll((uint64_t)x); }
+
+#define TS_DECIMAL_SIZE 21
+
+/* Writes @number at @out, with no terminator, and returns the end. Far faster than printf. */
+char *ts_put_decimal(char *out, int64_t number);
+
+/* Binds the message catalog. Each program calls it first. */
+void ts_init_locale(void);

@@ -1,0 +1,218 @@
+#include "layout/composed.h"
+
+#include "layout/law.h"
+#include "layout/modes.h"
+
+bool ts_check_tiler(TsAlgebra *algebra, const TsValue *value) {
+  if (value->kind == TS_TUPLE) {
+    for (int i = 0; i < value->count; i++)
+      if (!ts_check_tiler(algebra, value->items[i]))
+        return false;
+    return true;
+  }
+  return value->kind == TS_LAYOUT || value->kind == TS_WILDCARD ||
+         (value->kind == TS_INTEGER && value->integer > 0) ||
+         ts_fail(algebra->error, TS_ERROR_INVALID,
+                 _("a tiler holds plain layouts, positive integers and _, not %s"),
+                 ts_value_excerpt(algebra->arena, value));
+}
+
+static bool check_width(TsAlgebra *algebra, int64_t bits) {
+  return (bits >= 1 && bits <= TS_MAX_DTYPE_BITS) ||
+         ts_fail(algebra->error, TS_ERROR_INVALID,
+                 _("elements are 1 to %d bits wide, not %" PRId64), TS_MAX_DTYPE_BITS, bits);
+}
+
+const TsValue *ts_compose_flagged(TsAlgebra *algebra, TsSwizzle swizzle, int64_t bits,
+                                  const TsLayout *layout) {
+  TsSwizzle in_elements = swizzle;
+  if (!layout || !check_width(algebra, bits) ||
+      !ts_swizzle_recast(&in_elements, 8, bits, algebra->error))
+    return NULL;
+  return ts_value_composed(algebra->arena, ts_value_swizzle(algebra->arena, swizzle), 0, (int)bits,
+                           layout);
+}
+
+static bool is_function(const TsValue *value) {
+  return value->kind == TS_SWIZZLE || value->kind == TS_LAYOUT || value->kind == TS_COMPOSED;
+}
+
+static const TsValue *refuse_pair(TsAlgebra *algebra, const TsValue *outer, const TsValue *inner) {
+  return ts_fail(algebra->error, TS_ERROR_INVALID, _("cannot compose %s with %s"),
+                 ts_value_excerpt(algebra->arena, outer), ts_value_excerpt(algebra->arena, inner));
+}
+
+const TsValue *ts_compose_offset(TsAlgebra *algebra, const TsValue *outer, const TsValue *offset,
+                                 const TsValue *inner) {
+  if (!is_function(outer) || (inner->kind != TS_LAYOUT && inner->kind != TS_COMPOSED))
+    return refuse_pair(algebra, outer, inner);
+  if (offset->kind == TS_POINTER && offset->pointer.space == TS_SPACE_SHARED &&
+      outer->kind == TS_SWIZZLE && inner->kind == TS_LAYOUT)
+    return offset->pointer.has_address
+               ? ts_make_swizzled_tensor(algebra, outer->swizzle, offset->pointer, inner->layout)
+               : ts_compose_flagged(algebra, outer->swizzle, offset->pointer.bits, inner->layout);
+  if (offset->kind != TS_INTEGER)
+    return ts_fail(algebra->error, TS_ERROR_INVALID,
+                   _("the middle of A o offset o B is an integer, or smem_ptr[16b](unset) between "
+                     "a swizzle and a layout; it cannot be %s"),
+                   ts_value_excerpt(algebra->arena, offset));
+  return ts_value_chain(algebra->arena, outer, offset->integer, inner);
+}
+
+/* CuTe drops a swizzle of no bits when nothing else is attached to it. */
+static const TsValue *swizzled(TsArena *arena, TsSwizzle swizzle, const TsLayout *layout) {
+  if (swizzle.bits == 0)
+    return ts_value_layout(arena, layout);
+  return ts_value_composed(arena, ts_value_swizzle(arena, swizzle), 0, 0, layout);
+}
+
+const TsValue *ts_in_elements(TsAlgebra *algebra, const TsValue *value) {
+  if (value->kind != TS_COMPOSED || !value->flag_bits)
+    return value;
+  return swizzled(algebra->arena, ts_value_element_swizzle(value), value->layout);
+}
+
+/* layout o swizzle, rewritten as swizzle' o layout by sending the swizzle's bits through it. */
+static const TsValue *move_swizzle_out(TsAlgebra *algebra, const TsLayout *layout,
+                                       TsSwizzle swizzle) {
+  TsSwizzle moved;
+  if (!ts_swizzle_from_masks(&moved, ts_layout_at(layout, ts_swizzle_source(swizzle)),
+                             ts_layout_at(layout, ts_swizzle_target(swizzle))))
+    return ts_fail(algebra->error, TS_ERROR_INVALID,
+                   _("%s after Sw<%d,%d,%d> is no swizzled layout: it scatters the "
+                     "swizzle's bits"),
+                   ts_layout_text(algebra->arena, layout), TS_SWIZZLE_ARGS(swizzle));
+  return swizzled(algebra->arena, moved, layout);
+}
+
+static const TsValue *layout_after_swizzled(TsAlgebra *algebra, const TsValue *outer,
+                                            const TsValue *inner) {
+  TsArena *arena = algebra->arena;
+  const TsValue *whole = inner;
+  if (inner->kind == TS_SWIZZLE)
+    whole = ts_value_composed(arena, inner, 0, 0, ts_layout_leaf(arena, outer->layout->size, 1));
+  const TsValue *result = move_swizzle_out(algebra, outer->layout, ts_value_element_swizzle(whole));
+  if (result && inner->kind == TS_COMPOSED)
+    result = ts_value_with_layout(arena, result,
+                                  ts_compose_layouts(algebra, result->layout, inner->layout));
+  return result && ts_law_same(algebra, result, ts_value_chain(arena, outer, 0, whole)) ? result
+                                                                                        : NULL;
+}
+
+static const TsValue *merge_swizzles(TsAlgebra *algebra, const TsValue *a, const TsValue *b) {
+  TsSwizzle merged;
+  if (a->swizzle.shift != b->swizzle.shift ||
+      !ts_swizzle_from_masks(&merged, ts_swizzle_source(a->swizzle) ^ ts_swizzle_source(b->swizzle),
+                             ts_swizzle_target(a->swizzle) ^ ts_swizzle_target(b->swizzle)))
+    return refuse_pair(algebra, a, b);
+  return ts_value_swizzle(algebra->arena, merged);
+}
+
+const TsValue *ts_compose_values(TsAlgebra *algebra, const TsValue *outer, const TsValue *inner) {
+  if (outer->kind == TS_POINTER)
+    return ts_make_tensor(algebra, outer->pointer, inner);
+  if (outer->kind == TS_SWIZZLE && inner->kind == TS_SWIZZLE)
+    return merge_swizzles(algebra, outer, inner);
+  if (outer->kind == TS_SWIZZLE && inner->kind == TS_LAYOUT)
+    return swizzled(algebra->arena, outer->swizzle, inner->layout);
+  if (outer->kind == TS_LAYOUT &&
+      (inner->kind == TS_SWIZZLE || (ts_value_is_swizzled(inner) && inner->offset == 0)))
+    return layout_after_swizzled(algebra, outer, inner);
+  if (is_function(outer) && inner->kind == TS_COMPOSED)
+    return ts_value_chain(algebra->arena, outer, 0, inner);
+  if (!outer->layout)
+    return refuse_pair(algebra, outer, inner);
+  if (!ts_check_tiler(algebra, inner))
+    return NULL;
+  return ts_value_with_layout(algebra->arena, outer, ts_compose(algebra, outer->layout, inner));
+}
+
+const TsValue *ts_invert_value(TsAlgebra *algebra, const TsValue *value, bool left) {
+  TsArena *arena = algebra->arena;
+  if (value->kind == TS_SWIZZLE)
+    return value;
+  if (value->kind != TS_LAYOUT && (!ts_value_is_swizzled(value) || value->offset != 0))
+    return ts_fail(algebra->error, TS_ERROR_INVALID,
+                   _("only a layout, a swizzle, or a swizzled layout at offset 0 has an inverse"));
+  const TsLayout *inverse = (left ? ts_left_inverse : ts_right_inverse)(algebra, value->layout);
+  if (!inverse || value->kind == TS_LAYOUT)
+    return ts_value_layout(arena, inverse);
+
+  const TsValue *result = move_swizzle_out(algebra, inverse, ts_value_element_swizzle(value));
+  if (!result)
+    return NULL;
+  const TsValue *round_trip = ts_value_chain(arena, value, 0, result);
+  bool decided = left
+                     ? ts_law_same(algebra, ts_value_chain(arena, round_trip, 0, value), value)
+                     : ts_law_same(algebra, round_trip,
+                                   ts_value_layout(arena, ts_layout_leaf(arena, inverse->size, 1)));
+  return decided ? result : NULL;
+}
+
+const TsValue *ts_recast_value(TsAlgebra *algebra, const TsValue *value, int64_t wider,
+                               int64_t narrower) {
+  TsArena *arena = algebra->arena;
+  if (value->kind == TS_SWIZZLE) {
+    TsSwizzle swizzle = value->swizzle;
+    return ts_swizzle_recast(&swizzle, narrower, wider, algebra->error)
+               ? ts_value_swizzle(arena, swizzle)
+               : NULL;
+  }
+  if (value->kind != TS_LAYOUT && !ts_value_is_swizzled(value))
+    return ts_fail(algebra->error, TS_ERROR_INVALID,
+                   _("only a layout, a swizzle or a swizzled layout can be recast"));
+
+  const TsLayout *layout = wider > 1 ? ts_upcast(algebra, value->layout, wider) : value->layout;
+  layout = narrower > 1 ? ts_downcast(algebra, layout, narrower) : layout;
+  if (!layout || value->kind == TS_LAYOUT)
+    return ts_value_layout(arena, layout);
+  if (value->flag_bits) {
+    int64_t bits = ts_mul(value->flag_bits, wider);
+    if (bits % narrower != 0)
+      return ts_fail(algebra->error, TS_ERROR_INVALID,
+                     _("%" PRId64 "-bit elements do not split into %" PRId64), bits, narrower);
+    return ts_compose_flagged(algebra, value->outer->swizzle, bits / narrower, layout);
+  }
+  if (value->offset % wider != 0)
+    return ts_fail(algebra->error, TS_ERROR_INVALID,
+                   _("the offset %" PRId64 " is not a multiple of %" PRId64), value->offset, wider);
+  const TsValue *outer = ts_recast_value(algebra, value->outer, wider, narrower);
+  if (!outer)
+    return NULL;
+  return value->offset
+             ? ts_value_composed(arena, outer, ts_mul(value->offset / wider, narrower), 0, layout)
+             : swizzled(arena, outer->swizzle, layout);
+}
+
+const TsValue *ts_make_tensor(TsAlgebra *algebra, TsPointer pointer, const TsValue *layout) {
+  if (layout->kind != TS_LAYOUT && layout->kind != TS_COMPOSED)
+    return ts_fail(algebra->error, TS_ERROR_INVALID, _("a pointer goes before a layout, not %s"),
+                   ts_value_excerpt(algebra->arena, layout));
+  if (!check_width(algebra, pointer.bits))
+    return NULL;
+  if (layout->kind == TS_COMPOSED && layout->flag_bits && layout->flag_bits != pointer.bits)
+    return ts_fail(algebra->error, TS_ERROR_INVALID,
+                   _("the pointer has %d-bit elements, but the layout is for %d-bit ones"),
+                   pointer.bits, layout->flag_bits);
+  if (layout->kind == TS_COMPOSED && layout->flag_bits && pointer.has_address)
+    return ts_make_swizzled_tensor(algebra, layout->outer->swizzle, pointer, layout->layout);
+  return ts_value_new(algebra->arena,
+                      (TsValue){.kind = TS_TENSOR, .pointer = pointer, .pointee = layout});
+}
+
+const TsValue *ts_make_swizzled_tensor(TsAlgebra *algebra, TsSwizzle swizzle, TsPointer pointer,
+                                       const TsLayout *layout) {
+  const TsValue *flagged = ts_compose_flagged(algebra, swizzle, pointer.bits, layout);
+  int64_t phase = pointer.address % ts_swizzle_period(swizzle);
+  if (!flagged || phase == 0)
+    return flagged;
+  if (ts_mul(phase, 8) % pointer.bits != 0)
+    return ts_fail(algebra->error, TS_ERROR_INVALID,
+                   _("the address 0x%" PRIx64 " is not aligned for %d-bit elements"),
+                   pointer.address, pointer.bits);
+  const TsValue *outer = ts_value_swizzle(algebra->arena, ts_value_element_swizzle(flagged));
+  pointer.address -= phase;
+  return ts_make_tensor(
+      algebra, pointer,
+      ts_value_composed(algebra->arena, outer, ts_mul(phase, 8) / pointer.bits, 0, layout));
+}

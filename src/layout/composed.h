@@ -1,0 +1,40 @@
+/* The operations that must look at a swizzle or a pointer. All others act on the innermost layout
+ * alone, through ts_value_with_layout(). Conventions: algebra.h. */
+#pragma once
+
+#include "layout/algebra.h"
+
+/* swizzle o smem_ptr[bits](unset) o layout: the swizzle acts on byte addresses. */
+const TsValue *ts_compose_flagged(TsAlgebra *algebra, TsSwizzle swizzle, int64_t bits,
+                                  const TsLayout *layout);
+
+/* CuTe's composition(outer, offset, inner). @offset is an integer or a shared-memory flag. */
+const TsValue *ts_compose_offset(TsAlgebra *algebra, const TsValue *outer, const TsValue *offset,
+                                 const TsValue *inner);
+
+/* CuTe's composition(outer, inner), for swizzles, layouts, composed layouts and tilers. */
+const TsValue *ts_compose_values(TsAlgebra *algebra, const TsValue *outer, const TsValue *inner);
+
+/* CuTe's as_position_independent_swizzle_layout: the same offsets, with the swizzle in elements. */
+const TsValue *ts_in_elements(TsAlgebra *algebra, const TsValue *value);
+
+const TsValue *ts_invert_value(TsAlgebra *algebra, const TsValue *value, bool left);
+
+/* Upcasts by @wider, then downcasts by @narrower. */
+const TsValue *ts_recast_value(TsAlgebra *algebra, const TsValue *value, int64_t wider,
+                               int64_t narrower);
+
+/* value(coordinate with i in its _ modes) = *offset + R(i). */
+const TsValue *ts_slice_value(TsAlgebra *algebra, const TsValue *value, const TsValue *coordinate,
+                              int64_t *offset);
+
+/* pointer o layout. */
+const TsValue *ts_make_tensor(TsAlgebra *algebra, TsPointer pointer, const TsValue *layout);
+
+/* What a pointer that carries the byte swizzle @swizzle makes of @layout. The swizzle sees the
+ * pointer's own low bits, so they become the offset. */
+const TsValue *ts_make_swizzled_tensor(TsAlgebra *algebra, TsSwizzle swizzle, TsPointer pointer,
+                                       const TsLayout *layout);
+
+/* Whether @value is a layout, a positive integer, _, or a tuple of those. */
+bool ts_check_tiler(TsAlgebra *algebra, const TsValue *value);

@@ -1,0 +1,16 @@
+/* Progress and cancellation for slow work, without a parameter on every function under it. */
+#pragma once
+
+#include "layout/base.h"
+
+typedef struct {
+  int cancelled; /* all are atomic, since another thread watches */
+  int finished;
+  int permille;
+} TsJob;
+
+/* Makes @job, or none, the one that this thread's work reports to. */
+void ts_job_attach(TsJob *job);
+
+/* Long loops call this. Fails with G_IO_ERROR_CANCELLED once the job is cancelled. */
+bool ts_job_tick(int64_t done, int64_t total, GError **error);

@@ -1,0 +1,109 @@
+#include "layout/mapping.h"
+
+#include "layout/job.h"
+
+void ts_axis_add_level(TsAxis *axis, int64_t period) {
+  if (period <= 1 || period >= axis->size || axis->n_levels == TS_MAX_LEVELS)
+    return;
+  int place = 0;
+  while (place < axis->n_levels && axis->levels[place] < period)
+    place++;
+  if (place < axis->n_levels && axis->levels[place] == period)
+    return;
+  memmove(&axis->levels[place + 1], &axis->levels[place],
+          sizeof(int64_t) * (size_t)(axis->n_levels++ - place));
+  axis->levels[place] = period;
+}
+
+void ts_derivation_add(TsDerivation *derivation, const char *title, const char *text) {
+  g_assert(derivation->n_steps < (int)G_N_ELEMENTS(derivation->steps));
+  derivation->steps[derivation->n_steps].title = title;
+  derivation->steps[derivation->n_steps++].text = text;
+}
+
+int64_t ts_mapping_at(const TsMapping *mapping, int64_t element) {
+  int64_t target;
+  ts_mapping_read(mapping, element, 1, 1, &target);
+  return target;
+}
+
+bool ts_mapping_scan(const TsMapping *mapping, TsSpanFunc func, void *data, GError **error) {
+  if (!ts_check_work(mapping->size, error))
+    return false;
+  int64_t targets[TS_SPAN];
+  for (int64_t first = 0; first < mapping->size; first += TS_SPAN) {
+    if (!ts_job_tick(first, mapping->size, error))
+      return false;
+    int count = (int)MIN(TS_SPAN, mapping->size - first);
+    ts_mapping_read(mapping, first, 1, count, targets);
+    if (!func(first, count, targets, data))
+      break;
+  }
+  return true;
+}
+
+static bool widen_bounds(int64_t first G_GNUC_UNUSED, int count, const int64_t *targets,
+                         void *data) {
+  TsMapping *mapping = data;
+  for (int i = 0; i < count; i++) {
+    mapping->low = MIN(mapping->low, targets[i]);
+    mapping->high = MAX(mapping->high, targets[i]);
+  }
+  return true;
+}
+
+bool ts_mapping_measure(TsMapping *mapping, GError **error) {
+  mapping->low = mapping->high = ts_mapping_at(mapping, 0);
+  if (!ts_mapping_scan(mapping, widen_bounds, mapping, error))
+    return false;
+  return !ts_overflowed(ts_add(mapping->high, -MAX(mapping->low, -TS_HUGE))) ||
+         ts_fail(error, TS_ERROR_LIMIT, _("overflow: an offset does not fit in 64 bits"));
+}
+
+int64_t ts_mapping_axis_step(const TsMapping *mapping, int axis) {
+  int64_t step = 1;
+  for (int i = 0; i < MIN(axis, mapping->rank); i++)
+    step *= mapping->axes[i].size;
+  return step;
+}
+
+int64_t ts_mapping_coordinate(const TsMapping *mapping, int64_t element, int axis) {
+  if (axis >= mapping->rank)
+    return 0;
+  return element / ts_mapping_axis_step(mapping, axis) % mapping->axes[axis].size;
+}
+
+void ts_mapping_print_element(const TsMapping *mapping, int64_t element, GString *out) {
+  g_string_append_c(out, '(');
+  for (int i = 0; i < mapping->rank; i++) {
+    g_string_append_printf(out, "%s%" PRId64, i ? "," : "", element % mapping->axes[i].size);
+    element /= mapping->axes[i].size;
+  }
+  g_string_append_c(out, ')');
+}
+
+const char *ts_mapping_size_text(TsArena *arena, const TsMapping *mapping) {
+  GString *out = g_string_new(NULL);
+  for (int i = 0; i < mapping->rank; i++)
+    g_string_append_printf(out, "%s%" PRId64, i ? " × " : "", mapping->axes[i].size);
+  return ts_arena_adopt(arena, g_string_free(out, FALSE));
+}
+
+int ts_mapping_vector_axis(const TsMapping *mapping) {
+  for (int i = 0; i < mapping->rank; i++)
+    if (mapping->axes[i].size > 1 &&
+        ts_mapping_at(mapping, ts_mapping_axis_step(mapping, i)) - ts_mapping_at(mapping, 0) == 1)
+      return i;
+  return -1;
+}
+
+void ts_mapping_set_fragment(TsMapping *mapping, const TsFragment *fragment) {
+  mapping->target = TS_TARGET_TILE;
+  mapping->fragment = *fragment;
+  for (int i = 0; i < 2; i++) {
+    mapping->tile[i] = (TsAxis){.name = fragment->axis_names[i], .size = fragment->extents[i]};
+    /* Tensor cores build their tiles from 8 x 8 blocks. */
+    if (fragment->extents[i] % 8 == 0)
+      ts_axis_add_level(&mapping->tile[i], 8);
+  }
+}

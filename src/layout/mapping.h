@@ -1,0 +1,144 @@
+/* A mapping sends each element of a space with named axes to a target: an offset, a place in a
+ * tile, or a cell of tensor memory. Elements are numbered with the first axis fastest. Views,
+ * comparisons and exports know layouts only in this form. */
+#pragma once
+
+#include "layout/value.h"
+
+#define TS_MAX_LEVELS 12
+#define TS_BANKS 32
+#define TS_BANK_BITS 32
+#define TS_CHUNK_BITS 128
+#define TS_LINE_BITS 1024
+#define TS_TMEM_LANES 128
+#define TS_TMEM_COLUMNS 512
+#define TS_WARP 32
+
+/* How many targets a caller reads at once, on its stack. */
+#define TS_SPAN 1024
+
+typedef struct {
+  const char *name;
+  int64_t size;
+  const TsLayout *nesting; /* NULL if the axis is flat */
+  int n_levels;
+  int64_t levels[TS_MAX_LEVELS]; /* ascending periods of the structure along the axis */
+} TsAxis;
+
+/* Ignores a @period that does not divide the axis into several parts. */
+void ts_axis_add_level(TsAxis *axis, int64_t period);
+
+typedef enum {
+  TS_TARGET_OFFSET,
+  TS_TARGET_TILE, /* the axes are thread and value; a target is a column-major index in the tile */
+  TS_TARGET_TMEM,
+} TsTarget;
+
+typedef struct {
+  int64_t element; /* the lowest */
+  int64_t count;   /* 0: nothing is there */
+} TsOwners;
+
+/* How one element's target comes about. */
+typedef struct {
+  int n_steps;
+  struct {
+    const char *title, *text;
+  } steps[6];
+  /* One XOR, to be shown bit by bit, if a mask is set. A mask has the bits that take part. */
+  struct {
+    const char *name;
+    int64_t value, mask;
+  } terms[2];
+  const char *result_name;
+} TsDerivation;
+
+void ts_derivation_add(TsDerivation *derivation, const char *title, const char *text);
+
+typedef struct {
+  void (*read)(const TsMapping *, int64_t first, int64_t step, int count, int64_t *targets);
+  /* Used only if the mapping has a closed inverse. */
+  TsOwners (*locate)(const TsMapping *, int64_t target);
+  int64_t (*nth_owner)(const TsMapping *, int64_t lowest, int64_t n); /* if a count exceeds 1 */
+  void (*derive)(const TsMapping *, int64_t element, TsArena *, TsDerivation *);
+} TsMappingOps;
+
+typedef struct TsOwnerTable TsOwnerTable;
+
+struct TsMapping {
+  const TsMappingOps *ops;
+  int rank;
+  TsAxis *axes;
+  int64_t size;
+  int64_t low, high; /* every target lies between these */
+
+  TsTarget target;
+  TsAxis tile[2];      /* TS_TARGET_TILE */
+  TsFragment fragment; /* TS_TARGET_TILE */
+  int64_t origin; /* where offset 0 lies, in elements from the start of a bank line or of TMEM */
+  int64_t tmem_columns; /* TS_TARGET_TMEM: one past the last column used */
+
+  TsDType dtype;
+  bool dtype_assumed; /* nobody said; the width only serves to draw banks */
+  bool permuted;      /* some address bits are XORed */
+  const char *note;   /* says which unit a swizzle counts in; may be NULL */
+  bool first_across;  /* by convention the first axis is drawn horizontally */
+
+  int64_t capacity;       /* what CUTLASS would allocate, if it is a CUTLASS 2 class; else 0 */
+  const char *bad_stride; /* why that class's default stride cannot hold the extent; may be NULL */
+
+  bool has_closed_inverse;
+  const TsOwnerTable *owner_table;
+};
+
+/* The targets of @count elements, @step apart from @first. */
+static inline void ts_mapping_read(const TsMapping *mapping, int64_t first, int64_t step, int count,
+                                   int64_t *targets) {
+  mapping->ops->read(mapping, first, step, count, targets);
+}
+
+int64_t ts_mapping_at(const TsMapping *mapping, int64_t element);
+
+/* Receives consecutive elements. Returns false to stop. */
+typedef bool (*TsSpanFunc)(int64_t first, int count, const int64_t *targets, void *data);
+
+/* Visits every element. Fails past TS_MAX_WORK, or if the job is cancelled. */
+bool ts_mapping_scan(const TsMapping *mapping, TsSpanFunc func, void *data, GError **error);
+
+/* Sets low and high by visiting every element. */
+bool ts_mapping_measure(TsMapping *mapping, GError **error);
+
+/* Call once before the next four. Without a closed inverse it builds a table, within TS_MAX_WORK.
+ */
+bool ts_mapping_prepare_inverse(TsMapping *mapping, TsArena *arena, GError **error);
+TsOwners ts_mapping_locate(const TsMapping *mapping, int64_t target);
+
+int64_t ts_mapping_count_targets(const TsMapping *mapping);
+int64_t ts_mapping_most_owners(const TsMapping *mapping);
+
+/* Stores the lowest @room of @owners, and returns how many it stored. */
+int ts_mapping_list_owners(const TsMapping *mapping, TsOwners owners, int room, int64_t *elements);
+
+int64_t ts_mapping_axis_step(const TsMapping *mapping, int axis);
+int64_t ts_mapping_coordinate(const TsMapping *mapping, int64_t element, int axis);
+
+/* "(3,10)", one number for each axis. */
+void ts_mapping_print_element(const TsMapping *mapping, int64_t element, GString *out);
+
+/* "8 × 64", the axes' sizes. */
+const char *ts_mapping_size_text(TsArena *arena, const TsMapping *mapping);
+
+/* The axes along which people name an element: a fragment's tile, or else the mapping's own. */
+static inline const TsAxis *ts_mapping_place_axes(const TsMapping *mapping) {
+  return mapping->target == TS_TARGET_TILE ? mapping->tile : mapping->axes;
+}
+
+/* The first axis whose first step changes the offset by 1, or -1. */
+int ts_mapping_vector_axis(const TsMapping *mapping);
+
+/* Makes the targets of a mapping of rank 2 places in a tile. */
+void ts_mapping_set_fragment(TsMapping *mapping, const TsFragment *fragment);
+
+/* For a layout, composed layout or tensor. @dtype may be unknown. */
+TsMapping *ts_mapping_from_value(TsArena *arena, const TsValue *value, TsDType dtype,
+                                 GError **error);

@@ -1,0 +1,57 @@
+#include "layout/object.h"
+
+TsObject *ts_object_new(TsArena *arena, TsObjectKind kind, const char *text) {
+  TsObject *object = ts_new(arena, TsObject, 1);
+  object->kind = kind;
+  object->text = text;
+  return object;
+}
+
+void ts_object_add_operand(TsObject *object, TsOperand operand) {
+  g_assert(object->n_operands < TS_MAX_OPERANDS);
+  object->operands[object->n_operands++] = operand;
+}
+
+void ts_object_add_member(TsObject *object, const char *name, const TsValue *value) {
+  g_assert(object->n_members < TS_MAX_MEMBERS);
+  object->members[object->n_members].name = name;
+  object->members[object->n_members++].value = value;
+}
+
+void ts_object_add_fact(TsObject *object, const char *name, const char *text) {
+  g_assert(object->n_facts < TS_MAX_FACTS);
+  object->facts[object->n_facts++] = (TsFact){name, text};
+}
+
+const TsValue *ts_object_member(const TsObject *object, const char *name) {
+  for (int i = 0; i < object->n_members; i++)
+    if (g_str_equal(object->members[i].name, name))
+      return object->members[i].value;
+  return NULL;
+}
+
+const TsValue *ts_value_object(TsArena *arena, const TsObject *object) {
+  return ts_value_new(arena, (TsValue){.kind = TS_OBJECT, .object = object});
+}
+
+const TsValue *ts_value_fragment(TsArena *arena, const TsLayout *layout, TsFragment fragment,
+                                 GError **error) {
+  if (!ts_layout_check(layout, error))
+    return NULL;
+  if (layout->rank != 2)
+    return ts_fail(error, TS_ERROR_INVALID,
+                   _("a thread-value layout has two modes, (threads, values), not %d"),
+                   layout->rank);
+  int64_t cells = ts_mul(fragment.extents[0], fragment.extents[1]);
+  if (ts_overflowed(cells))
+    return ts_fail(error, TS_ERROR_LIMIT, _("overflow: the tile's size does not fit in 64 bits"));
+  if (layout->low < 0 || layout->high >= cells)
+    return ts_fail(error, TS_ERROR_INVALID,
+                   _("%s reaches index %" PRId64 ", outside a tile of %" PRId64 " × %" PRId64),
+                   ts_layout_text(arena, layout), layout->low < 0 ? layout->low : layout->high,
+                   fragment.extents[0], fragment.extents[1]);
+  return ts_value_new(arena,
+                      (TsValue){.kind = TS_LAYOUT,
+                                .layout = layout,
+                                .fragment = ts_arena_copy(arena, &fragment, sizeof fragment)});
+}

@@ -1,0 +1,90 @@
+/* Values as CuTe prints them. */
+#include "layout/object.h"
+
+#define EXCERPT_LENGTH 160
+
+static void print_pointer(TsPointer pointer, GString *out) {
+  static const char *const names[] = {"ptr", "gmem_ptr", "smem_ptr", "tmem_"};
+  g_string_append_printf(out, "%s[%db]", names[pointer.space], pointer.bits);
+  if (!pointer.has_address)
+    g_string_append(out, "(unset)");
+  else if (pointer.space == TS_SPACE_TENSOR)
+    g_string_append_printf(out, "(0x%04" PRIx64 ".%04" PRIx64 ")", pointer.address >> 16,
+                           pointer.address & 0xffff);
+  else
+    g_string_append_printf(out, "(0x%" PRIx64 ")", pointer.address);
+}
+
+static void print(const TsValue *value, GString *out);
+
+static void print_composed(const TsValue *value, GString *out) {
+  print(value->outer, out);
+  g_string_append(out, " o ");
+  if (value->flag_bits)
+    print_pointer((TsPointer){TS_SPACE_SHARED, value->flag_bits, false, 0}, out);
+  else
+    g_string_append_printf(out, "%" PRId64, value->offset);
+  g_string_append(out, " o ");
+  print(value->inner, out);
+}
+
+static void print(const TsValue *value, GString *out) {
+  switch (value->kind) {
+  case TS_INTEGER:
+    g_string_append_printf(out, "%" PRId64, value->integer);
+    break;
+  case TS_TUPLE:
+    g_string_append_c(out, '(');
+    for (int i = 0; i < value->count; i++) {
+      g_string_append(out, i ? "," : "");
+      print(value->items[i], out);
+    }
+    g_string_append_c(out, ')');
+    break;
+  case TS_WILDCARD:
+    g_string_append_c(out, '_');
+    break;
+  case TS_SYMBOL:
+    g_string_append(out, value->symbol);
+    break;
+  case TS_DTYPE: {
+    g_autofree char *name = ts_dtype_to_cpp(value->dtype);
+    g_string_append(out, name);
+    break;
+  }
+  case TS_SWIZZLE:
+    g_string_append_printf(out, TS_SWIZZLE_FORMAT, TS_SWIZZLE_ARGS(value->swizzle));
+    break;
+  case TS_POINTER:
+    print_pointer(value->pointer, out);
+    break;
+  case TS_LAYOUT:
+    ts_layout_print(value->layout, out);
+    break;
+  case TS_COMPOSED:
+    print_composed(value, out);
+    break;
+  case TS_TENSOR:
+    print_pointer(value->pointer, out);
+    g_string_append(out, " o ");
+    print(value->pointee, out);
+    break;
+  case TS_RULE:
+    g_string_append(out, value->text);
+    break;
+  case TS_OBJECT:
+    g_string_append(out, value->object->text);
+    break;
+  }
+}
+
+const char *ts_value_text(TsArena *arena, const TsValue *value) {
+  GString *out = g_string_new(NULL);
+  print(value, out);
+  return ts_arena_adopt(arena, g_string_free(out, FALSE));
+}
+
+const char *ts_value_excerpt(TsArena *arena, const TsValue *value) {
+  const char *text = ts_value_text(arena, value);
+  return strlen(text) <= EXCERPT_LENGTH ? text : ts_format(arena, "%.*s…", EXCERPT_LENGTH, text);
+}

@@ -1,0 +1,121 @@
+/* Everything an expression can stand for. Values are immutable and live in an arena. */
+#pragma once
+
+#include "layout/dtype.h"
+#include "layout/layout.h"
+#include "layout/swizzle.h"
+
+typedef struct TsValue TsValue;
+typedef struct TsMapping TsMapping;
+typedef struct TsObject TsObject;
+
+typedef enum {
+  TS_INTEGER,
+  TS_TUPLE,
+  TS_WILDCARD, /* CuTe's _ */
+  TS_SYMBOL,   /* a constant such as LayoutRight */
+  TS_DTYPE,
+  TS_SWIZZLE,
+  TS_POINTER,
+  TS_LAYOUT,
+  TS_COMPOSED, /* outer o offset o inner */
+  TS_TENSOR,   /* pointer o layout, or pointer o composed layout */
+  TS_RULE,     /* a mapping that is no CuTe value, such as a CUTLASS 2 class */
+  TS_OBJECT,   /* several layouts that belong together, such as an MMA */
+} TsKind;
+
+typedef enum { TS_SPACE_GENERIC, TS_SPACE_GLOBAL, TS_SPACE_SHARED, TS_SPACE_TENSOR } TsSpace;
+
+typedef struct {
+  TsSpace space;
+  int bits;
+  bool has_address;
+  int64_t address; /* bytes, or lane << 16 | column in tensor memory */
+} TsPointer;
+
+/* Says that a layout maps (thread, value) to the column-major index in a tile. */
+typedef struct {
+  int64_t extents[2];
+  const char *axis_names[2];
+  TsDType dtype;
+  const TsLayout *thread_ids; /* thread index to lane; NULL for the identity */
+  bool in_memory;             /* the threads address these values; no register holds them */
+  int warp_size;              /* 0 means 32 */
+} TsFragment;
+
+struct TsValue {
+  TsKind kind;
+  int depth, nodes;
+  const TsLayout *layout; /* of a layout, or the innermost one of a composed layout or tensor */
+  union {
+    int64_t integer;
+    struct {
+      int count;
+      const TsValue *const *items;
+    };
+    const char *symbol;
+    TsDType dtype;
+    TsSwizzle swizzle;
+    const TsFragment *fragment; /* of a layout; may be NULL */
+    struct {
+      const TsValue *outer, *inner;
+      int64_t offset;
+      int flag_bits; /* not 0: outer is a swizzle of the byte addresses of elements this wide */
+    };
+    struct {
+      TsPointer pointer;
+      const TsValue *pointee; /* of a tensor */
+    };
+    struct {
+      TsMapping *mapping;
+      const char *text;
+    };
+    const TsObject *object;
+  };
+};
+
+/* Copies @fields into the arena, and fills in depth, nodes and the innermost layout. */
+const TsValue *ts_value_new(TsArena *arena, TsValue fields);
+
+const TsValue *ts_value_integer(TsArena *arena, int64_t integer);
+const TsValue *ts_value_tuple(TsArena *arena, const TsValue *const *items, int count);
+const TsValue *ts_value_integers(TsArena *arena, const int64_t *integers, int count);
+const TsValue *ts_value_swizzle(TsArena *arena, TsSwizzle swizzle);
+
+/* outer(offset + inner(i)), left unevaluated. Byte swizzles in either are put in elements. */
+const TsValue *ts_value_chain(TsArena *arena, const TsValue *outer, int64_t offset,
+                              const TsValue *inner);
+
+/* These three pass a NULL layout on. */
+const TsValue *ts_value_layout(TsArena *arena, const TsLayout *layout);
+const TsValue *ts_value_composed(TsArena *arena, const TsValue *outer, int64_t offset,
+                                 int flag_bits, const TsLayout *layout);
+/* @value with another innermost layout, under the same swizzle and pointer. */
+const TsValue *ts_value_with_layout(TsArena *arena, const TsValue *value, const TsLayout *layout);
+
+/* Returns @value, or NULL if it is NULL, has overflowed or is past a limit. */
+const TsValue *ts_value_check(const TsValue *value, GError **error);
+
+/* Looks through one-element tuples: "(8)" may be a tuple or just brackets. */
+const TsValue *ts_value_unwrap(const TsValue *value);
+
+bool ts_value_is_int_tuple(const TsValue *value);
+bool ts_value_is_swizzled(const TsValue *value);
+bool ts_value_has_wildcard(const TsValue *value);
+
+/* A composed layout's swizzle in elements, whichever unit it was written in. */
+TsSwizzle ts_value_element_swizzle(const TsValue *composed);
+
+/* The offset, in elements, that a swizzle, layout or composed layout gives for @index. */
+int64_t ts_value_at(const TsValue *value, int64_t index);
+
+const TsValue *ts_value_shape(TsArena *arena, const TsLayout *layout);
+const TsValue *ts_value_stride(TsArena *arena, const TsLayout *layout);
+const TsLayout *ts_layout_from_tuples(TsArena *arena, const TsValue *shape, const TsValue *stride,
+                                      GError **error);
+
+/* As CuTe prints it, without underscores. The text reads back as the same value. */
+const char *ts_value_text(TsArena *arena, const TsValue *value);
+
+/* The text, shortened to fit in a message. */
+const char *ts_value_excerpt(TsArena *arena, const TsValue *value);
