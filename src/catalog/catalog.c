@@ -1,0 +1,103 @@
+#include "catalog/catalog.h"
+
+static const struct {
+  const char *title;
+  void (*add)(TsCatalog *);
+} families[] = {
+    {N_("Shared-memory atoms"), ts_add_smem_atoms},
+    {N_("Matrices"), ts_add_matrix_layouts},
+    {N_("Tensor-op operands"), ts_add_tensor_op_layouts},
+    {N_("64- and 128-bit operands"), ts_add_wide_layouts},
+    {N_("Volta operands"), ts_add_volta_layouts},
+};
+
+struct TsCatalog {
+  TsArena *arena;
+  GPtrArray *entries, *presets;
+  GHashTable *by_name;
+  const char *family; /* the one being added */
+};
+
+/* A preset, with everything that a search looks at, case-folded once. */
+typedef struct {
+  TsPreset preset;
+  char *keywords;
+} Indexed;
+
+static const TsCatalog *the_catalog(void) {
+  static TsCatalog catalog;
+  static gsize ready;
+  if (g_once_init_enter(&ready)) {
+    catalog = (TsCatalog){ts_arena_new(), g_ptr_array_new(), g_ptr_array_new(),
+                          g_hash_table_new(g_str_hash, g_str_equal), NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
+      catalog.family = families[i].title;
+      families[i].add(&catalog);
+    }
+    g_once_init_leave(&ready, 1);
+  }
+  return &catalog;
+}
+
+const GPtrArray *ts_catalog_entries(void) { return the_catalog()->entries; }
+const GPtrArray *ts_catalog_presets(void) { return the_catalog()->presets; }
+
+const TsEntry *ts_catalog_find(const char *name) {
+  return g_hash_table_lookup(the_catalog()->by_name, name);
+}
+
+TsArena *ts_catalog_arena(TsCatalog *catalog) { return catalog->arena; }
+
+const TsEntry *ts_catalog_add(TsCatalog *catalog, TsEntry entry) {
+  entry.family = catalog->family;
+  TsEntry *kept = ts_arena_copy(catalog->arena, &entry, sizeof entry);
+  g_ptr_array_add(catalog->entries, kept);
+  g_hash_table_insert(catalog->by_name, (gpointer)kept->name, kept);
+  return kept;
+}
+
+static const char *spell(TsArena *arena, const TsEntry *entry, const char *arguments) {
+  const char *scope = entry->scope ? entry->scope : "";
+  return entry->params ? ts_format(arena, "%s%s<%s>", scope, entry->name, arguments)
+                       : ts_format(arena, "%s%s", scope, entry->name);
+}
+
+void ts_catalog_add_preset(TsCatalog *catalog, const TsEntry *entry, const char *arguments,
+                           const char *purpose) {
+  Indexed *indexed = ts_new(catalog->arena, Indexed, 1);
+  indexed->preset = (TsPreset){entry, spell(catalog->arena, entry, arguments), purpose};
+  g_ptr_array_add(catalog->presets, indexed);
+}
+
+bool ts_preset_matches(const TsPreset *preset, const char *const *words) {
+  Indexed *indexed = (Indexed *)preset;
+  if (g_once_init_enter(&indexed->keywords)) {
+    g_autofree char *text = g_strjoin(" ", preset->name, _(preset->entry->family),
+                                      _(preset->entry->summary), preset->purpose, NULL);
+    g_once_init_leave(&indexed->keywords, g_utf8_casefold(text, -1));
+  }
+  for (; *words; words++) {
+    g_autofree char *word = g_utf8_casefold(*words, -1);
+    if (!strstr(indexed->keywords, word))
+      return false;
+  }
+  return true;
+}
+
+const char *ts_preset_short_name(const TsPreset *preset) {
+  return preset->name + (preset->entry->scope ? strlen(preset->entry->scope) : 0);
+}
+
+int ts_entry_n_params(const TsEntry *entry) {
+  int count = 0;
+  while (entry->params && entry->params[count].name)
+    count++;
+  return count;
+}
+
+const char *ts_entry_spell(TsArena *arena, const TsEntry *entry, const TsRequest *request) {
+  g_autoptr(GString) arguments = g_string_new(NULL);
+  for (int i = 0; i < ts_entry_n_params(entry) && request->args[i]; i++)
+    g_string_append_printf(arguments, "%s%s", i ? "," : "", ts_value_text(arena, request->args[i]));
+  return spell(arena, entry, arguments->str);
+}

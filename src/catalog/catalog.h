@@ -1,0 +1,77 @@
+/* The registry of named layouts. A family is one file that adds its entries, and one row in
+ * catalog.c. The sidebar, completion, `list`, the catalog page and the tests all read it. */
+#pragma once
+
+#include "layout/algebra.h"
+
+#define TS_MAX_PARAMS 12
+
+typedef enum { TS_PARAM_INTEGER, TS_PARAM_DTYPE, TS_PARAM_SYMBOL } TsParamKind;
+
+/* A template parameter. */
+typedef struct {
+  const char *name; /* untranslated; NULL ends the list */
+  TsParamKind kind;
+  const char *choices; /* the usual values, between commas; NULL for types */
+  bool optional;
+} TsParam;
+
+/* One use of an entry. The arguments have the kinds that its parameters ask for. */
+typedef struct {
+  const TsValue *args[TS_MAX_PARAMS];
+  int64_t extent[2];      /* 0: the entry's default */
+  int64_t stride;         /* 0: packed */
+  int64_t extent_step[2]; /* filled in: the extent holds whole tiles in multiples of these */
+} TsRequest;
+
+typedef struct TsEntry TsEntry;
+
+/* Fills in the defaults that it used. */
+typedef const TsValue *(*TsBuildFunc)(const TsEntry *, TsAlgebra *, TsRequest *);
+
+struct TsEntry {
+  const char *name;    /* without namespace or template arguments */
+  const char *scope;   /* what CUTLASS writes before the name; may be NULL */
+  const char *family;  /* untranslated */
+  const char *summary; /* untranslated: what it is, and which instruction it serves */
+  const TsParam *params;
+  bool takes_extent, takes_stride;
+  TsBuildFunc build;
+  const void *rule; /* the family's own */
+};
+
+/* An entry with arguments that are worth looking at. */
+typedef struct {
+  const TsEntry *entry;
+  const char *name;    /* an expression that renders */
+  const char *purpose; /* translated: what these arguments are for; may be NULL */
+} TsPreset;
+
+/* The arrays are in the order of the sidebar, and last as long as the process. */
+const GPtrArray *ts_catalog_entries(void);
+const GPtrArray *ts_catalog_presets(void);
+const TsEntry *ts_catalog_find(const char *name);
+
+/* Whether each of @words occurs in the preset's name, family or description, in any case. */
+bool ts_preset_matches(const TsPreset *preset, const char *const *words);
+
+/* Its name without the namespace. */
+const char *ts_preset_short_name(const TsPreset *preset);
+
+int ts_entry_n_params(const TsEntry *entry);
+
+/* "Name<16,64>", with the namespace. */
+const char *ts_entry_spell(TsArena *arena, const TsEntry *entry, const TsRequest *request);
+
+/* For the families' files. */
+typedef struct TsCatalog TsCatalog;
+TsArena *ts_catalog_arena(TsCatalog *catalog);
+const TsEntry *ts_catalog_add(TsCatalog *catalog, TsEntry entry);
+void ts_catalog_add_preset(TsCatalog *catalog, const TsEntry *entry, const char *arguments,
+                           const char *purpose);
+
+void ts_add_smem_atoms(TsCatalog *catalog);
+void ts_add_matrix_layouts(TsCatalog *catalog);
+void ts_add_tensor_op_layouts(TsCatalog *catalog);
+void ts_add_wide_layouts(TsCatalog *catalog);
+void ts_add_volta_layouts(TsCatalog *catalog);

@@ -1,0 +1,49 @@
+#include "lang/arithmetic.h"
+
+static bool divides(int token) {
+  return token == '/' || token == '%' || token == TS_TOKEN_FLOOR_DIVIDE;
+}
+
+static bool rounding_differs(int token, int64_t a, int64_t b) {
+  return token != TS_TOKEN_FLOOR_DIVIDE && (a < 0) != (b < 0) && a % b != 0;
+}
+
+int64_t ts_operate(int token, int64_t a, int64_t b) {
+  if (ts_overflowed(a) || ts_overflowed(b) ||
+      (divides(token) && (b == 0 || rounding_differs(token, a, b))))
+    return TS_HUGE;
+  switch (token) {
+  case '+':
+    return ts_add(a, b);
+  case '-':
+    return ts_add(a, -b);
+  case '*':
+    return ts_mul(a, b);
+  case '/':
+    return a / b;
+  case '%':
+    return a % b;
+  case TS_TOKEN_FLOOR_DIVIDE:
+    return b > 0 ? ts_floor_div(a, b) : ts_floor_div(-a, -b);
+  case '&':
+    return a & b;
+  case '|':
+    return a | b;
+  case '^':
+    return a ^ b;
+  case TS_TOKEN_SHIFT_LEFT:
+    return b < 0 || b > 62 ? TS_HUGE : ts_mul(a, INT64_C(1) << b);
+  default:
+    return b < 0 || b > 62 ? TS_HUGE : a >> b;
+  }
+}
+
+const char *ts_operate_fault(int token, int64_t a, int64_t b) {
+  if (divides(token) && b == 0)
+    return _("division by zero");
+  if (divides(token) && !ts_overflowed(a) && rounding_differs(token, a, b))
+    return _("C and Python round a negative quotient differently");
+  if ((token == TS_TOKEN_SHIFT_LEFT || token == TS_TOKEN_SHIFT_RIGHT) && b < 0)
+    return _("a shift cannot be negative");
+  return _("overflow: the result does not fit in 64 bits");
+}

@@ -1,0 +1,267 @@
+/* Measuring, picking and rearranging the modes of layouts and of integer tuples. */
+#include "lang/builtins.h"
+#include "layout/composed.h"
+#include "layout/modes.h"
+
+/* An integer tuple rides through the functions on layouts as the stride of a layout of ones. */
+static const TsLayout *modes_of(TsArena *arena, const TsValue *value) {
+  if (value->kind != TS_TUPLE)
+    return value->layout ? value->layout : ts_layout_leaf(arena, 1, value->integer);
+  const TsLayout **modes = ts_new(arena, const TsLayout *, value->count);
+  for (int i = 0; i < value->count; i++)
+    modes[i] = modes_of(arena, value->items[i]);
+  return ts_layout_nest(arena, modes, value->count);
+}
+
+static const TsValue *like(TsCall *call, const TsValue *model, const TsLayout *modes) {
+  if (!ts_layout_check(modes, call->error))
+    return NULL;
+  return model->layout ? ts_value_with_layout(call->arena, model, modes)
+                       : ts_value_stride(call->arena, modes);
+}
+
+static const TsValue *subject_of(TsCall *call) { return call->args[call->count - 1]; }
+
+static const TsValue *get(TsCall *call) {
+  const TsValue *value = subject_of(call);
+  for (int i = 0; value && i < call->count - 1; i++) {
+    int64_t mode = call->args[i]->integer;
+    if (value->kind == TS_TUPLE && mode >= 0 && mode < value->count)
+      value = value->items[mode];
+    else if (value->layout || ts_value_is_int_tuple(value))
+      value = like(call, value, ts_get(call->algebra, modes_of(call->arena, value), mode));
+    else
+      return ts_fail(call->error, TS_ERROR_INVALID, _("%s has no mode %" PRId64),
+                     ts_value_excerpt(call->arena, value), mode);
+  }
+  return value;
+}
+
+static const TsValue *layout_of(TsCall *call) {
+  const TsValue *value = get(call);
+  return value && value->kind == TS_TENSOR ? value->pointee : value;
+}
+
+static int64_t product_of(const TsValue *value) {
+  if (value->kind != TS_TUPLE)
+    return value->layout ? value->layout->size : value->integer;
+  int64_t product = 1;
+  for (int i = 0; i < value->count; i++)
+    product = ts_mul(product, product_of(value->items[i]));
+  return product;
+}
+
+enum { SHAPE, STRIDE, SIZE, COSIZE, RANK, DEPTH };
+
+static const TsValue *measure(TsCall *call) {
+  const TsValue *value = get(call);
+  if (!value)
+    return NULL;
+  const TsLayout *modes = modes_of(call->arena, value);
+  switch (call->builtin->variant) {
+  case SHAPE:
+    return value->layout ? ts_value_shape(call->arena, modes) : value;
+  case STRIDE:
+    return ts_value_stride(call->arena, modes);
+  case SIZE:
+    return ts_value_integer(call->arena, product_of(value));
+  case COSIZE:
+    return ts_value_integer(call->arena, ts_layout_cosize(modes));
+  default:
+    return ts_value_integer(call->arena,
+                            call->builtin->variant == RANK ? modes->rank : modes->depth);
+  }
+}
+
+static const TsValue *product_each(TsCall *call) {
+  const TsValue *tuple = call->args[0];
+  int count = tuple->kind == TS_TUPLE ? tuple->count : 1;
+  const TsValue **products = ts_new(call->arena, const TsValue *, count);
+  for (int i = 0; i < count; i++) {
+    products[i] = ts_value_integer(call->arena,
+                                   product_of(tuple->kind == TS_TUPLE ? tuple->items[i] : tuple));
+    if (!ts_value_check(products[i], call->error))
+      return NULL;
+  }
+  return ts_value_tuple(call->arena, products, count);
+}
+
+static const TsValue *take_or_group(TsCall *call) {
+  const TsValue *subject = subject_of(call);
+  return like(call, subject,
+              (call->builtin->variant ? ts_group
+                                      : ts_take)(call->algebra, modes_of(call->arena, subject),
+                                                 call->args[0]->integer, call->args[1]->integer));
+}
+
+static const TsValue *select_modes(TsCall *call) {
+  const TsLayout *all = modes_of(call->arena, subject_of(call));
+  const TsLayout **picked = ts_new(call->arena, const TsLayout *, call->count);
+  for (int i = 0; i < call->count - 1; i++)
+    if (!(picked[i] = ts_get(call->algebra, all, call->args[i]->integer)))
+      return NULL;
+  return like(call, subject_of(call), ts_layout_nest(call->arena, picked, call->count - 1));
+}
+
+static const TsValue *flatten(TsCall *call) {
+  return like(call, call->args[0], ts_flatten(call->algebra, modes_of(call->arena, call->args[0])));
+}
+
+static bool check_alike(TsCall *call, const TsValue *whole, const TsValue *mode) {
+  return (whole->layout ? mode->kind == TS_LAYOUT : !mode->layout) ||
+         ts_fail(call->error, TS_ERROR_INVALID, _("%s cannot be a mode of %s"),
+                 ts_value_excerpt(call->arena, mode), ts_value_excerpt(call->arena, whole));
+}
+
+static const TsValue *extend(TsCall *call) {
+  bool has_rank = call->count == 3 ||
+                  (call->args[0]->kind == TS_INTEGER && call->args[1] && call->args[1]->layout);
+  const TsValue *subject = call->args[has_rank], *mode = call->args[has_rank + 1];
+  if (!mode)
+    mode = ts_value_layout(call->arena, ts_layout_leaf(call->arena, 1, 0));
+  const TsLayout *modes = modes_of(call->arena, subject);
+  int64_t rank = modes->rank + 1;
+  if (has_rank)
+    rank = call->args[0]->kind == TS_INTEGER ? call->args[0]->integer : -1;
+  if (rank < modes->rank || rank > TS_MAX_NODES)
+    return ts_fail(call->error, TS_ERROR_INVALID, _("the new rank must be from %d to %d"),
+                   modes->rank, TS_MAX_NODES);
+  if (!check_alike(call, subject, mode))
+    return NULL;
+  int place = call->builtin->variant ? 0 : modes->rank;
+  return rank == modes->rank
+             ? subject
+             : like(call, subject,
+                    ts_splice(call->algebra, modes, place, place, modes_of(call->arena, mode),
+                              (int)rank - modes->rank));
+}
+
+static const TsValue *replace(TsCall *call) {
+  const TsLayout *modes = modes_of(call->arena, call->args[1]),
+                 *mode = modes_of(call->arena, call->args[2]);
+  int64_t place = call->args[0]->integer;
+  if (!ts_get(call->algebra, modes, place) || !check_alike(call, call->args[1], call->args[2]))
+    return NULL;
+  return like(
+      call, call->args[1],
+      modes->is_leaf ? mode : ts_splice(call->algebra, modes, (int)place, (int)place + 1, mode, 1));
+}
+
+static const TsValue *zip(TsCall *call) {
+  const TsLayout *modes = modes_of(call->arena, call->args[0]);
+  if (call->count == 2 && !check_alike(call, call->args[0], call->args[1]))
+    return NULL;
+  if (call->count == 2)
+    modes = ts_layout_check(
+        ts_layout_pair(call->arena, modes, modes_of(call->arena, call->args[1])), call->error);
+  return like(call, call->args[0], ts_zip(call->algebra, modes));
+}
+
+static const TsValue *slice(TsCall *call) {
+  int64_t offset;
+  const TsValue *part = ts_slice_value(call->algebra, call->args[1], call->args[0], &offset);
+  if (!part || !call->builtin->variant)
+    return part;
+  return ts_value_tuple(call->arena,
+                        (const TsValue *[]){part, ts_value_integer(call->arena, offset)}, 2);
+}
+
+/* Here a number only marks a mode, as in dice(Step<_1,X,_1>{}, ...). */
+static const TsValue *as_marks(TsArena *arena, const TsValue *step) {
+  if (step->kind != TS_TUPLE)
+    return step->kind == TS_INTEGER ? ts_value_integer(arena, 0) : step;
+  const TsValue **items = ts_new(arena, const TsValue *, step->count);
+  for (int i = 0; i < step->count; i++)
+    items[i] = as_marks(arena, step->items[i]);
+  return ts_value_tuple(arena, items, step->count);
+}
+
+static const TsValue *dice(TsCall *call) {
+  int64_t index;
+  return like(call, call->args[1],
+              ts_slice(call->algebra, modes_of(call->arena, call->args[1]),
+                       as_marks(call->arena, call->args[0]), true, &index));
+}
+
+static const TsValue *crd2idx(TsCall *call) {
+  const TsValue *layout = call->args[1];
+  if (!layout->layout)
+    layout = ts_value_layout(
+        call->arena, call->args[2]
+                         ? ts_layout_from_tuples(call->arena, layout, call->args[2], call->error)
+                         : ts_make_layout(call->algebra, layout, NULL));
+  return layout ? ts_apply(call->algebra, layout, call->args[0]) : NULL;
+}
+
+typedef struct {
+  TsArena *arena;
+  int64_t rest;
+} Digits;
+
+static const TsLayout *take_digit(const TsLayout *leaf, void *data) {
+  Digits *digits = data;
+  int64_t digit = digits->rest % leaf->size;
+  digits->rest /= leaf->size;
+  return ts_layout_leaf(digits->arena, 1, digit);
+}
+
+static const TsValue *idx2crd(TsCall *call) {
+  const TsLayout *shape = ts_make_layout(call->algebra, call->args[1], NULL);
+  Digits digits = {call->arena, 0};
+  if (!shape || !ts_slice(call->algebra, shape, call->args[0], false, &digits.rest))
+    return NULL;
+  return ts_value_stride(call->arena, ts_layout_map(call->arena, shape, take_digit, &digits));
+}
+
+static const TsValue *ceil_div(TsCall *call) {
+  return ts_value_integer(call->arena, ts_ceil_div(call->args[0]->integer, call->args[1]->integer));
+}
+
+static const TsValue *extreme(TsCall *call) {
+  const TsValue *best = call->args[0];
+  for (int i = 1; i < call->count; i++)
+    if (call->builtin->variant ? call->args[i]->integer > best->integer
+                               : call->args[i]->integer < best->integer)
+      best = call->args[i];
+  return best;
+}
+
+const TsBuiltin ts_mode_builtins[] = {
+    {"get", "#v", get, 0, "<I...>(x)",
+     N_("Mode I of a layout or tuple. Further indices go deeper.")},
+    {"layout", "#L", layout_of, 0, "<I...>(x)",
+     N_("The layout of a tensor, or of one of its modes.")},
+    {"shape", "#M", measure, SHAPE, "<I...>(layout)",
+     N_("The shape of a layout, or of one of its modes.")},
+    {"stride", "#l", measure, STRIDE, "<I...>(layout)",
+     N_("The stride of a layout, or of one of its modes.")},
+    {"size product size_v", "#M", measure, SIZE, "<I...>(x)", N_("The number of elements.")},
+    {"cosize cosize_v", "#L", measure, COSIZE, "<I...>(layout)",
+     N_("How many offsets lie from the lowest to the highest.")},
+    {"rank rank_v", "#M", measure, RANK, "<I...>(x)", N_("The number of modes.")},
+    {"depth", "#M", measure, DEPTH, "<I...>(x)", N_("How deeply the modes nest.")},
+    {"product_each", "s", product_each, 0, "(shape)", N_("The size of each mode.")},
+    {"take", "iiM", take_or_group, 0, "<B,E>(x)", N_("Modes B up to, not including, E.")},
+    {"group group_modes", "iiM", take_or_group, 1, "<B,E>(x)",
+     N_("Nests modes B up to E into one.")},
+    {"select", "#M", select_modes, 0, "<I...>(x)", N_("The given modes, in that order.")},
+    {"flatten", "M", flatten, 0, "(x)", N_("Removes all nesting.")},
+    {"append", "M?MM", extend, 0, "<N>(x, mode)",
+     N_("Adds a mode at the end, or copies of it up to rank N.")},
+    {"prepend", "M?MM", extend, 1, "<N>(x, mode)",
+     N_("Adds a mode at the start, or copies of it up to rank N.")},
+    {"replace", "iMM", replace, 0, "<I>(x, mode)", N_("Replaces mode I.")},
+    {"zip", "M?M", zip, 0, "(x, y)", N_("Pairs up the modes of x and y, or of the modes of x.")},
+    {"slice", "vL", slice, 0, "(coordinate, layout)",
+     N_("The modes that the coordinate leaves open with _. As in CuTe, the start is dropped.")},
+    {"slice_and_offset", "vL", slice, 1, "(coordinate, layout)",
+     N_("A slice, and the offset at which it starts.")},
+    {"dice", "vM", dice, 0, "(coordinate, x)",
+     N_("The modes that the coordinate does not leave open.")},
+    {"crd2idx", "sM?s", crd2idx, 0, "(coordinate, layout)", N_("The offset at a coordinate.")},
+    {"idx2crd", "ss", idx2crd, 0, "(index, shape)", N_("An index as a nested coordinate.")},
+    {"ceil_div", "ip", ceil_div, 0, "(a, b)", N_("a / b, rounded up.")},
+    {"min", "i*", extreme, 0, "(a, b, ...)", N_("The smallest.")},
+    {"max", "i*", extreme, 1, "(a, b, ...)", N_("The largest.")},
+    {0},
+};

@@ -1,0 +1,43 @@
+/* The language's functions, under CuTe's names. */
+#pragma once
+
+#include "layout/algebra.h"
+
+typedef struct TsBuiltin TsBuiltin;
+
+/* Template arguments come first, then those in brackets. */
+typedef struct {
+  TsAlgebra *algebra;
+  TsArena *arena;
+  GError **error;
+  const TsBuiltin *builtin;
+  const TsValue **args; /* ends with NULL, and has a few more after that */
+  int count;
+} TsCall;
+
+struct TsBuiltin {
+  const char *names; /* the first is the usual one; others follow after spaces */
+  /* A letter for each argument:
+   *   i integer   p positive integer   s integer or tuple of them   t tiler   d element type
+   *   l plain layout   L any layout or tensor   M one of those or an integer tuple
+   *   a MMA   c copy   v anything
+   * Those after ? are optional, * repeats the last, and # takes any number of leading integers. */
+  const char *kinds;
+  const TsValue *(*call)(TsCall *call);
+  int variant;
+  const char *usage;   /* what follows the name */
+  const char *summary; /* untranslated */
+};
+
+/* Each table ends with a zeroed row. */
+extern const TsBuiltin ts_constructor_builtins[], ts_algebra_builtins[], ts_mode_builtins[];
+
+/* Every row of every table. */
+const GPtrArray *ts_builtins(void);
+const TsBuiltin *ts_builtin_find(const char *name);
+
+/* Checks the arguments and calls. If one of them is at fault, its index goes in @culprit. */
+const TsValue *ts_builtin_call(const char *name, TsCall *call, int *culprit);
+
+/* The offset at @coordinate, or the slice that it leaves open. */
+const TsValue *ts_apply(TsAlgebra *algebra, const TsValue *subject, const TsValue *coordinate);

@@ -1,0 +1,50 @@
+/* A syntax tree to a value. */
+#pragma once
+
+#include "catalog/catalog.h"
+#include "lang/parser.h"
+
+typedef enum { TS_UNIT_UNSTATED, TS_UNIT_BYTES, TS_UNIT_ELEMENTS } TsUnit;
+
+/* What flags and the inspector add to a text. The text's own arguments come first. */
+typedef struct {
+  TsDType dtype;
+  bool dtype_is_default; /* it gives way to a width in the text, instead of clashing with it */
+  TsUnit unit;
+  int64_t extent[2];
+  int64_t stride;
+  bool any_stride; /* accept a default stride that makes a class overlap itself */
+} TsOptions;
+
+typedef struct {
+  TsArena *arena;
+  GError **error;
+  TsAlgebra algebra;
+  const TsOptions *options;
+  const char *text;
+  GHashTable *variables;
+  const TsNode *root; /* the last statement, which the options apply to */
+
+  /* Set if the root names a catalog entry. */
+  const TsEntry *entry;
+  TsRequest request;
+  bool extent_is_default, stride_is_default;
+} TsEvaluator;
+
+const TsValue *ts_evaluate(TsEvaluator *evaluator, const TsNode *node);
+
+/* Evaluates the children of @node into an array with a few NULLs after them. If @subject is not
+ * NULL it is put after the template arguments. */
+const TsValue **ts_evaluate_arguments(TsEvaluator *evaluator, const TsNode *node,
+                                      const TsValue *subject);
+
+/* name<arguments>(keywords), for a name of the catalog. */
+const TsValue *ts_evaluate_entry(TsEvaluator *evaluator, const TsEntry *entry, const TsNode *node,
+                                 const TsNode *packed);
+
+/* (row:8, col:64) -> row*64 + col */
+const TsValue *ts_evaluate_formula(TsEvaluator *evaluator, const TsNode *node);
+
+/* Gives a class or a formula its element type. Fails if it already has another width. */
+const TsValue *ts_rule_with_dtype(TsArena *arena, const TsValue *rule, TsDType dtype,
+                                  GError **error);

@@ -1,0 +1,32 @@
+/* Text to tokens. */
+#pragma once
+
+#include "layout/value.h"
+
+/* A token of one character has that character as its kind. */
+enum {
+  TS_TOKEN_END = 0,
+  TS_TOKEN_NAME = 256,
+  TS_TOKEN_INSTRUCTION, /* a PTX spelling */
+  TS_TOKEN_INTEGER,
+  TS_TOKEN_POINTER,
+  TS_TOKEN_COMPOSE, /* o */
+  TS_TOKEN_SCOPE,   /* :: */
+  TS_TOKEN_ARROW,
+  TS_TOKEN_FLOOR_DIVIDE,
+  TS_TOKEN_SHIFT_LEFT,
+  TS_TOKEN_SHIFT_RIGHT, /* made by the parser, since >> may close two templates */
+};
+
+typedef struct {
+  int kind;
+  int start, end;
+  bool starts_line;
+  union {
+    int64_t integer;
+    TsPointer pointer;
+  };
+} TsToken;
+
+/* An array of TsToken that ends with TS_TOKEN_END. */
+GArray *ts_lex(const char *text, GError **error);

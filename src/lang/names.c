@@ -1,0 +1,106 @@
+#include "lang/names.h"
+
+#include "catalog/catalog.h"
+#include "lang/builtins.h"
+
+#define MAX_NAME 96
+
+/* Edits, counting a swap of neighbours as one and ignoring case. */
+static int distance(const char *a, const char *b) {
+  int length = (int)strlen(b), rows[3][MAX_NAME + 1];
+  if (length > MAX_NAME || strlen(a) > MAX_NAME)
+    return G_MAXINT;
+  for (int j = 0; j <= length; j++)
+    rows[0][j] = j;
+  int i = 1;
+  for (; a[i - 1]; i++) {
+    int *row = rows[i % 3];
+    const int *above = rows[(i + 2) % 3];
+    row[0] = i;
+    for (int j = 1; j <= length; j++) {
+      bool differs = g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]);
+      row[j] = MIN(MIN(above[j], row[j - 1]) + 1, above[j - 1] + differs);
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        row[j] = MIN(row[j], rows[(i + 1) % 3][j - 2] + 1);
+    }
+  }
+  return rows[(i - 1) % 3][length];
+}
+
+const char *ts_nearest_of(const char *name, const char *const *candidates) {
+  const char *best = NULL;
+  size_t length = strlen(name);
+  int limit = (int)(MIN(length, MAX_NAME) + 1) / 3 + 1;
+  for (; *candidates; candidates++) {
+    bool abbreviates = length >= 4 && g_ascii_strncasecmp(name, *candidates, length) == 0;
+    int edits = MIN(distance(name, *candidates), abbreviates ? 2 : G_MAXINT);
+    if (edits < limit) {
+      best = *candidates;
+      limit = edits;
+    }
+  }
+  return best;
+}
+
+/* Every name of the language, once. */
+static const GArray *vocabulary(void) {
+  static GArray *words;
+  if (g_once_init_enter(&words)) {
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(TsCompletion));
+    for (guint i = 0; i < ts_builtins()->len; i++) {
+      const TsBuiltin *builtin = ts_builtins()->pdata[i];
+      g_autofree char **names = g_strsplit(builtin->names, " ", -1);
+      for (char **name = names; *name; name++)
+        g_array_append_val(all, ((TsCompletion){*name, builtin->usage, _(builtin->summary)}));
+    }
+    for (guint i = 0; i < ts_catalog_presets()->len; i++) {
+      const TsPreset *preset = ts_catalog_presets()->pdata[i];
+      g_array_append_val(
+          all, ((TsCompletion){ts_preset_short_name(preset), "",
+                               preset->purpose ? preset->purpose : _(preset->entry->summary)}));
+    }
+    for (const TsNamedDType *row = ts_dtypes(); row->cpp; row++)
+      g_array_append_val(all, ((TsCompletion){row->cpp, "", _("An element type.")}));
+    g_once_init_leave(&words, all);
+  }
+  return words;
+}
+
+char *ts_nearest_name(const char *name, const char *const *extra) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  if (extra)
+    g_strv_builder_addv(builder, (const char **)extra);
+  for (guint i = 0; i < vocabulary()->len; i++) {
+    const char *text = g_array_index(vocabulary(), TsCompletion, i).text;
+    g_autofree char *bare = g_strndup(text, strcspn(text, "<"));
+    g_strv_builder_add(builder, bare);
+  }
+  g_auto(GStrv) candidates = g_strv_builder_end(builder);
+  return g_strdup(ts_nearest_of(name, (const char *const *)candidates));
+}
+
+static bool contains(const char *text, const char *word, size_t length) {
+  for (; *text; text++)
+    if (g_ascii_strncasecmp(text, word, length) == 0)
+      return true;
+  return false;
+}
+
+int ts_complete(const char *text, int cursor, int *start, int room, TsCompletion *completions) {
+  for (*start = cursor;
+       *start > 0 && (g_ascii_isalnum(text[*start - 1]) || text[*start - 1] == '_');)
+    --*start;
+  const char *word = text + *start;
+  size_t length = (size_t)(cursor - *start);
+  if (length < 2 || !g_ascii_isalpha(*word) || g_ascii_isalnum(text[cursor]))
+    return 0;
+  int count = 0;
+  for (int want_prefix = 1; want_prefix >= 0; want_prefix--)
+    for (guint i = 0; i < vocabulary()->len && count < room; i++) {
+      const TsCompletion *candidate = &g_array_index(vocabulary(), TsCompletion, i);
+      bool is_prefix = g_ascii_strncasecmp(candidate->text, word, length) == 0;
+      if (is_prefix == want_prefix && contains(candidate->text, word, length))
+        completions[count++] = *candidate;
+    }
+  return count;
+}

@@ -1,0 +1,20 @@
+/* Finding the name that someone meant, or is typing. */
+#pragma once
+
+#include "layout/arena.h"
+
+/* The closest of the language's names and of @extra (may be NULL), if any is close. */
+char *ts_nearest_name(const char *name, const char *const *extra);
+
+/* The closest of @candidates alone. */
+const char *ts_nearest_of(const char *name, const char *const *candidates);
+
+typedef struct {
+  const char *text;   /* replaces the word being typed */
+  const char *usage;  /* shown after it */
+  const char *detail; /* translated */
+} TsCompletion;
+
+/* At most @room completions, best first, for the word that ends at byte @cursor. @start receives
+ * where that word starts. */
+int ts_complete(const char *text, int cursor, int *start, int room, TsCompletion *completions);

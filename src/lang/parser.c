@@ -1,0 +1,352 @@
+#include "lang/parser.h"
+
+#include "lang/source.h"
+
+/* Bounds the evaluator's recursion on chains such as 1+1+1+..., which have no brackets. */
+#define MAX_HEIGHT 512
+
+typedef struct {
+  TsArena *arena;
+  const char *text;
+  const TsToken *token; /* the next one */
+  GError **error;
+  int depth;
+  int closer; /* of the innermost open bracket, or 0 */
+} Parser;
+
+static TsNode *parse_expression(Parser *parser);
+
+static bool accept(Parser *parser, int kind) {
+  bool found = parser->token->kind == kind;
+  parser->token += found;
+  return found;
+}
+
+static const char *spelling(const Parser *parser, const TsToken *token) {
+  return ts_arena_adopt(
+      parser->arena, g_strndup(parser->text + token->start, (size_t)(token->end - token->start)));
+}
+
+/* Whether @token is one of the words of @list, each of which stands between spaces. */
+static bool is_one_of(const Parser *parser, const TsToken *token, const char *list) {
+  if (token->kind != TS_TOKEN_NAME || token->end - token->start > 20)
+    return false;
+  char word[24];
+  g_snprintf(word, sizeof word, " %.*s ", token->end - token->start, parser->text + token->start);
+  return strstr(list, word) != NULL;
+}
+
+static void *fail_expected(Parser *parser, const char *expected) {
+  const TsToken *token = parser->token;
+  if (token->kind == TS_TOKEN_END)
+    return ts_fail_at(parser->error, token->start, token->end, TS_ERROR_SYNTAX,
+                      _("expected %s, but the text ends"), expected);
+  if (!parser->closer && token->kind < 128 && strchr(")]}>", token->kind))
+    return ts_fail_at(parser->error, token->start, token->end, TS_ERROR_SYNTAX,
+                      _("unbalanced bracket: this '%c' closes nothing"), token->kind);
+  return ts_fail_at(parser->error, token->start, token->end, TS_ERROR_SYNTAX,
+                    _("expected %s, found '%.40s'"), expected, spelling(parser, token));
+}
+
+/* Completes @fields with the children and the end of the last token read. */
+static TsNode *finish(Parser *parser, TsNode fields, TsNode *const *children, guint count) {
+  fields.end = parser->token[-1].end;
+  fields.count = (int)count;
+  fields.children = ts_arena_copy(parser->arena, children, sizeof(TsNode *) * count);
+  fields.height = fields.subject ? fields.subject->height + 1 : 1;
+  for (guint i = 0; i < count; i++)
+    fields.height = MAX(fields.height, children[i]->height + 1);
+  if (fields.height > MAX_HEIGHT)
+    return ts_fail_at(parser->error, fields.end - 1, fields.end, TS_ERROR_LIMIT,
+                      _("the expression is past the limit of %d operations in a chain"),
+                      MAX_HEIGHT);
+  return ts_arena_copy(parser->arena, &fields, sizeof fields);
+}
+
+static TsNode *finish_list(Parser *parser, TsNode fields, const GPtrArray *children) {
+  return finish(parser, fields, (TsNode *const *)children->pdata, children->len);
+}
+
+static bool descend(Parser *parser) {
+  return ++parser->depth <= TS_MAX_DEPTH ||
+         ts_fail_at(parser->error, parser->token->start, parser->token->end, TS_ERROR_LIMIT,
+                    _("nesting is past the limit of %d levels"), TS_MAX_DEPTH);
+}
+
+static TsNode *parse_binding_or_expression(Parser *parser) {
+  const TsToken *name = parser->token;
+  if (name->kind != TS_TOKEN_NAME || name[1].kind != '=')
+    return parse_expression(parser);
+  parser->token += 2;
+  TsNode binding = {
+      TS_NODE_BINDING,           name->start,           .name = spelling(parser, name),
+      .name_start = name->start, .name_end = name->end, .subject = parse_expression(parser)};
+  return binding.subject ? finish(parser, binding, NULL, 0) : NULL;
+}
+
+/* Reads from an opening bracket to its partner. */
+static bool parse_list(Parser *parser, GPtrArray *items) {
+  const TsToken *open = parser->token;
+  if (!descend(parser))
+    return false;
+  int outer = parser->closer, closer = open->kind == '(' ? ')' : open->kind + 2;
+  parser->closer = closer;
+  parser->token++;
+  while (!accept(parser, closer)) {
+    if (parser->token->kind == TS_TOKEN_END)
+      return ts_fail_at(parser->error, open->start, open->end, TS_ERROR_SYNTAX,
+                        _("unbalanced bracket: this '%c' is never closed; expected '%c'"),
+                        open->kind, closer);
+    TsNode *item = parse_binding_or_expression(parser);
+    if (!item)
+      return false;
+    g_ptr_array_add(items, item);
+    if (!accept(parser, ',') && parser->token->kind != closer &&
+        parser->token->kind != TS_TOKEN_END)
+      return fail_expected(parser, ts_format(parser->arena, _("',' or '%c'"), closer));
+  }
+  parser->closer = outer;
+  parser->depth--;
+  return true;
+}
+
+/* Outside brackets, a new line starts a new statement and not an argument list. */
+static bool at_opener(const Parser *parser, int kind) {
+  return parser->token->kind == kind && (parser->closer || !parser->token->starts_line);
+}
+
+static TsNode *parse_named(Parser *parser, TsNode fields) {
+  static const char namespaces[] =
+      " cute cutlass layout std detail UMMA GMMA SM90 SM100 SM120 SPARSE TMEM LOAD STORE UTCCP ";
+  static const char enumerations[] =
+      " Major ScaleIn ScaleOut SparseSel Saturate TmemAllocMode MXF4Format ";
+  while (
+      is_one_of(parser, parser->token, " typename template ") ||
+      (is_one_of(parser, parser->token, namespaces) && parser->token[1].kind == TS_TOKEN_SCOPE) ||
+      (is_one_of(parser, parser->token, " cute cutlass ") && parser->token[1].kind == '.'))
+    parser->token += parser->token[1].kind == TS_TOKEN_NAME ? 1 : 2;
+  if (parser->token->kind == TS_TOKEN_INTEGER && fields.kind == TS_NODE_NAME) {
+    fields = (TsNode){TS_NODE_LITERAL, fields.start,
+                      .value = ts_value_integer(parser->arena, parser->token++->integer)};
+    return finish(parser, fields, NULL, 0);
+  }
+  if (parser->token->kind != TS_TOKEN_NAME)
+    return fail_expected(parser, _("a name"));
+
+  const TsToken *name = parser->token++;
+  fields.name = spelling(parser, name);
+  fields.name_start = name->start;
+  if (is_one_of(parser, name, enumerations) && name[1].kind == TS_TOKEN_SCOPE &&
+      name[2].kind == TS_TOKEN_NAME) {
+    fields.name = ts_format(parser->arena, "%s::%s", fields.name, spelling(parser, name + 2));
+    parser->token += 2;
+  }
+  fields.name_end = parser->token[-1].end;
+
+  g_autoptr(GPtrArray) arguments = g_ptr_array_new();
+  if (parser->token->kind == '<' && !parse_list(parser, arguments))
+    return NULL;
+  fields.n_template = (int)arguments->len;
+  if ((at_opener(parser, '(') || at_opener(parser, '{')) && !parse_list(parser, arguments))
+    return NULL;
+  return finish_list(parser, fields, arguments);
+}
+
+static TsNode *parse_primary(Parser *parser) {
+  const TsToken *token = parser->token;
+  TsNode fields = {TS_NODE_LITERAL, .start = token->start};
+  switch (token->kind) {
+  case TS_TOKEN_INTEGER:
+    fields.value = ts_value_integer(parser->arena, token->integer);
+    break;
+  case TS_TOKEN_POINTER:
+    fields.value =
+        ts_value_new(parser->arena, (TsValue){.kind = TS_POINTER, .pointer = token->pointer});
+    break;
+  case TS_TOKEN_INSTRUCTION:
+    fields.kind = TS_NODE_INSTRUCTION;
+    fields.name = spelling(parser, token);
+    break;
+  case TS_TOKEN_SCOPE:
+  case TS_TOKEN_NAME:
+    accept(parser, TS_TOKEN_SCOPE);
+    fields.kind = TS_NODE_NAME;
+    return parse_named(parser, fields);
+  case '(':
+  case '[':
+  case '{': {
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    fields.kind = TS_NODE_TUPLE;
+    return parse_list(parser, items) ? finish_list(parser, fields, items) : NULL;
+  }
+  default:
+    return fail_expected(parser, _("a number, a name or '('"));
+  }
+  parser->token++;
+  return finish(parser, fields, NULL, 0);
+}
+
+static TsNode *parse_postfix(Parser *parser) {
+  TsNode *node = parse_primary(parser);
+  while (node) {
+    TsNode fields = {TS_NODE_APPLY, node->start, .subject = node};
+    const TsToken *token = parser->token;
+    if (accept(parser, '.') || accept(parser, TS_TOKEN_SCOPE)) {
+      fields.kind = TS_NODE_MEMBER;
+      node = parse_named(parser, fields);
+    } else if (token->kind == TS_TOKEN_POINTER && parser->text[token->start] == '_') {
+      fields.kind = TS_NODE_SWIZZLED_POINTER;
+      fields.value = parse_primary(parser)->value;
+      node = finish(parser, fields, NULL, 0);
+    } else if (at_opener(parser, '(') || at_opener(parser, '{')) {
+      /* A tuple is never called, so "(8,4)(1,8)" lacks its colon. */
+      if ((node->kind == TS_NODE_TUPLE && node->count != 1) ||
+          (node->kind == TS_NODE_LITERAL && token->kind == '('))
+        return fail_expected(parser, _("':' or ','"));
+      g_autoptr(GPtrArray) arguments = g_ptr_array_new();
+      node = parse_list(parser, arguments) ? finish_list(parser, fields, arguments) : NULL;
+    } else {
+      break;
+    }
+  }
+  return node;
+}
+
+static TsNode *parse_unary(Parser *parser) {
+  const TsToken *token = parser->token;
+  if (token->kind != '-' && token->kind != '~' && token->kind != '+')
+    return parse_postfix(parser);
+  if (!descend(parser))
+    return NULL;
+  parser->token++;
+  TsNode *operand = parse_unary(parser);
+  parser->depth--;
+  return operand ? finish(parser, (TsNode){TS_NODE_OPERATOR, token->start, .token = token->kind},
+                          &operand, 1)
+                 : NULL;
+}
+
+static int next_operator(const Parser *parser) {
+  const TsToken *token = parser->token;
+  bool shifts = token->kind == '>' && token[1].kind == '>' && token[1].start == token->end &&
+                parser->closer != '>';
+  return shifts ? TS_TOKEN_SHIFT_RIGHT : token->kind;
+}
+
+/* C and Python agree on these. 0 is no operator. */
+static int precedence(int kind) {
+  switch (kind) {
+  case '|':
+    return 1;
+  case '^':
+    return 2;
+  case '&':
+    return 3;
+  case TS_TOKEN_SHIFT_LEFT:
+  case TS_TOKEN_SHIFT_RIGHT:
+    return 4;
+  case '+':
+  case '-':
+    return 5;
+  case '*':
+  case '/':
+  case '%':
+  case TS_TOKEN_FLOOR_DIVIDE:
+    return 6;
+  default:
+    return 0;
+  }
+}
+
+static TsNode *parse_arithmetic(Parser *parser, int lowest) {
+  TsNode *left = parse_unary(parser);
+  for (int kind; left && precedence(kind = next_operator(parser)) >= lowest;) {
+    parser->token += kind == TS_TOKEN_SHIFT_RIGHT ? 2 : 1;
+    TsNode *operands[] = {left, parse_arithmetic(parser, precedence(kind) + 1)};
+    left = operands[1]
+               ? finish(parser, (TsNode){TS_NODE_OPERATOR, left->start, .token = kind}, operands, 2)
+               : NULL;
+  }
+  return left;
+}
+
+/* print_tensor ends its header with a colon, which starts no stride. */
+static TsNode *parse_layout(Parser *parser) {
+  TsNode *parts[] = {parse_arithmetic(parser, 1), NULL};
+  if (!parts[0] || !accept(parser, ':'))
+    return parts[0];
+  parts[1] = parse_arithmetic(parser, 1);
+  TsNode *layout =
+      parts[1] ? finish(parser, (TsNode){TS_NODE_LAYOUT, .start = parts[0]->start}, parts, 2)
+               : NULL;
+  if (layout && parser->token->kind == ':' && parser->token[1].kind == TS_TOKEN_END)
+    parser->token++;
+  return layout;
+}
+
+static TsNode *parse_expression(Parser *parser) {
+  g_autoptr(GPtrArray) links = g_ptr_array_new();
+  do {
+    TsNode *link = parse_layout(parser);
+    if (!link)
+      return NULL;
+    g_ptr_array_add(links, link);
+  } while (accept(parser, TS_TOKEN_COMPOSE));
+
+  TsNode *first = links->pdata[0];
+  if (links->len > 1)
+    return finish_list(parser, (TsNode){TS_NODE_CHAIN, .start = first->start}, links);
+  if (!accept(parser, TS_TOKEN_ARROW))
+    return first;
+  TsNode *body = parse_arithmetic(parser, 1);
+  return body ? finish(parser, (TsNode){TS_NODE_FORMULA, first->start, .subject = first}, &body, 1)
+              : NULL;
+}
+
+/* Skips "let", "using", "static constexpr int", "Layout" and the like before "name =". */
+static void skip_declaration(Parser *parser) {
+  const TsToken *token = parser->token;
+  while (token->kind == TS_TOKEN_NAME && !token[1].starts_line &&
+         (token[1].kind == TS_TOKEN_NAME ||
+          (token[1].kind == TS_TOKEN_SCOPE && token[2].kind == TS_TOKEN_NAME)))
+    token += token[1].kind == TS_TOKEN_NAME ? 1 : 2;
+  if (token->kind == TS_TOKEN_NAME && token[1].kind == '=')
+    parser->token = token;
+}
+
+static void skip_separators(Parser *parser) {
+  for (;;) {
+    if (is_one_of(parser, parser->token, " using ") &&
+        is_one_of(parser, parser->token + 1, " namespace "))
+      while (parser->token->kind != ';' && parser->token->kind != TS_TOKEN_END)
+        parser->token++;
+    if (!accept(parser, ';'))
+      return;
+  }
+}
+
+const TsNode *ts_parse(TsArena *arena, const char *text, GError **error) {
+  g_autoptr(GArray) tokens = ts_lex(text, error);
+  if (!tokens)
+    return NULL;
+  Parser parser = {arena, text, &g_array_index(tokens, TsToken, 0), error, 0, 0};
+  g_autoptr(GPtrArray) statements = g_ptr_array_new();
+  const TsNode *last = NULL;
+  for (skip_separators(&parser); parser.token->kind != TS_TOKEN_END; skip_separators(&parser)) {
+    if (last && last->kind != TS_NODE_BINDING)
+      return ts_fail_at(error, parser.token->start, parser.token->end, TS_ERROR_SYNTAX,
+                        _("more text follows the expression: give one layout, or name the earlier "
+                          "ones with let"));
+    skip_declaration(&parser);
+    if (!(last = parse_binding_or_expression(&parser)))
+      return NULL;
+    g_ptr_array_add(statements, (gpointer)last);
+    int next = parser.token->kind;
+    if (next != TS_TOKEN_END && next != ';' && !parser.token->starts_line)
+      return fail_expected(&parser, _("the end of the expression"));
+  }
+  if (!last)
+    return ts_fail(error, TS_ERROR_SYNTAX,
+                   _("expected an expression, such as (8,64):(64,1), but the text is empty"));
+  return finish_list(&parser, (TsNode){.kind = TS_NODE_PROGRAM}, statements);
+}

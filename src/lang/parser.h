@@ -1,0 +1,38 @@
+/* Tokens to a syntax tree. docs/language.md has the grammar. */
+#pragma once
+
+#include "lang/lexer.h"
+
+typedef enum {
+  TS_NODE_LITERAL,
+  TS_NODE_NAME,        /* name<children>(children), both optional */
+  TS_NODE_MEMBER,      /* subject.name or subject::name, with the same */
+  TS_NODE_INSTRUCTION, /* name is a PTX spelling */
+  TS_NODE_APPLY,       /* subject(children) */
+  TS_NODE_TUPLE,
+  TS_NODE_OPERATOR,         /* one or two children */
+  TS_NODE_LAYOUT,           /* shape : stride */
+  TS_NODE_CHAIN,            /* a o b o c */
+  TS_NODE_SWIZZLED_POINTER, /* subject is the swizzle, value the pointer */
+  TS_NODE_FORMULA,          /* subject is the axes, the child is the body */
+  TS_NODE_BINDING,          /* name = subject: a statement or a keyword argument */
+  TS_NODE_PROGRAM,
+} TsNodeKind;
+
+typedef struct TsNode TsNode;
+struct TsNode {
+  TsNodeKind kind;
+  int start, end;
+  int height;
+  const char *name;
+  int name_start, name_end;
+  int token; /* of an operator */
+  const TsValue *value;
+  TsNode *subject;
+  TsNode **children;
+  int count;
+  int n_template; /* how many of the children stood in <> */
+};
+
+/* The program's children are its statements. All but the last are bindings. */
+const TsNode *ts_parse(TsArena *arena, const char *text, GError **error);
