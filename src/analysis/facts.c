@@ -1,0 +1,126 @@
+#include "analysis/facts.h"
+
+#include "analysis/query.h"
+#include "layout/place.h"
+
+typedef struct {
+  TsCellFacts *out;
+  TsArena *arena;
+  const TsMapping *mapping;
+  int64_t element, target;
+} Sheet;
+
+static TsCellFact *add(Sheet *sheet, const char *key, const char *title, const int64_t *numbers,
+                       int count) {
+  TsCellFact *fact = &sheet->out->facts[sheet->out->count++];
+  *fact = (TsCellFact){
+      key,   title, ts_format(sheet->arena, "%" PRId64, numbers[0]),
+      false, count, ts_arena_copy(sheet->arena, numbers, sizeof(int64_t) * (size_t)count)};
+  return fact;
+}
+
+static TsCellFact *add_field(Sheet *sheet, const char *key, const char *title, TsField field) {
+  int64_t number = ts_field_read(field, 0, sheet->mapping, sheet->element, sheet->target);
+  return add(sheet, key, title, &number, 1);
+}
+
+static void add_bits(Sheet *sheet, int64_t first) {
+  const int64_t range[] = {first, first + sheet->mapping->dtype.bits - 1};
+  TsCellFact *fact = add(sheet, "bits", _("Bits"), range, 2);
+  fact->is_list = true;
+  if (range[1] > range[0])
+    fact->text = ts_format(sheet->arena, "%" PRId64 "..%" PRId64, range[0], range[1]);
+}
+
+static void add_coordinate(Sheet *sheet) {
+  int rank = sheet->mapping->rank;
+  int64_t *coordinate = ts_new(sheet->arena, int64_t, rank);
+  for (int a = 0; a < rank; a++)
+    coordinate[a] = ts_field_read(TS_FIELD_AXIS, a, sheet->mapping, sheet->element, sheet->target);
+  TsCellFact *fact = add(sheet, "element", _("Element"), coordinate, rank);
+  fact->is_list = true;
+  fact->text = ts_value_text(sheet->arena, ts_value_integers(sheet->arena, coordinate, rank));
+}
+
+static void add_memory(Sheet *sheet) {
+  const TsMapping *mapping = sheet->mapping;
+  add_field(sheet, "offset", _("Offset"), TS_FIELD_OFFSET);
+  add_field(sheet, "byte", _("Byte"), TS_FIELD_BYTE);
+  if (mapping->dtype.bits % 8 != 0)
+    add_bits(sheet, sheet->target * mapping->dtype.bits & 7);
+  TsCellFact *bank = add_field(sheet, "bank", _("Bank"), TS_FIELD_BANK);
+  int64_t last = (ts_bit_address(mapping, sheet->target + 1) - 1) >> 5 & (TS_BANKS - 1);
+  if (last != bank->numbers[0])
+    bank->text = ts_format(sheet->arena, "%s..%" PRId64, bank->text, last);
+  add_field(sheet, "chunk", _("16-byte chunk"), TS_FIELD_CHUNK);
+}
+
+static void add_tmem(Sheet *sheet) {
+  add_field(sheet, "offset", _("Offset"), TS_FIELD_OFFSET);
+  add_field(sheet, "tmem_lane", _("TMEM lane"), TS_FIELD_TMEM_LANE);
+  add_field(sheet, "tmem_column", _("TMEM column"), TS_FIELD_TMEM_COLUMN);
+  add_bits(sheet, ts_bit_address(sheet->mapping, sheet->target) & 31);
+  add_field(sheet, "warp", _("Warp"), TS_FIELD_WARP);
+}
+
+static void add_thread(Sheet *sheet) {
+  const TsMapping *mapping = sheet->mapping;
+  int64_t lane = ts_thread(mapping, sheet->element) % ts_warp_size(mapping);
+  add_field(sheet, "thread", _("Thread"), TS_FIELD_THREAD);
+  add_field(sheet, "warp", _("Warp"), TS_FIELD_WARP);
+  add(sheet, "lane", _("Lane"), &lane, 1);
+  add_field(sheet, "value", _("Value"), TS_FIELD_VALUE);
+  if (ts_field_applies(TS_FIELD_REGISTER, mapping)) {
+    add_field(sheet, "register", _("Register"), TS_FIELD_REGISTER);
+    add_bits(sheet, ts_register_bit(mapping, sheet->element));
+  }
+}
+
+void ts_cell_facts(TsCellFacts *facts, TsArena *arena, const TsMapping *mapping, int64_t element) {
+  Sheet sheet = {facts, arena, mapping, element, ts_mapping_at(mapping, element)};
+  facts->count = 0;
+  add_coordinate(&sheet);
+  if (mapping->target == TS_TARGET_OFFSET)
+    add_memory(&sheet);
+  else if (mapping->target == TS_TARGET_TMEM)
+    add_tmem(&sheet);
+  else
+    add_thread(&sheet);
+}
+
+const char *ts_describe_dtype(TsArena *arena, const TsMapping *mapping) {
+  if (mapping->dtype.name)
+    return mapping->dtype.name;
+  return ts_format(arena,
+                   mapping->dtype_assumed ? _("%d-bit elements (assumed)") : _("%d-bit elements"),
+                   mapping->dtype.bits);
+}
+
+const char *ts_describe_mapping(TsArena *arena, const TsMapping *mapping) {
+  const char *size = ts_mapping_size_text(arena, mapping);
+  if (mapping->target == TS_TARGET_TILE)
+    size = ts_format(arena, _("%" PRId64 " × %" PRId64 " · threads × values: %s"),
+                     mapping->tile[0].size, mapping->tile[1].size, size);
+  return ts_format(arena, "%s · %s%s%s", size, ts_describe_dtype(arena, mapping),
+                   mapping->note ? " · " : "", mapping->note ? mapping->note : "");
+}
+
+const char *ts_describe_element(TsArena *arena, const TsMapping *mapping, int64_t element) {
+  static const char *const main_keys[] = {"offset",   "bank",      "thread",      "value",
+                                          "register", "tmem_lane", "tmem_column", NULL};
+  TsCellFacts facts;
+  ts_cell_facts(&facts, arena, mapping, element);
+  GString *text = g_string_new(facts.facts[0].text);
+  for (int i = 1; i < facts.count; i++)
+    if (g_strv_contains(main_keys, facts.facts[i].key))
+      g_string_append_printf(text, " · %s %s", facts.facts[i].title, facts.facts[i].text);
+  return ts_arena_adopt(arena, g_string_free(text, FALSE));
+}
+
+void ts_describe_owner(const TsMapping *mapping, int64_t element, GString *out) {
+  if (mapping->target == TS_TARGET_TILE)
+    g_string_append_printf(out, "T%" PRId64 ":V%" PRId64, ts_thread(mapping, element),
+                           ts_thread_value(mapping, element));
+  else
+    ts_mapping_print_element(mapping, element, out);
+}

@@ -1,0 +1,264 @@
+#include "analysis/query.h"
+
+#include "lang/names.h"
+#include "layout/modes.h"
+#include "layout/place.h"
+
+bool ts_field_applies(TsField field, const TsMapping *mapping) {
+  switch (field) {
+  case TS_FIELD_AXIS:
+  case TS_FIELD_OFFSET:
+    return true;
+  case TS_FIELD_BYTE:
+  case TS_FIELD_BANK:
+  case TS_FIELD_CHUNK:
+    return mapping->target == TS_TARGET_OFFSET;
+  case TS_FIELD_THREAD:
+  case TS_FIELD_VALUE:
+    return mapping->target == TS_TARGET_TILE;
+  case TS_FIELD_REGISTER:
+    return mapping->target == TS_TARGET_TILE && !mapping->fragment.in_memory;
+  case TS_FIELD_WARP:
+    return mapping->target != TS_TARGET_OFFSET;
+  default:
+    return mapping->target == TS_TARGET_TMEM;
+  }
+}
+
+int64_t ts_field_read(TsField field, int axis, const TsMapping *mapping, int64_t element,
+                      int64_t target) {
+  switch (field) {
+  case TS_FIELD_AXIS:
+    if (mapping->target != TS_TARGET_TILE)
+      return ts_mapping_coordinate(mapping, element, axis);
+    return axis ? target / mapping->tile[0].size : target % mapping->tile[0].size;
+  case TS_FIELD_OFFSET:
+    return target;
+  case TS_FIELD_BYTE:
+    return target * mapping->dtype.bits >> 3;
+  case TS_FIELD_BANK:
+    return ts_bank(mapping, target);
+  case TS_FIELD_CHUNK:
+    return ts_chunk(mapping, target);
+  case TS_FIELD_THREAD:
+    return ts_thread(mapping, element);
+  case TS_FIELD_WARP:
+    return mapping->target == TS_TARGET_TMEM ? ts_tmem_lane(mapping, target) / TS_WARP
+                                             : ts_thread(mapping, element) / ts_warp_size(mapping);
+  case TS_FIELD_VALUE:
+    return ts_thread_value(mapping, element);
+  case TS_FIELD_REGISTER:
+    return ts_register(mapping, element);
+  case TS_FIELD_TMEM_LANE:
+    return ts_tmem_lane(mapping, target);
+  case TS_FIELD_TMEM_COLUMN:
+    return ts_tmem_column(mapping, target);
+  }
+  g_assert_not_reached();
+}
+
+void ts_query_add(TsQuery *query, TsField field, int axis, int64_t value) {
+  g_assert(query->count < TS_MAX_CONDITIONS);
+  query->conditions[query->count++] = (TsCondition){field, axis, value, value};
+}
+
+static bool holds(const TsCondition *condition, const TsMapping *mapping, int64_t element,
+                  int64_t target) {
+  int64_t value = ts_field_read(condition->field, condition->axis, mapping, element, target);
+  if (value >= condition->low && value <= condition->high)
+    return true;
+  /* A wide element lies in several bytes and banks. */
+  int64_t last_bit = ts_bit_address(mapping, target + 1) - 1;
+  if (condition->field == TS_FIELD_BYTE)
+    return value < condition->low &&
+           ((target + 1) * mapping->dtype.bits - 1) >> 3 >= condition->low;
+  for (int64_t word = ts_bit_address(mapping, target) >> 5;
+       condition->field == TS_FIELD_BANK && word <= last_bit >> 5; word++)
+    if ((word & (TS_BANKS - 1)) >= condition->low && (word & (TS_BANKS - 1)) <= condition->high)
+      return true;
+  return false;
+}
+
+bool ts_query_matches(const TsQuery *query, const TsMapping *mapping, int64_t element,
+                      int64_t target) {
+  for (int i = 0; i < query->count; i++)
+    if (!holds(&query->conditions[i], mapping, element, target))
+      return false;
+  return true;
+}
+
+/* "5", "0..7", or "_" for all. */
+static bool parse_range(TsQuery *query, TsField field, int axis, const char *text, GError **error) {
+  if (g_str_equal(text, "_") || g_str_equal(text, ":") || g_str_equal(text, "*"))
+    return true;
+  g_auto(GStrv) ends = g_strsplit(text, "..", 2);
+  gint64 low, high;
+  if (!ends[0] || !g_ascii_string_to_signed(ends[0], 10, -TS_HUGE, TS_HUGE, &low, NULL) ||
+      !g_ascii_string_to_signed(ends[ends[1] != NULL], 10, low, TS_HUGE, &high, NULL))
+    return ts_fail(error, TS_ERROR_SYNTAX,
+                   _("expected a number, a range such as 0..7, or _, not '%s'"), text);
+  if (query->count == TS_MAX_CONDITIONS)
+    return ts_fail(error, TS_ERROR_LIMIT, _("a selection is limited to %d conditions"),
+                   TS_MAX_CONDITIONS);
+  query->conditions[query->count++] = (TsCondition){field, axis, low, high};
+  return true;
+}
+
+static bool parse_field(TsQuery *query, const char *name, const char *range,
+                        const TsMapping *mapping, GError **error) {
+  static const char *const names[] = {"row",       "column",      "offset", "byte",  "bank",
+                                      "chunk",     "thread",      "warp",   "value", "register",
+                                      "tmem_lane", "tmem_column", NULL};
+  for (int i = 0; names[i]; i++) {
+    TsField field = (TsField)MAX(i - 1, TS_FIELD_AXIS);
+    if (!g_str_equal(name, names[i]))
+      continue;
+    if (!ts_field_applies(field, mapping) || (field == TS_FIELD_AXIS && i >= mapping->rank))
+      return ts_fail(error, TS_ERROR_INVALID, _("the elements of this layout have no %s"), name);
+    return parse_range(query, field, field == TS_FIELD_AXIS ? i : 0, range, error);
+  }
+  const char *nearest = ts_nearest_of(name, names);
+  g_autofree char *all = g_strjoinv(", ", (char **)names);
+  return ts_fail(error, TS_ERROR_INVALID, _("cannot select by '%s'; expected %s"), name,
+                 nearest ? nearest : all);
+}
+
+/* A nested coordinate, "(1,(0,2))", is a tuple of the language. */
+static bool parse_nested(TsQuery *query, const char *text, const TsMapping *mapping,
+                         GError **error) {
+  g_autofree char *bracketed = g_strdup_printf("(%s)", text);
+  g_autoptr(TsDocument) tuple =
+      ts_document_read(bracketed, strlen(bracketed), &(TsOptions){0}, NULL);
+  const TsValue *coordinate = tuple ? ts_value_unwrap(tuple->value) : NULL;
+  if (!coordinate || coordinate->kind != TS_TUPLE || coordinate->count != mapping->rank ||
+      mapping->rank > TS_MAX_CONDITIONS - query->count)
+    return ts_fail(error, TS_ERROR_SYNTAX, _("expected %d coordinates, not '%s'"), mapping->rank,
+                   text);
+  TsAlgebra algebra = {.arena = tuple->arena, .error = error};
+  for (int a = 0; a < mapping->rank; a++) {
+    const TsAxis *axis = &ts_mapping_place_axes(mapping)[a];
+    const TsLayout *mode =
+        axis->nesting ? axis->nesting : ts_layout_leaf(tuple->arena, axis->size, 1);
+    int64_t index;
+    if (ts_value_has_wildcard(coordinate))
+      return ts_fail(error, TS_ERROR_SYNTAX, _("a nested coordinate cannot hold _"));
+    if (!ts_slice(&algebra, mode, coordinate->items[a], false, &index))
+      return false;
+    ts_query_add(query, TS_FIELD_AXIS, a, index);
+  }
+  return true;
+}
+
+static bool parse_coordinate(TsQuery *query, char *text, const TsMapping *mapping, GError **error) {
+  if (strchr(text + 1, '('))
+    return parse_nested(query, text, mapping, error);
+  if (text[0] == '(' && g_str_has_suffix(text, ")"))
+    g_strstrip(g_strdelimit(text, "()", ' '));
+  g_auto(GStrv) ranges = g_strsplit(text, ",", -1);
+  if ((int)g_strv_length(ranges) != mapping->rank)
+    return ts_fail(error, TS_ERROR_SYNTAX, _("expected %d coordinates, not '%s'"), mapping->rank,
+                   text);
+  for (int a = 0; a < mapping->rank; a++)
+    if (!parse_range(query, TS_FIELD_AXIS, a, ranges[a], error))
+      return false;
+  return true;
+}
+
+bool ts_query_parse(TsQuery *query, const char *text, const TsMapping *mapping, GError **error) {
+  query->count = 0;
+  if (!g_utf8_validate(text, -1, NULL))
+    return ts_fail(error, TS_ERROR_SYNTAX, _("the selection is not UTF-8"));
+  g_autoptr(GRegex) inner_space = g_regex_new("\\s*([,=]|\\.\\.)\\s*", 0, 0, NULL);
+  g_autofree char *tight = g_regex_replace(inner_space, text, -1, 0, "\\1", 0, NULL);
+  g_auto(GStrv) terms = g_regex_split_simple("\\s+", g_strstrip(tight), 0, 0);
+  if (!terms[0])
+    return ts_fail(error, TS_ERROR_SYNTAX,
+                   _("the selection is empty; expected a coordinate such as 3,5"));
+  for (char **term = terms; *term; term++) {
+    char *equals = strchr(*term, '=');
+    if (equals)
+      *equals = '\0';
+    if (!(equals ? parse_field(query, *term, equals + 1, mapping, error)
+                 : parse_coordinate(query, *term, mapping, error)))
+      return false;
+  }
+  for (int i = 0; i < query->count; i++) {
+    const TsCondition *condition = &query->conditions[i];
+    const TsAxis *axis = &ts_mapping_place_axes(mapping)[condition->axis];
+    if (condition->field == TS_FIELD_AXIS && (condition->low < 0 || condition->high >= axis->size))
+      return ts_fail(error, TS_ERROR_INVALID,
+                     _("%s %" PRId64 " is outside the tile, where it runs from 0 to %" PRId64),
+                     axis->name, condition->low < 0 ? condition->low : condition->high,
+                     axis->size - 1);
+  }
+  return true;
+}
+
+typedef struct {
+  const TsQuery *query;
+  const TsMapping *mapping;
+  int64_t room, count;
+  GArray *found;
+} Search;
+
+static bool collect(int64_t first, int count, const int64_t *targets, void *data) {
+  Search *search = data;
+  for (int i = 0; i < count; i++) {
+    int64_t element = first + i;
+    if (ts_query_matches(search->query, search->mapping, element, targets[i]) &&
+        search->count++ < search->room)
+      g_array_append_val(search->found, element);
+  }
+  return true;
+}
+
+/* The one element that @query names by its coordinates, or -1. */
+static int64_t single_element(const TsQuery *query, const TsMapping *mapping) {
+  int64_t element = 0;
+  for (int a = 0; a < mapping->rank; a++) {
+    const TsCondition *condition = &query->conditions[a];
+    if (mapping->target == TS_TARGET_TILE || a >= query->count ||
+        condition->field != TS_FIELD_AXIS || condition->axis != a ||
+        condition->low != condition->high)
+      return -1;
+    element += condition->low * ts_mapping_axis_step(mapping, a);
+  }
+  return element;
+}
+
+bool ts_query_run(const TsQuery *query, TsMapping *mapping, TsArena *arena, int64_t room,
+                  GArray *found, int64_t *count, GError **error) {
+  Search search = {query, mapping, room, 0, found};
+  const TsCondition *first = &query->conditions[0];
+  int64_t element = single_element(query, mapping);
+  if (element >= 0) {
+    collect(element, 1, (int64_t[]){ts_mapping_at(mapping, element)}, &search);
+  } else if (query->count == 1 && first->field == TS_FIELD_OFFSET && first->low == first->high &&
+             mapping->has_closed_inverse) {
+    TsOwners owners = ts_mapping_locate(mapping, first->low);
+    int64_t *elements = ts_new(arena, int64_t, MIN(room, owners.count));
+    g_array_append_vals(found, elements,
+                        (guint)ts_mapping_list_owners(mapping, owners, (int)room, elements));
+    search.count = owners.count;
+  } else if (!ts_mapping_scan(mapping, collect, &search, error)) {
+    return false;
+  }
+  *count = search.count;
+  return true;
+}
+
+bool ts_query_related(TsQuery *query, const TsPart *from, int64_t element, const TsPart *to) {
+  /* What each part's two axes count. Parts are tied along the axes that count the same thing. */
+  static const char *const axes[] = {
+      [TS_ROLE_ALONE] = "", [TS_ROLE_A] = "MK",      [TS_ROLE_B] = "NK",
+      [TS_ROLE_C] = "MN",   [TS_ROLE_SOURCE] = "XY", [TS_ROLE_DESTINATION] = "XY"};
+  int64_t target = ts_mapping_at(from->mapping, element);
+  query->count = 0;
+  for (int a = 0; axes[from->role][a]; a++) {
+    const char *same = strchr(axes[to->role], axes[from->role][a]);
+    if (same)
+      ts_query_add(query, TS_FIELD_AXIS, (int)(same - axes[to->role]),
+                   ts_field_read(TS_FIELD_AXIS, a, from->mapping, element, target));
+  }
+  return query->count > 0;
+}

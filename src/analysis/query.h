@@ -1,0 +1,51 @@
+/* Choosing elements by what is known of them: "3,0..7", "bank=4", "thread=5 register=2".
+ * `where`, highlights and colourings all read elements through these fields. */
+#pragma once
+
+#include "lang/document.h"
+
+#define TS_MAX_CONDITIONS 16
+
+typedef enum {
+  TS_FIELD_AXIS, /* a coordinate; in its tile, for a fragment */
+  TS_FIELD_OFFSET,
+  TS_FIELD_BYTE,
+  TS_FIELD_BANK,
+  TS_FIELD_CHUNK,
+  TS_FIELD_THREAD,
+  TS_FIELD_WARP, /* in tensor memory, the warp that can reach the lane */
+  TS_FIELD_VALUE,
+  TS_FIELD_REGISTER,
+  TS_FIELD_TMEM_LANE,
+  TS_FIELD_TMEM_COLUMN,
+} TsField;
+
+bool ts_field_applies(TsField field, const TsMapping *mapping);
+int64_t ts_field_read(TsField field, int axis, const TsMapping *mapping, int64_t element,
+                      int64_t target);
+
+typedef struct {
+  TsField field;
+  int axis;
+  int64_t low, high;
+} TsCondition;
+
+/* All of the conditions hold. */
+typedef struct {
+  int count;
+  TsCondition conditions[TS_MAX_CONDITIONS];
+} TsQuery;
+
+bool ts_query_parse(TsQuery *query, const char *text, const TsMapping *mapping, GError **error);
+void ts_query_add(TsQuery *query, TsField field, int axis, int64_t value);
+bool ts_query_matches(const TsQuery *query, const TsMapping *mapping, int64_t element,
+                      int64_t target);
+
+/* Appends the first @room matching elements to @found, an array of int64_t, and counts them all.
+ * One coordinate or one offset is found without a scan, at any size. */
+bool ts_query_run(const TsQuery *query, TsMapping *mapping, TsArena *arena, int64_t room,
+                  GArray *found, int64_t *count, GError **error);
+
+/* The elements of @to that take part in the same product or copy as the place that @element has in
+ * @from. False if the two parts are unrelated. */
+bool ts_query_related(TsQuery *query, const TsPart *from, int64_t element, const TsPart *to);

@@ -1,0 +1,201 @@
+/* The flags that several commands take. */
+#include "cli/cli.h"
+#include "figure/export.h"
+
+/* As typed. Filenames, in GOption's terms, so that no locale converts them. */
+static struct {
+  char *dtype, *extent, *stride, *unit, *operand;
+  char *output, *view, *color, *cell, *theme, *merge, *scale, *title, **highlights;
+  gboolean json, transpose;
+  char **arguments;
+} given;
+
+#define TEXT_FLAG(name, place, help, value)                                                        \
+  { name, 0, 0, G_OPTION_ARG_FILENAME, &given.place, help, value }
+
+static const GOptionEntry expression_flags[] = {
+    TEXT_FLAG("dtype", dtype, N_("The element type: f16, bf16, e4m3, half_t, b24, ..."), "TYPE"),
+    TEXT_FLAG("extent", extent, N_("The extent of a CUTLASS 2 class or a shared-memory atom"),
+              "A,B"),
+    TEXT_FLAG("stride", stride, N_("The stride of a CUTLASS 2 class"), "N"),
+    TEXT_FLAG("swizzle-unit", unit, N_("What a swizzle with no pointer flag counts"),
+              "bytes|elements"),
+    TEXT_FLAG("operand", operand, N_("One layout of an MMA or a copy"), "NAME"),
+    G_OPTION_ENTRY_NULL,
+};
+
+static const GOptionEntry json_flags[] = {
+    {"json", 0, 0, G_OPTION_ARG_NONE, &given.json, N_("Report as JSON"), NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
+static const GOptionEntry figure_flags[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output,
+     N_("The figure: a .png, .svg or .pdf file"), "FILE"},
+    TEXT_FLAG("view", view, N_("Which views to draw (default: logical)"), "logical|memory|both"),
+    TEXT_FLAG(
+        "color", color,
+        N_("auto, chunk, vector, bank, offset, row, column, tile, thread, warp, register or none"),
+        "MODE"),
+    TEXT_FLAG("cell", cell, N_("A cell's size (default: 32, or an overview past 8192 cells)"),
+              "PIXELS"),
+    TEXT_FLAG("theme", theme, N_("The colours (default: light)"), "light|dark|grey"),
+    {"highlight", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.highlights,
+     N_("Fade all but these elements: 3,5 or _,0..7 or bank=4 or thread=5. Repeatable"),
+     "SELECTION"},
+    TEXT_FLAG("merge", merge, N_("Draw this many neighbours as one cell"), "vector|register|N"),
+    {"transpose", 0, 0, G_OPTION_ARG_NONE, &given.transpose, N_("Swap the logical view's axes"),
+     NULL},
+    TEXT_FLAG("title", title, N_("A title in place of the expression; empty for none"), "TEXT"),
+    TEXT_FLAG("scale", scale, N_("A PNG's resolution, from 1 to 8 (default: 1)"), "N"),
+    G_OPTION_ENTRY_NULL,
+};
+
+int ts_parse_integers(const char *flag, const char *text, int64_t least, int room, int64_t *values,
+                      GError **error) {
+  g_autofree char *shown = g_utf8_make_valid(text, -1);
+  g_autofree char *bare = g_strdelimit(g_strdelimit(g_strdup(shown), "()", ' '), "x", ',');
+  g_auto(GStrv) parts = g_strsplit(bare, ",", -1);
+  int count = (int)g_strv_length(parts);
+  bool valid = count >= 1 && count <= room && !g_str_has_prefix(text, "0x");
+  for (int i = 0; valid && i < count; i++)
+    valid =
+        g_ascii_string_to_signed(g_strstrip(parts[i]), 10, least, TS_HUGE - 1, &values[i], NULL);
+  if (!valid && room == 1)
+    ts_fail(error, TS_ERROR_INVALID,
+            _("--%s takes an integer of at least %" PRId64 " that fits in 64 bits, not '%s'"), flag,
+            least, shown);
+  else if (!valid)
+    ts_fail(error, TS_ERROR_INVALID, _("--%s takes %d positive integers between commas, not '%s'"),
+            flag, room, shown);
+  return valid ? count : 0;
+}
+
+/* The index of @text among @names, or -1 after an error. */
+static int choose(const char *flag, const char *text, const char *const *names, GError **error) {
+  for (int i = 0; names[i]; i++)
+    if (g_str_equal(names[i], text))
+      return i;
+  g_autofree char *all = g_strjoinv("|", (char **)names);
+  g_autofree char *shown = g_utf8_make_valid(text, -1);
+  ts_fail(error, TS_ERROR_INVALID, _("--%s takes %s, not '%s'"), flag, all, shown);
+  return -1;
+}
+
+static bool read_dtype(TsDType *dtype, GError **error) {
+  g_autofree char *text = g_utf8_make_valid(given.dtype, -1);
+  guint64 bits;
+  if (g_ascii_string_to_unsigned(text, 10, 1, TS_MAX_DTYPE_BITS, &bits, NULL)) {
+    dtype->bits = (int)bits;
+    return true;
+  }
+  if (ts_dtype_parse(text, dtype))
+    return true;
+  g_autoptr(GString) all = g_string_new(NULL);
+  for (const TsNamedDType *row = ts_dtypes(); row->cpp; row++)
+    g_string_append_printf(all, "%s, ", row->type.name);
+  return ts_fail(error, TS_ERROR_INVALID,
+                 _("unknown element type '%s'; --dtype takes %sor a width from 1 to 128 bits"),
+                 text, all->str);
+}
+
+static bool read_expression_flags(TsInvocation *invocation, GError **error) {
+  TsOptions *options = &invocation->options;
+  int count =
+      given.extent ? ts_parse_integers("extent", given.extent, 1, 2, options->extent, error) : 2;
+  if (count == 1)
+    return ts_fail(error, TS_ERROR_INVALID, _("--extent takes two integers, such as 64,32"));
+  if (count == 0 || (given.dtype && !read_dtype(&options->dtype, error)) ||
+      (given.stride && !ts_parse_integers("stride", given.stride, 1, 1, &options->stride, error)))
+    return false;
+  int unit = given.unit ? choose("swizzle-unit", given.unit,
+                                 (const char *[]){"bytes", "elements", NULL}, error)
+                        : -1;
+  options->unit = (TsUnit)(unit + 1);
+  invocation->operand = invocation->style.operand = given.operand;
+  return !given.unit || unit >= 0;
+}
+
+static bool read_number(const char *flag, const char *text, double least, double most,
+                        double *value, GError **error) {
+  char *end = NULL;
+  *value = text ? g_ascii_strtod(text, &end) : *value;
+  g_autofree char *shown = text ? g_utf8_make_valid(text, -1) : NULL;
+  return !text || (*end == '\0' && *value >= least && *value <= most) ||
+         ts_fail(error, TS_ERROR_INVALID, _("--%s takes a number from %g to %g, not '%s'"), flag,
+                 least, most, shown);
+}
+
+static bool read_style(TsStyle *style, GError **error) {
+  const char *modes[TS_N_COLOR_MODES + 1] = {0};
+  for (TsColorMode mode = 0; mode < TS_N_COLOR_MODES; mode++)
+    modes[mode] = ts_color_mode_name(mode);
+  int view = given.view ? choose("view", given.view,
+                                 (const char *[]){"logical", "memory", "both", NULL}, error)
+                        : 0;
+  int color = view >= 0 && given.color ? choose("color", given.color, modes, error) : 0;
+  if (view < 0 || color < 0)
+    return false;
+  style->views = (TsViews)(view + 1);
+  style->color = (TsColorMode)color;
+  style->transposed = given.transpose;
+  style->theme = ts_theme_find(given.theme ? given.theme : "light");
+  if (!style->theme)
+    return choose("theme", given.theme, (const char *[]){"light", "dark", "grey", NULL}, error) >=
+           0;
+  if (g_strcmp0(given.merge, "vector") == 0 || g_strcmp0(given.merge, "register") == 0)
+    style->merge = TS_MERGE_NATURAL;
+  return !given.merge || style->merge ||
+         ts_parse_integers("merge", given.merge, 1, 1, &style->merge, error);
+}
+
+static bool read_figure_flags(TsInvocation *invocation, GError **error) {
+  TsFormat format;
+  invocation->output = given.output;
+  invocation->highlights = given.highlights;
+  invocation->page.title = given.title;
+  invocation->scale = 1;
+  if (given.title && !g_utf8_validate(given.title, -1, NULL))
+    return ts_fail(error, TS_ERROR_INVALID, _("--title is not UTF-8"));
+  return (!given.output || ts_format_of(given.output, &format, error)) &&
+         read_style(&invocation->style, error) &&
+         read_number("cell", given.cell, 0.001, TS_MAX_CELL, &invocation->page.cell, error) &&
+         read_number("scale", given.scale, 1, 8, &invocation->scale, error);
+}
+
+bool ts_invocation_parse(TsInvocation *invocation, const TsCommand *command, char **argv,
+                         GError **error) {
+  static const GOptionEntry rest[] = {
+      {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.arguments, NULL, NULL},
+      G_OPTION_ENTRY_NULL};
+  const GOptionEntry *const tables[] = {
+      command->flags,
+      command->groups & TS_FLAGS_FIGURE ? figure_flags : NULL,
+      command->groups & TS_FLAGS_EXPRESSION ? expression_flags : NULL,
+      command->groups & TS_FLAGS_JSON ? json_flags : NULL,
+      rest,
+  };
+  g_autofree char *program = g_strconcat("tilescope-cli ", command->name, NULL);
+  g_autofree char *examples = g_strconcat(_("Examples:\n"), command->examples, NULL);
+  g_set_prgname(program);
+  g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
+  g_option_context_set_summary(context, _(command->summary));
+  g_option_context_set_description(context, examples);
+  for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+    if (tables[i])
+      g_option_context_add_main_entries(context, tables[i], GETTEXT_PACKAGE);
+  g_auto(GStrv) words = g_strdupv(argv);
+  if (!g_option_context_parse_strv(context, &words, error))
+    return false;
+
+  invocation->arguments = given.arguments;
+  invocation->count = given.arguments ? (int)g_strv_length(given.arguments) : 0;
+  invocation->json = given.json;
+  if (invocation->count < command->fewest || invocation->count > command->most)
+    return ts_fail(error, TS_ERROR_INVALID,
+                   invocation->count < command->fewest
+                       ? _("too few arguments. Usage: %s %s")
+                       : _("too many arguments; put each expression in quotes. Usage: %s %s"),
+                   program, command->arguments);
+  return read_expression_flags(invocation, error) && read_figure_flags(invocation, error);
+}

@@ -1,0 +1,68 @@
+#include "cli/cli.h"
+#include "lang/names.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+static const TsCommand *const commands[] = {
+    &ts_command_list,   &ts_command_eval,  &ts_command_table,   &ts_command_dump,
+    &ts_command_render, &ts_command_where, &ts_command_compare,
+};
+
+static void print_usage(FILE *file) {
+  (void)fputs(_("Usage: tilescope-cli COMMAND [ARGUMENT...]\n\nShows how tensor-core code lays out "
+                "its data.\n\nCommands:\n"),
+              file);
+  for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    (void)fprintf(file, "  %-9s %s\n", commands[i]->name, _(commands[i]->summary));
+  (void)fputs(_("\nRun 'tilescope-cli COMMAND --help' for a command's flags and examples.\n"
+                "Exit status: 0 for success, 1 if layouts differ, 2 for bad input.\n"),
+              file);
+}
+
+static const TsCommand *find_command(const char *name, GError **error) {
+  const char *names[G_N_ELEMENTS(commands) + 1] = {0};
+  for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    if (g_str_equal(names[i] = commands[i]->name, name))
+      return commands[i];
+  g_autofree char *shown = g_utf8_make_valid(name, -1);
+  const char *nearest = ts_nearest_of(name, names);
+  if (nearest)
+    return ts_fail(error, TS_ERROR_INVALID, _("unknown command '%s'; did you mean '%s'?"), shown,
+                   nearest);
+  return ts_fail(error, TS_ERROR_INVALID, _("unknown command '%s'; --help lists the commands"),
+                 shown);
+}
+
+static int run(char **argv, GError **error) {
+  if (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h") ||
+      g_str_equal(argv[1], "help")) {
+    print_usage(stdout);
+    return TS_EXIT_OK;
+  }
+  if (g_str_equal(argv[1], "--version")) {
+    puts("tilescope-cli " TS_VERSION);
+    return TS_EXIT_OK;
+  }
+  /* It points into GLib's parsed flags, which last as long as the process. */
+  static TsInvocation invocation;
+  const TsCommand *command = find_command(argv[1], error);
+  if (!command || !ts_invocation_parse(&invocation, command, argv + 1, error))
+    return TS_EXIT_BAD_INPUT;
+  return command->run(&invocation, error);
+}
+
+int main(int argc, char **argv) {
+  ts_init_locale();
+  if (argc < 2) {
+    print_usage(stderr);
+    return TS_EXIT_BAD_INPUT;
+  }
+  g_autoptr(GError) error = NULL;
+  int status = run(argv, &error);
+  if (!error && (fflush(stdout) != 0 || ferror(stdout)))
+    ts_fail(&error, TS_ERROR_INVALID, _("cannot write the output: %s"), g_strerror(errno));
+  if (error)
+    (void)fprintf(stderr, "tilescope-cli: %s\n", error->message);
+  return error ? TS_EXIT_BAD_INPUT : status;
+}

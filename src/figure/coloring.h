@@ -1,0 +1,51 @@
+/* What colour says about an element. */
+#pragma once
+
+#include "figure/theme.h"
+#include "layout/mapping.h"
+
+#define TS_MAX_COLORS 96
+
+typedef enum {
+  TS_COLOR_AUTO,
+  TS_COLOR_CHUNK,
+  TS_COLOR_VECTOR,
+  TS_COLOR_BANK,
+  TS_COLOR_OFFSET,
+  TS_COLOR_ROW,
+  TS_COLOR_COLUMN,
+  TS_COLOR_TILE,
+  TS_COLOR_THREAD,
+  TS_COLOR_WARP,
+  TS_COLOR_REGISTER,
+  TS_COLOR_NONE,
+  TS_N_COLOR_MODES,
+} TsColorMode;
+
+/* For --color, and translated for people. */
+const char *ts_color_mode_name(TsColorMode mode);
+const char *ts_color_mode_title(TsColorMode mode);
+bool ts_color_mode_applies(TsColorMode mode, const TsMapping *mapping);
+
+/* The mode that shows the most. Memory on its own needs another, since its chunks are just columns.
+ */
+TsColorMode ts_color_mode_default(const TsMapping *mapping, bool memory_alone);
+
+typedef struct {
+  TsColor fill, ink;
+} TsPaint;
+
+typedef struct {
+  TsColorMode mode;
+  const TsMapping *mapping;
+  const char *title; /* for the legend */
+  int count;         /* of colours in use */
+  int64_t low, high; /* the ends of a ramp */
+  int vector_axis;
+  int64_t tile[2];
+  TsPaint paints[2][TS_MAX_COLORS]; /* in full, and faded behind a highlight */
+} TsColoring;
+
+void ts_coloring_init(TsColoring *coloring, TsArena *arena, TsColorMode mode,
+                      const TsMapping *mapping, const TsTheme *theme);
+int ts_coloring_index(const TsColoring *coloring, int64_t element, int64_t target);

@@ -1,0 +1,69 @@
+#include "figure/detail.h"
+
+#include "figure/label.h"
+
+#define SMALLEST_FONT 8
+#define USUAL_FONT 11
+#define LARGEST_FONT 48
+#define FONT_TO_CELL 0.36
+#define SMALLEST_SAMPLE 3.0
+
+/* The font for labels of @room ems in boxes of @length by @depth; 0 if it would be too small. */
+static double font_for(const double room[2], double length, double depth) {
+  double fitting = MIN((length - 3) / room[TS_X], (depth - 1) / room[TS_Y]);
+  double font =
+      floor(MIN(fitting, CLAMP(MIN(length, depth) * FONT_TO_CELL, USUAL_FONT, LARGEST_FONT)));
+  return font >= SMALLEST_FONT ? font : 0;
+}
+
+static bool try_runs(TsDetail *detail, const TsPlot *plot, const double cell[2]) {
+  const TsGrid *grid = &plot->grid;
+  double box[] = {cell[TS_X], cell[TS_Y]};
+  box[grid->run_axis] *= (double)grid->run;
+  detail->font = font_for(plot->rooms[true], box[TS_X], box[TS_Y]);
+  detail->upward = detail->font == 0;
+  if (detail->upward)
+    detail->font = font_for(plot->rooms[true], box[TS_Y], box[TS_X]);
+  if (grid->run == 1 || detail->font == 0)
+    return false;
+  detail->labels = TS_LABELS_RUNS;
+  detail->unit[grid->run_axis] = grid->run;
+  return true;
+}
+
+/* Blocks are the axis's largest structure, doubled until a label fits. */
+static void choose_blocks(TsDetail *detail, const TsPlot *plot, const double cell[2]) {
+  const double *room = plot->rooms[false];
+  const double label[] = {
+      (room[TS_X] + 0.3) * TS_BLOCK_FONT * round(room[TS_Y] / TS_LABEL_LEADING) + 12,
+      TS_BLOCK_LABEL_HEIGHT + 6};
+  *detail = (TsDetail){TS_LABELS_BLOCKS, TS_BLOCK_FONT, .step = {detail->step[0], detail->step[1]}};
+  for (int a = 0; a < 2; a++) {
+    const TsAxis *axis = &plot->grid.axes[a].structure;
+    int64_t block = axis->n_levels ? axis->levels[axis->n_levels - 1] : 1;
+    double wanted =
+        axis->n_levels && (double)block * cell[a] >= label[a] ? label[a] : 2 * label[a] + 16;
+    while (block < axis->size && (double)block * cell[a] < wanted)
+      block *= 2;
+    detail->unit[a] = MIN(block, axis->size);
+    if ((double)detail->unit[a] * cell[a] < label[a] ||
+        plot->grid.mapping->target == TS_TARGET_TILE)
+      detail->labels = TS_LABELS_NONE;
+  }
+}
+
+TsDetail ts_detail_for(const TsPlot *plot, const double cell[2]) {
+  TsDetail detail = {TS_LABELS_CELLS, .unit = {1, 1}, .step = {1, 1}};
+  bool aliases = false;
+  for (int a = 0; a < 2; a++) {
+    while (detail.step[a] < plot->grid.axes[a].structure.size &&
+           (double)detail.step[a] * cell[a] < SMALLEST_SAMPLE)
+      detail.step[a] *= 2;
+    aliases |= detail.step[a] > (a == plot->grid.run_axis ? plot->grid.run : 1);
+  }
+  detail.font = plot->merged ? 0 : font_for(plot->rooms[false], cell[TS_X], cell[TS_Y]);
+  if (detail.font == 0 && !try_runs(&detail, plot, cell))
+    choose_blocks(&detail, plot, cell);
+  detail.coloring = aliases ? &plot->overview : &plot->coloring;
+  return detail;
+}

@@ -1,0 +1,189 @@
+/* SVG that keeps text as text. Boxes of one colour share a path, and labels of one style a group.
+ */
+#include "figure/export.h"
+
+typedef struct {
+  TsColor color;
+  bool hatched;
+  GString *path;
+} Ink;
+
+typedef struct {
+  TsCanvas canvas;
+  GString *out;
+  GArray *inks;  /* boxes not yet written; those of different inks do not overlap */
+  bool in_cells; /* the pending boxes are cells, so more cells can join them */
+  bool in_text;
+  TsTextStyle style;
+} Svg;
+
+/* To two decimals, whatever the locale. */
+static void put(GString *out, const char *before, double number) {
+  char text[32], *end = g_stpcpy(text, before);
+  int64_t hundredths = llround(number * 100);
+  if (hundredths < 0)
+    *end++ = '-';
+  end = ts_put_decimal(end, ABS(hundredths) / 100);
+  int fraction = (int)(ABS(hundredths) % 100);
+  if (fraction) {
+    *end++ = '.';
+    *end++ = (char)('0' + fraction / 10);
+  }
+  if (fraction % 10)
+    *end++ = (char)('0' + fraction % 10);
+  g_string_append_len(out, text, end - text);
+}
+
+static void put_fill(GString *out, TsColor color) {
+  g_string_append_printf(out, " fill=\"#%06x\"", color & 0xffffff);
+  if (color >> 24 != 255) {
+    put(out, " opacity=\"", (color >> 24) / 255.0);
+    g_string_append_c(out, '"');
+  }
+}
+
+static void put_escaped(GString *out, const char *text) {
+  if (!text[strspn(text, "0123456789,.TVLC+-")]) {
+    g_string_append(out, text);
+    return;
+  }
+  /* XML 1.0 has no way to write a control character. */
+  g_autofree char *printable = g_strdup(text);
+  for (char *p = printable; *p; p++)
+    *p = g_ascii_iscntrl(*p) && *p != '\n' ? (char)' ' : *p;
+  g_autofree char *escaped = g_markup_escape_text(printable, -1);
+  g_string_append(out, escaped);
+}
+
+static void flush(Svg *self) {
+  for (guint i = 0; i < self->inks->len; i++) {
+    Ink *ink = &g_array_index(self->inks, Ink, i);
+    g_string_append(self->out, "<path");
+    if (ink->hatched)
+      g_string_append(self->out, " fill=\"url(#hatch)\"");
+    else
+      put_fill(self->out, ink->color);
+    g_string_append(self->out, " d=\"");
+    g_string_append_len(self->out, ink->path->str, (gssize)ink->path->len);
+    g_string_append(self->out, "\"/>\n");
+    g_string_free(ink->path, TRUE);
+  }
+  g_array_set_size(self->inks, 0);
+  if (self->in_text)
+    g_string_append(self->out, "</g>\n");
+  self->in_text = false;
+}
+
+/* Parsers limit an attribute's length. */
+#define LONGEST_PATH (1 << 20)
+
+static void add_box(Svg *self, TsBox box, Ink wanted, bool is_cell) {
+  Ink *ink = NULL;
+  for (guint i = 0; i < self->inks->len && !ink; i++) {
+    Ink *candidate = &g_array_index(self->inks, Ink, i);
+    ink =
+        candidate->color == wanted.color && candidate->hatched == wanted.hatched ? candidate : NULL;
+  }
+  if (self->in_text || is_cell != self->in_cells ||
+      (ink ? ink->path->len > LONGEST_PATH : !is_cell)) {
+    flush(self);
+    ink = NULL;
+  }
+  self->in_cells = is_cell;
+  if (!ink) {
+    wanted.path = g_string_new(NULL);
+    ink = &g_array_index(g_array_append_val(self->inks, wanted), Ink, self->inks->len - 1);
+  }
+  put(ink->path, "M", box.low[TS_X]);
+  put(ink->path, " ", box.low[TS_Y]);
+  put(ink->path, "H", box.high[TS_X]);
+  put(ink->path, "V", box.high[TS_Y]);
+  put(ink->path, "H", box.low[TS_X]);
+  g_string_append_c(ink->path, 'z');
+}
+
+static void fill(TsCanvas *canvas, TsBox box, TsColor color) {
+  add_box((Svg *)canvas, box, (Ink){.color = color}, false);
+}
+
+static void band(TsCanvas *canvas, double top, double bottom, const double *edges,
+                 const TsColor *colors, int count) {
+  for (int start = 0, end = 1; start < count; end++)
+    if (end == count || colors[end] != colors[start]) {
+      add_box((Svg *)canvas, (TsBox){{edges[start], top}, {edges[end], bottom}},
+              (Ink){.color = colors[start]}, true);
+      start = end;
+    }
+}
+
+/* Its ink is first used after that of the blank cell under it, so it is written later too. */
+static void hatch(TsCanvas *canvas, TsBox box, TsColor color) {
+  add_box((Svg *)canvas, box, (Ink){color, true, NULL}, true);
+}
+
+static void open_text_group(Svg *self, const TsTextStyle *style) {
+  static const char *const anchors[] = {"start", "middle", "end"};
+  flush(self);
+  put(self->out, "<g font-size=\"", style->size);
+  g_string_append_printf(self->out, "\" text-anchor=\"%s\"%s%s", anchors[style->anchor],
+                         style->face == TS_FACE_BOLD ? " font-weight=\"600\"" : "",
+                         style->face == TS_FACE_CODE ? " font-family=\"" TS_CODE_FAMILY "\"" : "");
+  put_fill(self->out, style->color);
+  g_string_append(self->out, ">\n");
+  self->in_text = true;
+  self->style = *style;
+}
+
+static void text(TsCanvas *canvas, double x, double y, const TsTextStyle *style,
+                 const char *string) {
+  Svg *self = (Svg *)canvas;
+  if (!self->in_text || style->face != self->style.face || style->size != self->style.size ||
+      style->anchor != self->style.anchor)
+    open_text_group(self, style);
+  double drop = style->size * TS_BASELINE_DROP;
+  /* Turning by -90 degrees about the origin takes (-y, x) to (x, y). */
+  put(self->out, "<text x=\"", round(2 * (style->upward ? -y : x) - 0.01) / 2);
+  put(self->out, "\" y=\"", round(2 * ((style->upward ? x : y) + drop)) / 2);
+  g_string_append(self->out, style->upward ? "\" transform=\"rotate(-90)\"" : "\"");
+  if (style->color != self->style.color)
+    put_fill(self->out, style->color);
+  g_string_append_c(self->out, '>');
+  put_escaped(self->out, string);
+  g_string_append(self->out, "</text>\n");
+}
+
+static void polygon(TsCanvas *canvas, const double *points, int count, TsColor color) {
+  Svg *self = (Svg *)canvas;
+  flush(self);
+  g_string_append(self->out, "<polygon shape-rendering=\"auto\"");
+  put_fill(self->out, color);
+  for (int i = 0; i < 2 * count; i++)
+    put(self->out, i ? " " : " points=\"", points[i]);
+  g_string_append(self->out, "\"/>\n");
+}
+
+GBytes *ts_export_svg(const TsPage *page) {
+  g_autoptr(GArray) inks = g_array_new(FALSE, FALSE, sizeof(Ink));
+  TsBox bounds = ts_box(0, 0, page->size[TS_X], page->size[TS_Y]);
+  Svg svg = {{fill, band, hatch, text, polygon, bounds}, g_string_new(NULL), .inks = inks};
+  g_string_printf(svg.out,
+                  "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                  "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
+                  "viewBox=\"0 0 %.0f %.0f\" "
+                  "font-family=\"" TS_TEXT_FAMILY "\" shape-rendering=\"crispEdges\">\n<title>",
+                  page->size[TS_X], page->size[TS_Y], page->size[TS_X], page->size[TS_Y]);
+  put_escaped(svg.out, page->title);
+  g_string_append(svg.out, "</title>\n<desc>");
+  put_escaped(svg.out, page->expression);
+  g_string_append_printf(svg.out,
+                         "</desc>\n<defs><pattern id=\"hatch\" width=\"%d\" height=\"%d\" "
+                         "patternUnits=\"userSpaceOnUse\">"
+                         "<path d=\"M-1 1l2-2M0 6l6-6M5 7l2-2\" stroke=\"#%06x\" "
+                         "shape-rendering=\"auto\"/></pattern></defs>\n",
+                         TS_HATCH_PITCH, TS_HATCH_PITCH, page->theme->hatch & 0xffffff);
+  fill(&svg.canvas, bounds, page->theme->background);
+  ts_page_paint(page, &svg.canvas);
+  flush(&svg);
+  g_string_append(svg.out, "</svg>\n");
+  return g_string_free_to_bytes(svg.out);
+}

@@ -1,0 +1,140 @@
+#include "figure/label.h"
+
+#include "layout/place.h"
+
+static char *put_range(char *out, int64_t first, int64_t last) {
+  out = ts_put_decimal(out, first);
+  if (last == first)
+    return out;
+  *out++ = '.';
+  *out++ = '.';
+  return ts_put_decimal(out, last);
+}
+
+static char *add_line(TsLabel *label, char prefix, int64_t first, int64_t last) {
+  char *line = label->lines[label->count++];
+  *line = prefix;
+  char *end = put_range(line + (prefix != 0), first, last);
+  *end = '\0';
+  return end;
+}
+
+static void add_coordinates(TsLabel *label, const TsAxis *axes, int rank, int64_t first,
+                            int64_t last) {
+  char *line = label->lines[label->count++], *out = line;
+  for (int a = 0; a < rank; a++) {
+    if (out - line > TS_LABEL_SIZE - 2 * TS_DECIMAL_SIZE - 8) {
+      out = g_stpcpy(out, ",..");
+      break;
+    }
+    if (a)
+      *out++ = ',';
+    out = put_range(out, first % axes[a].size, last % axes[a].size);
+    first /= axes[a].size;
+    last /= axes[a].size;
+  }
+  *out = '\0';
+}
+
+static void add_tmem_cell(TsLabel *label, const TsMapping *mapping, int64_t first, int64_t last) {
+  add_line(label, 'L', ts_tmem_lane(mapping, first), ts_tmem_lane(mapping, last));
+  char *end = add_line(label, 'C', ts_tmem_column(mapping, first), ts_tmem_column(mapping, last));
+  if (mapping->dtype.bits < 32 && first == last) {
+    *end++ = '.';
+    *ts_put_decimal(end, (ts_bit_address(mapping, first) & 31) / mapping->dtype.bits) = '\0';
+  }
+}
+
+void ts_label_cells(TsLabel *label, const TsGrid *grid, TsCell first, TsCell last) {
+  const TsMapping *mapping = grid->mapping;
+  label->count = 0;
+  if (first.element < 0)
+    return;
+  if (grid->by_target && mapping->target == TS_TARGET_TILE) {
+    char *end =
+        add_line(label, 'T', ts_thread(mapping, first.element), ts_thread(mapping, first.element));
+    if (first.owners > 1) {
+      *end++ = '+';
+      *ts_put_decimal(end, first.owners - 1) = '\0';
+    }
+    add_line(label, 'V', ts_thread_value(mapping, first.element),
+             ts_thread_value(mapping, last.element));
+  } else if (grid->by_target) {
+    add_coordinates(label, mapping->axes, mapping->rank, first.element, last.element);
+    if (first.owners > 1)
+      add_line(label, '+', first.owners - 1, first.owners - 1);
+  } else if (mapping->target == TS_TARGET_TILE) {
+    add_coordinates(label, mapping->tile, 2, first.target, last.target);
+  } else if (mapping->target == TS_TARGET_TMEM) {
+    add_tmem_cell(label, mapping, first.target, last.target);
+  } else {
+    add_line(label, 0, first.target, last.target);
+  }
+}
+
+/* Whether @length steps of @step from @first stay on one of @axes, one place at a time. */
+static bool counts_along_an_axis(const TsAxis *axes, int rank, int64_t first, int64_t step,
+                                 int length) {
+  int64_t weight = 1;
+  for (int a = 0; a < rank; weight *= axes[a++].size)
+    if (step == weight && axes[a].size > 1)
+      return first / weight % axes[a].size + length <= axes[a].size;
+  return false;
+}
+
+static bool is_run(const TsGrid *grid, const TsCell *cells, int length) {
+  const TsMapping *mapping = grid->mapping;
+  int64_t first = grid->by_target ? cells[0].element : cells[0].target;
+  int64_t step = (grid->by_target ? cells[1].element : cells[1].target) - first;
+  for (int i = 0; i < length; i++)
+    if (cells[i].element < 0 || cells[i].owners != cells[0].owners ||
+        (grid->by_target ? cells[i].element : cells[i].target) != ts_add(first, ts_mul(i, step)))
+      return false;
+  if (mapping->target == TS_TARGET_TILE)
+    return grid->by_target ? step == mapping->axes[0].size
+                           : counts_along_an_axis(mapping->tile, 2, first, step, length);
+  return grid->by_target ? counts_along_an_axis(mapping->axes, mapping->rank, first, step, length)
+                         : step == 1;
+}
+
+bool ts_label_is_run(const TsGrid *grid, TsGridPosition start, int axis, int64_t length) {
+  TsCell cells[TS_MAX_RUN];
+  ts_grid_read(grid, start, axis, 1, (int)length, cells);
+  return is_run(grid, cells, (int)length);
+}
+
+void ts_label_run(TsLabel *label, const TsGrid *grid, const TsCell *cells, int length) {
+  bool whole = length == 1 || is_run(grid, cells, length);
+  ts_label_cells(label, grid, cells[0], cells[whole ? length - 1 : 0]);
+  if (!whole && label->count)
+    g_strlcat(label->lines[0], " …", TS_LABEL_SIZE);
+}
+
+void ts_label_room(const TsGrid *grid, bool for_runs, double room[2]) {
+  const TsMapping *mapping = grid->mapping;
+  int64_t widest = mapping->target == TS_TARGET_TILE
+                       ? mapping->tile[0].size * mapping->tile[1].size - 1
+                       : mapping->high;
+  if (mapping->target == TS_TARGET_TMEM)
+    widest = (TS_TMEM_LANES - 1) * ts_tmem_lane_stride(mapping->dtype.bits) +
+             mapping->tmem_columns * 32 / mapping->dtype.bits - 1 - mapping->origin;
+  const TsCell extremes[] = {
+      {mapping->size - 1, widest, grid->has_sharing ? ts_mapping_most_owners(mapping) : 1},
+      {0, mapping->target == TS_TARGET_OFFSET ? mapping->low : widest, 1}};
+  room[TS_X] = room[TS_Y] = 0;
+  for (size_t i = 0; i < G_N_ELEMENTS(extremes); i++) {
+    TsLabel label;
+    ts_label_cells(&label, grid, extremes[i], extremes[i]);
+    for (int line = 0; line < label.count; line++) {
+      /* A run spells one of the line's numbers twice. */
+      size_t longest = 0;
+      for (const char *p = label.lines[line]; *p; p++)
+        longest = MAX(longest, strspn(p, "-0123456789"));
+      double range = for_runs ? ts_text_width("..", TS_FACE_LABEL, 1) +
+                                    (double)longest * ts_text_width("0", TS_FACE_LABEL, 1)
+                              : 0;
+      room[TS_X] = MAX(room[TS_X], ts_text_width(label.lines[line], TS_FACE_LABEL, 1) + range);
+    }
+    room[TS_Y] = MAX(room[TS_Y], label.count * TS_LABEL_LEADING);
+  }
+}

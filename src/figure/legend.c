@@ -1,0 +1,169 @@
+#include "figure/legend.h"
+
+#include "figure/paint.h"
+
+#define LINE 24
+#define SWATCH 18
+#define RAMP_LENGTH 144
+#define FONT 11
+#define ITEM_GAP 20
+
+typedef struct {
+  TsCanvas *canvas;
+  const TsTheme *theme;
+  TsBox area;
+  double x, y; /* of the next piece */
+} Flow;
+
+/* Starts a new line unless @width still fits on this one. */
+static void keep_together(Flow *flow, double width) {
+  if (flow->x > flow->area.low[TS_X] && flow->x + width > flow->area.high[TS_X]) {
+    flow->x = flow->area.low[TS_X];
+    flow->y += LINE;
+  }
+}
+
+static TsBox take(Flow *flow, double width) {
+  keep_together(flow, width);
+  flow->x += width;
+  return ts_box(flow->x - width, flow->y + (LINE - SWATCH) / 2.0, width, SWATCH);
+}
+
+static double words_width(const char *text) {
+  return ceil(ts_text_width(text, TS_FACE_TEXT, FONT)) + 6;
+}
+
+static void add_words(Flow *flow, const char *text, TsColor color, TsAnchor anchor) {
+  g_auto(GStrv) lines = ts_text_wrap(text, TS_FACE_TEXT, FONT, ts_box_size(flow->area, TS_X));
+  for (char **line = lines; *line; line++) {
+    TsBox box = take(flow, words_width(*line));
+    double x = anchor == TS_ANCHOR_END ? box.high[TS_X] - 6 : box.low[TS_X];
+    if (flow->canvas)
+      flow->canvas->text(flow->canvas, x, ts_box_middle(box, TS_Y),
+                         &(TsTextStyle){TS_FACE_TEXT, FONT, color, anchor, false}, *line);
+  }
+}
+
+static void add_ramp(Flow *flow, const TsColoring *coloring) {
+  char low[TS_DECIMAL_SIZE], high[TS_DECIMAL_SIZE];
+  *ts_put_decimal(low, coloring->low) = '\0';
+  *ts_put_decimal(high, coloring->high) = '\0';
+  keep_together(flow, words_width(coloring->title) + words_width(low) + RAMP_LENGTH +
+                          words_width(high) + 6);
+  add_words(flow, coloring->title, flow->theme->ink, TS_ANCHOR_START);
+  add_words(flow, low, flow->theme->muted, TS_ANCHOR_END);
+  TsBox bar = take(flow, RAMP_LENGTH);
+  bar.low[TS_Y] += 3;
+  bar.high[TS_Y] -= 3;
+  double edges[TS_MAX_COLORS + 1];
+  TsColor colors[TS_MAX_COLORS];
+  for (int i = 0; i <= TS_MAX_COLORS; i++) {
+    edges[i] = bar.low[TS_X] + (double)i * RAMP_LENGTH / TS_MAX_COLORS;
+    colors[MIN(i, TS_MAX_COLORS - 1)] = coloring->paints[0][MIN(i, TS_MAX_COLORS - 1)].fill;
+  }
+  if (flow->canvas) {
+    flow->canvas->band(flow->canvas, bar.low[TS_Y], bar.high[TS_Y], edges, colors, TS_MAX_COLORS);
+    ts_canvas_outline(flow->canvas, bar, 1, flow->theme->hairline);
+  }
+  flow->x += 6;
+  add_words(flow, high, flow->theme->muted, TS_ANCHOR_START);
+}
+
+static void add_swatches(Flow *flow, const TsColoring *coloring) {
+  keep_together(flow, words_width(coloring->title) + coloring->count * SWATCH);
+  add_words(flow, coloring->title, flow->theme->ink, TS_ANCHOR_START);
+  for (int i = 0; i < coloring->count; i++) {
+    keep_together(flow, i % 4 ? 0 : MIN(4, coloring->count - i) * SWATCH);
+    TsBox box = take(flow, SWATCH);
+    if (!flow->canvas)
+      continue;
+    char number[TS_DECIMAL_SIZE];
+    *ts_put_decimal(number, i) = '\0';
+    TsPaint paint = coloring->paints[0][i];
+    flow->canvas->fill(flow->canvas, box, paint.fill);
+    flow->canvas->text(
+        flow->canvas, ts_box_middle(box, TS_X), ts_box_middle(box, TS_Y),
+        &(TsTextStyle){TS_FACE_LABEL, TS_RULER_FONT, paint.ink, TS_ANCHOR_MIDDLE, false}, number);
+  }
+}
+
+typedef enum {
+  KEY_PADDING,
+  KEY_SHARED_DOT,
+  KEY_DIFFERENT,
+  KEY_THREADS,
+  KEY_LANES,
+  KEY_SHARED,
+  KEY_BLOCKS,
+  N_KEYS
+} Key;
+
+static void add_key(Flow *flow, Key key) {
+  static const char *const meanings[] = {N_("no element"),
+                                         N_("several owners"),
+                                         N_("differs"),
+                                         N_("T thread, V value"),
+                                         N_("L lane, C column"),
+                                         N_("+n: that many more owners"),
+                                         N_("tags label the first cell of a block")};
+  bool has_sample = key <= KEY_DIFFERENT;
+  keep_together(flow, words_width(_(meanings[key])) + has_sample * (SWATCH + 6));
+  TsBox box = ts_box_grow(take(flow, has_sample * SWATCH), -1);
+  flow->x += has_sample * 6;
+  TsCanvas *canvas = has_sample ? flow->canvas : NULL;
+  if (canvas && key == KEY_PADDING)
+    canvas->hatch(canvas, box, flow->theme->hatch);
+  if (canvas && key == KEY_SHARED_DOT)
+    ts_paint_shared_mark(canvas, ts_box_grow(box, -1), flow->theme->ink);
+  if (canvas)
+    ts_canvas_outline(canvas, box, key == KEY_DIFFERENT ? 2 : 1,
+                      key == KEY_DIFFERENT ? flow->theme->alert : flow->theme->hatch);
+  add_words(flow, _(meanings[key]), flow->theme->muted, TS_ANCHOR_START);
+}
+
+static unsigned keys_of(const TsFrame *frame) {
+  const TsGrid *grid = &frame->plot->grid;
+  bool labelled = frame->detail.labels <= TS_LABELS_RUNS;
+  TsTarget target = grid->mapping->target;
+  return (unsigned)grid->has_padding << KEY_PADDING |
+         (unsigned)grid->has_sharing << (labelled ? KEY_SHARED : KEY_SHARED_DOT) |
+         (unsigned)(frame->plot->rival && !frame->plot->has_highlight) << KEY_DIFFERENT |
+         (unsigned)(labelled && grid->by_target && target == TS_TARGET_TILE) << KEY_THREADS |
+         (unsigned)(frame->detail.labels != TS_LABELS_NONE && !grid->by_target &&
+                    target == TS_TARGET_TMEM)
+             << KEY_LANES |
+         (unsigned)(frame->detail.labels == TS_LABELS_BLOCKS) << KEY_BLOCKS;
+}
+
+static bool look_alike(const TsColoring *a, const TsColoring *b) {
+  return a->mode == b->mode && a->count == b->count && g_strcmp0(a->title, b->title) == 0 &&
+         (a->mode != TS_COLOR_OFFSET || (a->low == b->low && a->high == b->high));
+}
+
+double ts_paint_legend(TsCanvas *canvas, const TsArrangement *const *arrangements, int count,
+                       TsBox area) {
+  Flow flow = {canvas, arrangements[0]->sheet->theme, area, area.low[TS_X], area.low[TS_Y]};
+  const TsColoring *shown[TS_MAX_SHEETS * TS_MAX_OPERANDS];
+  int n_shown = 0;
+  unsigned keys = 0;
+  for (int s = 0; s < count; s++)
+    for (int i = 0; i < arrangements[s]->sheet->n_plots; i++) {
+      const TsFrame *frame = &arrangements[s]->frames[i];
+      const TsColoring *coloring = frame->detail.coloring;
+      keys |= keys_of(frame);
+      bool is_new = coloring->title != NULL;
+      for (int j = 0; j < n_shown; j++)
+        is_new &= !look_alike(shown[j], coloring);
+      if (!is_new)
+        continue;
+      shown[n_shown++] = coloring;
+      (coloring->mode == TS_COLOR_OFFSET ? add_ramp : add_swatches)(&flow, coloring);
+      flow.x += ITEM_GAP;
+    }
+  for (Key key = 0; key < N_KEYS; key++)
+    if (keys >> key & 1) {
+      add_key(&flow, key);
+      flow.x += ITEM_GAP;
+    }
+  return n_shown || keys ? flow.y + LINE - area.low[TS_Y] : 0;
+}

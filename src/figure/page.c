@@ -1,0 +1,226 @@
+#include "figure/page.h"
+
+#include "figure/legend.h"
+#include "figure/paint.h"
+
+#define MARGIN 24
+#define SHEET_GAP 20
+#define TITLE_FONT 14
+#define TITLE_LINE 20
+#define SUBTITLE_LINE 18
+#define NARROWEST 340
+#define WIDEST_FOR_TEXT 760
+#define MOST_LABELLED_CELLS 8192
+#define LONGEST_LABELLED_SIDE 256
+#define OVERVIEW_SIZE 1600
+
+struct TsSection {
+  const TsScene *scene;
+  TsArrangement arrangements[TS_MAX_SHEETS];
+  GPtrArray *title, *subtitle; /* lines */
+  TsFace title_face;
+  double top, legend_top;
+};
+
+static TsZoom choose_zoom(const TsSheet *sheet, double cell) {
+  if (cell > 0)
+    return (TsZoom){.size = cell};
+  TsArrangement trial;
+  ts_arrange(&trial, sheet, (TsZoom){.size = 1});
+  for (int i = 0; i < sheet->n_plots; i++) {
+    const TsGrid *grid = &sheet->plots[i]->grid;
+    double sides[2];
+    for (int a = 0; a < 2; a++)
+      sides[a] = (double)(grid->axes[a].structure.size * grid->axes[a].panels) /
+                 (double)(sheet->plots[i]->merged && a == grid->run_axis ? grid->run : 1);
+    if (sides[TS_X] * sides[TS_Y] > MOST_LABELLED_CELLS ||
+        MAX(sides[TS_X], sides[TS_Y]) > LONGEST_LABELLED_SIDE)
+      return ts_zoom_to_fit(sheet, (double[]){OVERVIEW_SIZE, OVERVIEW_SIZE}, TS_DEFAULT_CELL);
+  }
+  return (TsZoom){.size = TS_DEFAULT_CELL};
+}
+
+/* Wide enough for the last heading, if the cells are not. */
+static double sheet_width(const TsArrangement *arrangement) {
+  double width = arrangement->size[TS_X];
+  for (int i = 0; i < arrangement->sheet->n_plots; i++) {
+    const TsFrame *frame = &arrangement->frames[i];
+    width = MAX(width, frame->cells.low[TS_X] +
+                           ts_text_width(frame->plot->heading, TS_FACE_BOLD, TS_HEADING_FONT) + 9 +
+                           ts_text_width(frame->plot->caption, TS_FACE_TEXT, TS_CAPTION_FONT));
+  }
+  return ceil(width);
+}
+
+static double indent_of(const TsArrangement *arrangement) {
+  double indent = INFINITY;
+  for (int i = 0; i < arrangement->sheet->n_plots; i++)
+    indent = MIN(indent, arrangement->frames[i].cells.low[TS_X]);
+  return indent;
+}
+
+/* Places the sheets in @columns, from (0, 0), with the cells of a column flush left. */
+static void tabulate(TsArrangement *arrangements, int count, int columns, double size[2]) {
+  double offsets[TS_MAX_SHEETS] = {0};
+  size[TS_X] = size[TS_Y] = -SHEET_GAP;
+  for (int column = 0; column < columns; column++) {
+    double indent = 0, width = 0;
+    for (int i = column; i < count; i += columns)
+      indent = MAX(indent, indent_of(&arrangements[i]));
+    for (int i = column; i < count; i += columns) {
+      offsets[i] = size[TS_X] + SHEET_GAP + indent - indent_of(&arrangements[i]);
+      width = MAX(width, offsets[i] + sheet_width(&arrangements[i]));
+    }
+    size[TS_X] = width;
+  }
+  for (int first = 0; first < count; first += columns) {
+    double top = size[TS_Y] + SHEET_GAP, margin = 0;
+    for (int i = first; i < MIN(first + columns, count); i++)
+      margin = MAX(margin, arrangements[i].frames[0].margin[TS_Y]);
+    for (int i = first; i < MIN(first + columns, count); i++) {
+      double y = top + margin - arrangements[i].frames[0].margin[TS_Y];
+      ts_arrangement_move(&arrangements[i], offsets[i], y);
+      if (arrangements[i].sheet->n_plots == 1)
+        arrangements[i].frames[0].margin[TS_Y] = margin; /* so that the headings line up */
+      size[TS_Y] = MAX(size[TS_Y], y + arrangements[i].size[TS_Y]);
+    }
+  }
+}
+
+/* Side by side or stacked, whichever is nearer the shape of a page. */
+static void place_sheets(TsSection *section, double cell, double size[2]) {
+  int count = section->scene->n_sheets;
+  double nearest = INFINITY;
+  for (int columns = count > 2 ? 2 : 1; columns <= MIN(count, 2); columns++) {
+    TsArrangement trial[TS_MAX_SHEETS];
+    double trial_size[2];
+    for (int i = 0; i < count; i++)
+      ts_arrange(&trial[i], &section->scene->sheets[i],
+                 choose_zoom(&section->scene->sheets[i], cell));
+    tabulate(trial, count, columns, trial_size);
+    double area = trial_size[TS_X] * trial_size[TS_Y] *
+                  (1 + fabs(log(trial_size[TS_X] / trial_size[TS_Y] / 1.6)) / 3);
+    if (area < nearest) {
+      nearest = area;
+      memcpy(section->arrangements, trial, sizeof(TsArrangement) * (size_t)count);
+      memcpy(size, trial_size, sizeof trial_size);
+    }
+  }
+}
+
+static GPtrArray *wrap_lines(const char *text, TsFace face, double font, double width) {
+  GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+  g_auto(GStrv) paragraphs = g_strsplit(text, "\n", -1);
+  for (char **paragraph = paragraphs; *paragraph; paragraph++) {
+    g_autofree GStrv wrapped = ts_text_wrap(*paragraph, face, font, width);
+    for (char **line = wrapped; *line; line++)
+      g_ptr_array_add(lines, *line);
+  }
+  return lines;
+}
+
+static double text_width(const char *text, TsFace face, double font) {
+  g_autoptr(GPtrArray) lines = wrap_lines(text, face, font, WIDEST_FOR_TEXT);
+  double width = 0;
+  for (guint i = 0; i < lines->len; i++)
+    width = MAX(width, ceil(ts_text_width(lines->pdata[i], face, font)));
+  return width;
+}
+
+static double paint_legend(const TsPage *page, const TsSection *section, TsCanvas *canvas) {
+  const TsArrangement *arrangements[TS_MAX_SHEETS];
+  for (int i = 0; i < section->scene->n_sheets; i++)
+    arrangements[i] = &section->arrangements[i];
+  TsBox area = {{MARGIN, section->legend_top}, {page->size[TS_X] - MARGIN, INFINITY}};
+  return ts_paint_legend(canvas, arrangements, section->scene->n_sheets, area);
+}
+
+static void record_contents(TsPage *page, const TsSection *section, GString *expression) {
+  for (int i = 0; i < 2 && section->scene->documents[i]; i++)
+    g_string_append_printf(expression, "%s%s", expression->len ? "\n" : "",
+                           section->scene->documents[i]->expression);
+  for (int s = 0; s < section->scene->n_sheets; s++)
+    for (int i = 0; i < section->scene->sheets[s].n_plots; i++) {
+      const TsFrame *frame = &section->arrangements[s].frames[i];
+      double samples = (double)frame->plot->grid.n_panels;
+      for (int a = 0; a < 2; a++)
+        samples *=
+            (double)ts_ceil_div(frame->plot->grid.axes[a].structure.size, frame->detail.step[a]);
+      page->samples += samples;
+    }
+}
+
+TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions options) {
+  TsPage *page = g_new(TsPage, 1);
+  *page = (TsPage){scenes[0]->theme, .n_sections = count, .sections = g_new0(TsSection, count)};
+  page->title = g_strdup(options.title && *options.title ? options.title : scenes[0]->title);
+  g_autofree double *heights = g_new(double, count);
+  double width = NARROWEST;
+  for (int i = 0; i < count; i++) {
+    TsSection *section = &page->sections[i];
+    double size[2] = {0};
+    section->scene = scenes[i];
+    section->title_face = options.title && i == 0 ? TS_FACE_BOLD : TS_FACE_CODE;
+    place_sheets(section, options.cell, size);
+    heights[i] = size[TS_Y];
+    width = MAX(width, size[TS_X]);
+    if (!options.title)
+      width = MAX(width, MAX(text_width(scenes[i]->title, TS_FACE_CODE, TITLE_FONT),
+                             text_width(scenes[i]->subtitle, TS_FACE_TEXT, TS_CAPTION_FONT)));
+  }
+  page->size[TS_X] = ceil(width) + 2 * MARGIN;
+
+  GString *expression = g_string_new(NULL);
+  double y = MARGIN - 4;
+  for (int i = 0; i < count; i++) {
+    TsSection *section = &page->sections[i];
+    section->top = y;
+    section->title =
+        wrap_lines(options.title && (i == 0 || !*options.title) ? options.title : scenes[i]->title,
+                   section->title_face, TITLE_FONT, width);
+    section->subtitle = wrap_lines(scenes[i]->subtitle, TS_FACE_TEXT, TS_CAPTION_FONT, width);
+    y += section->title->len * TITLE_LINE + section->subtitle->len * SUBTITLE_LINE + 10;
+    for (int s = 0; s < scenes[i]->n_sheets; s++)
+      ts_arrangement_move(&section->arrangements[s], MARGIN, y);
+    section->legend_top = y + heights[i] + 12;
+    y = section->legend_top + paint_legend(page, section, NULL) + MARGIN;
+    record_contents(page, section, expression);
+  }
+  page->size[TS_Y] = ceil(y) - 6;
+  page->expression = g_string_free(expression, FALSE);
+  return page;
+}
+
+void ts_page_free(TsPage *page) {
+  for (int i = 0; i < page->n_sections; i++) {
+    g_ptr_array_unref(page->sections[i].title);
+    g_ptr_array_unref(page->sections[i].subtitle);
+  }
+  g_free(page->sections);
+  g_free(page->expression);
+  g_free(page->title);
+  g_free(page);
+}
+
+static double paint_lines(TsCanvas *canvas, const GPtrArray *lines, double y, double pitch,
+                          TsTextStyle style) {
+  for (guint i = 0; i < lines->len; i++)
+    canvas->text(canvas, MARGIN, y + (i + 0.5) * pitch, &style, lines->pdata[i]);
+  return y + lines->len * pitch;
+}
+
+void ts_page_paint(const TsPage *page, TsCanvas *canvas) {
+  for (int i = 0; i < page->n_sections; i++) {
+    const TsSection *section = &page->sections[i];
+    double y =
+        paint_lines(canvas, section->title, section->top, TITLE_LINE,
+                    (TsTextStyle){section->title_face, TITLE_FONT, .color = page->theme->ink});
+    paint_lines(canvas, section->subtitle, y, SUBTITLE_LINE,
+                (TsTextStyle){TS_FACE_TEXT, TS_CAPTION_FONT, .color = page->theme->muted});
+    for (int s = 0; s < section->scene->n_sheets; s++)
+      ts_paint_sheet(canvas, &section->arrangements[s],
+                     ts_box(0, 0, page->size[TS_X] - MARGIN + 1, page->size[TS_Y]));
+    if (canvas->clip.high[TS_Y] > section->legend_top)
+      paint_legend(page, section, canvas);
+  }
+}

@@ -1,0 +1,32 @@
+/* Scenes laid out whole for export: each with its title, its sheets and its legend. */
+#pragma once
+
+#include "figure/arrangement.h"
+
+#define TS_DEFAULT_CELL 32
+#define TS_MAX_CELL 256
+
+typedef struct {
+  double cell; /* in pixels; 0 labels every cell of a small layout, and overviews a large one */
+  const char *title; /* in place of the expression; "" for no title; may be NULL */
+} TsPageOptions;
+
+typedef struct TsSection TsSection;
+
+typedef struct {
+  const TsTheme *theme;
+  double size[2];
+  char *expression; /* what was drawn, one layout to a line */
+  char *title;
+  double samples; /* how many boxes it takes to paint */
+  int n_sections;
+  TsSection *sections;
+} TsPage;
+
+/* The scenes must outlive the page. */
+TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions options);
+void ts_page_free(TsPage *page);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsPage, ts_page_free)
+
+/* The background is the canvas's to fill. */
+void ts_page_paint(const TsPage *page, TsCanvas *canvas);

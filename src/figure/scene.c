@@ -1,0 +1,247 @@
+#include "figure/scene.h"
+
+#include "analysis/facts.h"
+#include "figure/label.h"
+#include "layout/place.h"
+
+void ts_scene_free(TsScene *scene) {
+  for (int i = 0; i < 2; i++)
+    g_clear_pointer(&scene->documents[i], ts_document_unref);
+  ts_arena_unref(scene->arena);
+}
+
+TsPlot *ts_scene_plot(const TsScene *scene, int index) {
+  for (int s = 0; s < scene->n_sheets; index -= scene->sheets[s++].n_plots)
+    if (index < scene->sheets[s].n_plots)
+      return scene->sheets[s].plots[index];
+  return NULL;
+}
+
+static TsScene *new_scene(TsDocument *document, const TsStyle *style) {
+  TsArena *arena = ts_arena_new();
+  TsScene *scene = ts_new(arena, TsScene, 1);
+  *scene = (TsScene){arena, style->theme, {ts_document_ref(document)}, .title = document->title};
+  return scene;
+}
+
+static TsSheet *add_sheet(TsScene *scene) {
+  TsSheet *sheet = &scene->sheets[scene->n_sheets++];
+  sheet->theme = scene->theme;
+  return sheet;
+}
+
+static const char *describe_cells(TsArena *arena, const TsPlot *plot) {
+  const TsMapping *mapping = plot->grid.mapping;
+  if (mapping->target == TS_TARGET_TILE)
+    return plot->is_memory ? _("the element in each value of each thread")
+                           : _("the thread and value that hold each element");
+  if (mapping->target == TS_TARGET_TMEM)
+    return plot->is_memory
+               ? ts_format(arena, _("%" PRId64 " of 512 columns"), mapping->tmem_columns)
+               : _("the lane and column of each element");
+  if (!plot->is_memory)
+    return _("the offset of each element");
+  return ts_format(arena, _("the element at each address, in lines of %" PRId64 " bytes"),
+                   plot->grid.axes[TS_X].structure.size * mapping->dtype.bits / 8);
+}
+
+static const char *name_view(const TsPlot *plot) {
+  TsTarget target = plot->grid.mapping->target;
+  if (!plot->is_memory)
+    return _("Logical");
+  return target == TS_TARGET_TILE   ? _("Threads")
+         : target == TS_TARGET_TMEM ? _("Tensor memory")
+                                    : _("Memory");
+}
+
+static bool choose_merge(TsPlot *plot, int64_t merge, GError **error) {
+  TsGrid *grid = &plot->grid;
+  if (merge > TS_MAX_RUN)
+    return ts_fail(error, TS_ERROR_LIMIT, _("a cell is limited to %d elements"), TS_MAX_RUN);
+  if (merge > 1)
+    grid->run = merge;
+  plot->merged =
+      grid->run > 1 && (merge == TS_MERGE_AUTO ? grid->mapping->dtype.bits < 8 : merge != 1);
+  return true;
+}
+
+static TsPlot *add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsArena *owner,
+                        const TsStyle *style, bool is_memory, bool transposed, GError **error) {
+  TsMapping *mapping = part->mapping;
+  TsPlot *plot = ts_new(scene->arena, TsPlot, 1);
+  if (!(is_memory ? ts_grid_init_memory(&plot->grid, mapping, owner, error)
+                  : ts_grid_init_logical(&plot->grid, mapping, owner, transposed, error)) ||
+      !choose_merge(plot, style->merge, error))
+    return NULL;
+  plot->part = part;
+  plot->is_memory = is_memory;
+  plot->heading = name_view(plot);
+  plot->caption = describe_cells(scene->arena, plot);
+  plot->highlights = ts_new(scene->arena, TsQuery, TS_MAX_HIGHLIGHTS);
+  for (int for_runs = 0; for_runs < 2; for_runs++)
+    ts_label_room(&plot->grid, for_runs, plot->rooms[for_runs]);
+
+  bool automatic = style->color == TS_COLOR_AUTO || !ts_color_mode_applies(style->color, mapping);
+  TsColorMode mode =
+      automatic ? ts_color_mode_default(mapping, style->views == TS_VIEW_MEMORY) : style->color;
+  ts_coloring_init(&plot->coloring, scene->arena, mode, mapping, scene->theme);
+  ts_coloring_init(&plot->overview, scene->arena,
+                   automatic && mode != TS_COLOR_WARP ? TS_COLOR_OFFSET : mode, mapping,
+                   scene->theme);
+  sheet->plots[sheet->n_plots++] = plot;
+  return plot;
+}
+
+/* A on the left and B above meet at C in the corner, as in the product on paper. Other parts go
+ * side by side if they are tall, and one below the other if they are wide. */
+static void place_plots(TsSheet *sheet, bool is_product) {
+  const TsGridAxis *axes = sheet->plots[0]->grid.axes;
+  int along = axes[TS_X].structure.size <= axes[TS_Y].structure.size ? TS_X : TS_Y;
+  for (int i = 0; i < sheet->n_plots; i++) {
+    TsPlot *plot = sheet->plots[i];
+    plot->slot[along] = i;
+    if (is_product) {
+      plot->slot[TS_X] = plot->part->role != TS_ROLE_A;
+      plot->slot[TS_Y] = plot->part->role != TS_ROLE_B;
+    }
+  }
+}
+
+static bool add_view(TsScene *scene, const TsPart *parts, int n_parts, const TsStyle *style,
+                     bool is_memory, GError **error) {
+  TsSheet *sheet = add_sheet(scene);
+  bool is_product = n_parts > 1 && parts[0].role == TS_ROLE_A && !is_memory;
+  for (int i = 0; i < n_parts; i++) {
+    const TsPart *part = &parts[i];
+    bool transposed =
+        is_product ? part->role == TS_ROLE_B : part->mapping->first_across != style->transposed;
+    TsPlot *plot = add_plot(scene, sheet, part, scene->documents[0]->arena, style, is_memory,
+                            transposed, error);
+    if (!plot)
+      return false;
+    if (part->name) {
+      plot->heading = part->name;
+      plot->caption = is_memory || !part->caption ? plot->caption : part->caption;
+    }
+  }
+  place_plots(sheet, is_product);
+  return true;
+}
+
+static const char *describe_document(TsArena *arena, const TsDocument *document,
+                                     const TsPart *part) {
+  if (!part)
+    return document->value->object->n_facts ? document->value->object->facts[0].text : "";
+  const char *facts = ts_describe_mapping(arena, part->mapping),
+             *value = ts_value_excerpt(arena, document->value);
+  if (document->value->kind == TS_RULE && document->entry)
+    return ts_format(arena, _("%s · stride %" PRId64), facts, document->request.stride);
+  if (!document->value->layout || document->is_literal)
+    return facts;
+  return ts_format(arena, "%s · %s", value, facts);
+}
+
+static bool check_color(const TsPart *parts, int n_parts, TsColorMode mode, GError **error) {
+  for (int i = 0; i < n_parts; i++)
+    if (ts_color_mode_applies(mode, parts[i].mapping))
+      return true;
+  return ts_fail(error, TS_ERROR_INVALID,
+                 _("cannot colour by %s: the elements of this layout have none"),
+                 ts_color_mode_name(mode));
+}
+
+TsScene *ts_scene_new(TsDocument *document, const TsStyle *style, GError **error) {
+  const TsPart *only = NULL;
+  if ((style->operand || document->n_parts == 1) &&
+      !(only = ts_document_part(document, style->operand, error)))
+    return NULL;
+  const TsPart *parts = only ? only : document->parts;
+  int n_parts = only ? 1 : document->n_parts;
+  if (!check_color(parts, n_parts, style->color, error))
+    return NULL;
+  g_autoptr(TsScene) scene = new_scene(document, style);
+  scene->subtitle = describe_document(scene->arena, document, only);
+  for (int is_memory = 0; is_memory < 2; is_memory++)
+    if (style->views & (TS_VIEW_LOGICAL << is_memory) &&
+        !add_view(scene, parts, n_parts, style, is_memory, error))
+      return NULL;
+  return g_steal_pointer(&scene);
+}
+
+TsScene *ts_scene_new_comparison(TsDocument *const documents[2], const TsPart *const parts[2],
+                                 const TsComparison *comparison, const TsStyle *style,
+                                 GError **error) {
+  if (!check_color(parts[0], 1, style->color, error))
+    return NULL;
+  g_autoptr(TsScene) scene = new_scene(documents[0], style);
+  TsArena *arena = scene->arena;
+  scene->documents[1] = ts_document_ref(documents[1]);
+  scene->title = ts_format(arena, "A = %s\nB = %s", documents[0]->title, documents[1]->title);
+  scene->subtitle = ts_arena_adopt(
+      arena, ts_comparison_verdict(comparison, parts[0]->mapping, parts[1]->mapping));
+
+  /* One colouring and one orientation for both, or equal layouts would not look equal. */
+  TsStyle shared = *style;
+  const TsMapping *leader =
+      parts[!parts[0]->mapping->permuted && parts[1]->mapping->permuted]->mapping;
+  bool transposed =
+      (parts[0]->mapping->first_across || parts[1]->mapping->first_across) != style->transposed;
+  if (shared.color == TS_COLOR_AUTO && parts[0]->mapping->permuted != parts[1]->mapping->permuted)
+    shared.color = ts_color_mode_default(leader, style->views == TS_VIEW_MEMORY);
+  for (int i = 0; i < 4; i++) {
+    int side = i % 2;
+    bool is_memory = i >= 2;
+    if (!(style->views & (TS_VIEW_LOGICAL << is_memory)))
+      continue;
+    TsPlot *plot = add_plot(scene, add_sheet(scene), parts[side], documents[side]->arena, &shared,
+                            is_memory, transposed, error);
+    if (!plot)
+      return NULL;
+    plot->caption = is_memory ? plot->caption : ts_describe_mapping(arena, parts[side]->mapping);
+    plot->heading = side ? "B" : "A";
+    if (comparison->differing) {
+      plot->rival = parts[!side]->mapping;
+      plot->comparison = ts_arena_copy(arena, comparison, sizeof *comparison);
+    }
+  }
+  return g_steal_pointer(&scene);
+}
+
+void ts_scene_clear_highlights(TsScene *scene) {
+  TsPlot *plot;
+  for (int i = 0; (plot = ts_scene_plot(scene, i)); i++) {
+    plot->has_highlight = false;
+    plot->n_highlights = 0;
+  }
+}
+
+bool ts_scene_highlight(TsScene *scene, const char *query, GError **error) {
+  g_autoptr(GError) complaint = NULL;
+  bool understood = false;
+  TsPlot *plot;
+  for (int i = 0; (plot = ts_scene_plot(scene, i)); i++) {
+    if (plot->n_highlights == TS_MAX_HIGHLIGHTS)
+      return ts_fail(error, TS_ERROR_LIMIT, _("a figure is limited to %d highlights"),
+                     TS_MAX_HIGHLIGHTS);
+    /* "thread=5" means nothing for an operand in memory, which then just fades. */
+    bool applies = ts_query_parse(&plot->highlights[plot->n_highlights], query, plot->grid.mapping,
+                                  complaint ? NULL : &complaint);
+    plot->n_highlights += applies;
+    understood |= applies;
+  }
+  for (int i = 0; understood && (plot = ts_scene_plot(scene, i)); i++)
+    plot->has_highlight = true;
+  if (!understood)
+    g_propagate_error(error, g_steal_pointer(&complaint));
+  return understood;
+}
+
+void ts_scene_highlight_related(TsScene *scene, const TsPart *part, int64_t element) {
+  TsPlot *plot;
+  for (int i = 0; part->role != TS_ROLE_ALONE && (plot = ts_scene_plot(scene, i)); i++) {
+    plot->has_highlight = true;
+    if (plot->n_highlights < TS_MAX_HIGHLIGHTS)
+      plot->n_highlights +=
+          ts_query_related(&plot->highlights[plot->n_highlights], part, element, plot->part);
+  }
+}

@@ -1,0 +1,33 @@
+/* The colours of a figure. */
+#pragma once
+
+#include "layout/base.h"
+
+#define TS_CATEGORIES 8
+#define TS_RAMP_STOPS 5
+
+/* 0xAARRGGBB, not premultiplied. */
+typedef uint32_t TsColor;
+
+typedef struct {
+  const char *name;
+  TsColor background, ink, muted;
+  TsColor hairline, minor_rule, rule; /* drawn over cells */
+  TsColor border, hatch, plain;       /* plain fills a cell that has no colour */
+  TsColor accent, alert;
+  TsColor categories[TS_CATEGORIES]; /* distinct under the three colour-vision deficiencies */
+  TsColor ramp[TS_RAMP_STOPS];       /* steadily lighter or darker */
+} TsTheme;
+
+extern const TsTheme ts_theme_light, ts_theme_dark, ts_theme_grey;
+
+/* NULL if there is none. */
+const TsTheme *ts_theme_find(const char *name);
+
+TsColor ts_color_mix(TsColor from, TsColor to, double amount);
+
+/* WCAG's ratio, from 1 to 21. */
+double ts_color_contrast(TsColor a, TsColor b);
+
+/* Near-black or white, whichever reads better on @fill. */
+TsColor ts_color_ink_for(TsColor fill);
