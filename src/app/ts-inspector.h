@@ -1,0 +1,11 @@
+/* The right pane: what the layout is for, its parameters, the highlight and the selected cell. */
+#pragma once
+
+#include "app/ts-session.h"
+
+#include <gtk/gtk.h>
+
+#define TS_TYPE_INSPECTOR (ts_inspector_get_type())
+G_DECLARE_FINAL_TYPE(TsInspector, ts_inspector, TS, INSPECTOR, GtkBox)
+
+void ts_inspector_bind(TsInspector *self, TsSession *session);

@@ -1,0 +1,27 @@
+/* What an input comes to. Computing it may be slow, so it touches nothing but its arguments and
+ * can run on any thread. */
+#pragma once
+
+#include "analysis/compare.h"
+#include "app/ts-input.h"
+#include "figure/scene.h"
+
+typedef struct {
+  TsInput input;
+  TsDocument *documents[2]; /* as typed; after an error, the last good one */
+  GError *errors[2];
+
+  TsDocument *shown[2]; /* the second is NULL unless two are drawn */
+  bool shows_readings;  /* they are the byte and element readings of an ambiguous swizzle */
+  TsComparison comparison;
+  GError *comparison_error;
+} TsOutcome;
+
+/* Takes from @previous (may be NULL) what can be kept. Call it on the main thread. */
+TsOutcome *ts_outcome_new(const TsInput *input, const TsOutcome *previous);
+void ts_outcome_compute(TsOutcome *outcome);
+void ts_outcome_free(TsOutcome *outcome);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsOutcome, ts_outcome_free)
+
+/* NULL without an error if there is nothing to show yet. */
+TsScene *ts_outcome_scene(const TsOutcome *outcome, TsStyle style, GError **error);

@@ -1,0 +1,171 @@
+#include "app/ts-parameters.h"
+
+#include "app/ts-widgets.h"
+#include "lang/respell.h"
+
+#define LARGEST_NUMBER 1e12
+
+struct _TsParameters {
+  GtkBox parent;
+  TsSession *session;
+  const TsEntry
+      *entry; /* the controls stay while it does, so that the one in use keeps the focus */
+  bool is_built, has_dtype, is_loading;
+  int n_arguments;
+  GtkDropDown *arguments[TS_MAX_PARAMS], *dtype;
+  GtkSpinButton *extent[2], *stride;
+};
+
+G_DEFINE_FINAL_TYPE(TsParameters, ts_parameters, GTK_TYPE_BOX)
+
+static const TsDocument *document_of(TsParameters *self) {
+  const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  return outcome->shows_readings ? NULL : outcome->shown[TS_A];
+}
+
+static const char *selected_text(GtkDropDown *drop_down) {
+  return gtk_string_object_get_string(gtk_drop_down_get_selected_item(drop_down));
+}
+
+static void on_argument_chosen(TsParameters *self, GParamSpec *spec G_GNUC_UNUSED,
+                               GtkDropDown *drop_down) {
+  for (int i = 0; !self->is_loading && i < self->n_arguments; i++)
+    if (self->arguments[i] == drop_down) {
+      g_autofree char *text = ts_respell_argument(document_of(self), i, selected_text(drop_down));
+      ts_session_visit_text(self->session, TS_A, text);
+    }
+}
+
+static void on_size_changed(TsParameters *self, GtkSpinButton *changed) {
+  if (self->is_loading)
+    return;
+  const TsDocument *document = document_of(self);
+  const int64_t extent[] = {(int64_t)gtk_spin_button_get_value(self->extent[0]),
+                            (int64_t)gtk_spin_button_get_value(self->extent[1])};
+  bool has_stride = self->stride && (changed == self->stride || !document->stride_is_default);
+  g_autofree char *text = ts_respell_size(
+      document, extent, has_stride ? (int64_t)gtk_spin_button_get_value(self->stride) : 0);
+  ts_session_type_text(self->session, TS_A, text);
+}
+
+static void on_dtype_chosen(TsParameters *self) {
+  if (self->is_loading)
+    return;
+  TsInput input = *ts_session_get_input(self->session);
+  guint place = gtk_drop_down_get_selected(self->dtype);
+  input.dtype = place ? ts_dtypes()[place - 1].type : (TsDType){0};
+  input.units[TS_A] = input.units[TS_B] = TS_UNIT_UNSTATED;
+  ts_session_visit(self->session, &input);
+}
+
+static GtkDropDown *add_choice(TsParameters *self, GtkWidget *form, const char *name,
+                               GtkStringList *choices, GCallback callback) {
+  GtkWidget *drop_down = gtk_drop_down_new(G_LIST_MODEL(choices), NULL);
+  g_signal_connect_swapped(drop_down, "notify::selected", callback, self);
+  ts_form_append(form, name, drop_down);
+  return GTK_DROP_DOWN(drop_down);
+}
+
+static GtkSpinButton *add_number(TsParameters *self, GtkWidget *form, const char *name) {
+  GtkWidget *spin = gtk_spin_button_new_with_range(1, LARGEST_NUMBER, 1);
+  g_object_set(spin, "width-chars", 4, "max-width-chars", 4, NULL);
+  g_signal_connect_swapped(spin, "value-changed", G_CALLBACK(on_size_changed), self);
+  ts_form_append(form, name, spin);
+  return GTK_SPIN_BUTTON(spin);
+}
+
+static GtkStringList *choices_of(const TsParam *param) {
+  g_auto(GStrv) listed = g_strsplit(param->choices ? param->choices : "", ",", -1);
+  GtkStringList *choices = gtk_string_list_new((const char *const *)listed);
+  for (const TsNamedDType *row = ts_dtypes(); !param->choices && row->cpp; row++)
+    gtk_string_list_append(choices, row->cpp);
+  return choices;
+}
+
+static void build(TsParameters *self, const TsDocument *document) {
+  const TsEntry *entry = self->entry;
+  ts_remove_children(GTK_WIDGET(self));
+  GtkWidget *form = ts_form_new();
+  gtk_box_append(GTK_BOX(self), form);
+  for (int i = 0; i < self->n_arguments; i++)
+    self->arguments[i] = add_choice(self, form, _(entry->params[i].name),
+                                    choices_of(&entry->params[i]), G_CALLBACK(on_argument_chosen));
+  bool is_pitch_linear = document && document->parts[0].mapping->first_across;
+  const char *const axes[][2] = {{_("Rows"), _("Columns")}, {_("Contiguous"), _("Strided")}};
+  for (int a = 0; a < 2; a++)
+    self->extent[a] =
+        entry && entry->takes_extent ? add_number(self, form, axes[is_pitch_linear][a]) : NULL;
+  self->stride = entry && entry->takes_stride ? add_number(self, form, _("Stride")) : NULL;
+  self->dtype = NULL;
+  if (self->has_dtype) {
+    GtkStringList *names = gtk_string_list_new((const char *[]){_("Not given"), NULL});
+    for (const TsNamedDType *row = ts_dtypes(); row->cpp; row++)
+      gtk_string_list_append(names, row->type.name);
+    self->dtype = add_choice(self, form, _("Element type"), names, G_CALLBACK(on_dtype_chosen));
+  }
+  gtk_widget_set_visible(GTK_WIDGET(self), gtk_widget_get_first_child(form) != NULL);
+}
+
+/* A value that was typed may be none of the usual choices. */
+static void select_text(GtkDropDown *drop_down, const char *text) {
+  GtkStringList *choices = GTK_STRING_LIST(gtk_drop_down_get_model(drop_down));
+  guint place = 0;
+  while (gtk_string_list_get_string(choices, place) &&
+         !g_str_equal(gtk_string_list_get_string(choices, place), text))
+    place++;
+  if (!gtk_string_list_get_string(choices, place))
+    gtk_string_list_append(choices, text);
+  gtk_drop_down_set_selected(drop_down, place);
+}
+
+static void load(TsParameters *self, const TsDocument *document) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  for (int i = 0; i < self->n_arguments; i++)
+    select_text(self->arguments[i], ts_value_text(arena, document->request.args[i]));
+  for (int a = 0; self->extent[0] && a < 2; a++) {
+    double step = (double)document->request.extent_step[a],
+           extent = (double)document->request.extent[a];
+    gtk_spin_button_set_range(self->extent[a], MIN(step, extent), MAX(LARGEST_NUMBER, extent));
+    gtk_spin_button_set_increments(self->extent[a], step, 4 * step);
+    gtk_spin_button_set_value(self->extent[a], extent);
+  }
+  if (self->stride)
+    gtk_spin_button_set_value(self->stride, (double)document->request.stride);
+  const char *name = ts_session_get_input(self->session)->dtype.name;
+  if (self->dtype)
+    select_text(self->dtype, name ? name : _("Not given"));
+}
+
+static void on_scene_changed(TsParameters *self) {
+  const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  const TsDocument *document = document_of(self);
+  const TsEntry *entry = document ? document->entry : NULL;
+  int n_arguments = 0;
+  while (entry && n_arguments < TS_MAX_PARAMS && document->request.args[n_arguments])
+    n_arguments++;
+  bool has_dtype = !document || !document->type_is_fixed ||
+                   (outcome->shown[TS_B] && !outcome->shown[TS_B]->type_is_fixed);
+  bool is_stale = !self->is_built || entry != self->entry || has_dtype != self->has_dtype ||
+                  n_arguments != self->n_arguments;
+  self->is_loading = self->is_built = true;
+  self->entry = entry;
+  self->has_dtype = has_dtype;
+  self->n_arguments = n_arguments;
+  if (is_stale)
+    build(self, document);
+  /* After an error the document is an older one, and the controls should keep what was entered. */
+  if (is_stale || (!outcome->errors[TS_A] && !ts_session_is_busy(self->session)))
+    load(self, document);
+  self->is_loading = false;
+}
+
+static void ts_parameters_class_init(TsParametersClass *klass G_GNUC_UNUSED) {}
+static void ts_parameters_init(TsParameters *self G_GNUC_UNUSED) {}
+
+GtkWidget *ts_parameters_new(TsSession *session) {
+  TsParameters *self = g_object_new(TS_TYPE_PARAMETERS, NULL);
+  self->session = session;
+  ts_session_watch(session, "scene-changed", on_scene_changed, self);
+  on_scene_changed(self);
+  return GTK_WIDGET(self);
+}

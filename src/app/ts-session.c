@@ -1,0 +1,310 @@
+#include "app/ts-session.h"
+
+#define TYPING_PAUSE_MS 1200
+
+struct _TsSession {
+  GObject parent;
+  TsInput input;
+  TsHistory history;
+  guint pause_source;
+  TsStyle style;
+  TsViews views[2]; /* when exploring, and when comparing */
+
+  TsJob *job; /* of the outcome being computed */
+  TsOutcome *outcome;
+  TsScene *scene;
+  GError *scene_error;
+  char *highlight;
+  GError *highlight_error;
+  TsPick hover, selection;
+};
+
+G_DEFINE_FINAL_TYPE(TsSession, ts_session, G_TYPE_OBJECT)
+
+enum {
+  INPUT_CHANGED,
+  SCENE_CHANGED,
+  HIGHLIGHT_CHANGED,
+  HOVER_CHANGED,
+  SELECTION_CHANGED,
+  JOB_STARTED,
+  N_SIGNALS
+};
+static guint signals[N_SIGNALS];
+
+const TsInput *ts_session_get_input(TsSession *self) { return &self->input; }
+bool ts_session_is_busy(TsSession *self) { return self->job != NULL; }
+const TsOutcome *ts_session_get_outcome(TsSession *self) { return self->outcome; }
+const TsScene *ts_session_get_scene(TsSession *self) { return self->scene; }
+const GError *ts_session_get_scene_error(TsSession *self) { return self->scene_error; }
+const char *ts_session_get_highlight(TsSession *self) { return self->highlight; }
+const GError *ts_session_get_highlight_error(TsSession *self) { return self->highlight_error; }
+TsPick ts_session_get_hover(TsSession *self) { return self->hover; }
+TsPick ts_session_get_selection(TsSession *self) { return self->selection; }
+
+TsStyle ts_session_get_style(TsSession *self) {
+  TsStyle style = self->style;
+  style.views = self->views[self->input.comparing];
+  return style;
+}
+
+static void apply_highlight(TsSession *self, TsScene *scene, GError **error) {
+  ts_scene_clear_highlights(scene);
+  if (*self->highlight)
+    ts_scene_highlight(scene, self->highlight, error);
+  else if (self->selection.part)
+    ts_scene_highlight_related(scene, self->selection.part, self->selection.element);
+}
+
+static void update_highlight(TsSession *self) {
+  g_clear_error(&self->highlight_error);
+  if (self->scene)
+    apply_highlight(self, self->scene, &self->highlight_error);
+}
+
+/* Where the memory view is past a limit, the logical one is still shown. */
+static TsScene *make_scene(TsSession *self, TsStyle style, GError **error) {
+  TsScene *scene = ts_outcome_scene(self->outcome, style, error);
+  if (scene || style.views == TS_VIEW_LOGICAL)
+    return scene;
+  style.views = TS_VIEW_LOGICAL;
+  return ts_outcome_scene(self->outcome, style, NULL);
+}
+
+TsScene *ts_session_copy_scene(TsSession *self, const TsTheme *theme) {
+  TsStyle style = ts_session_get_style(self);
+  style.theme = theme;
+  TsScene *scene = self->scene ? make_scene(self, style, NULL) : NULL;
+  if (scene)
+    apply_highlight(self, scene, NULL);
+  return scene;
+}
+
+static void update_scene(TsSession *self) {
+  g_autoptr(TsScene) old = g_steal_pointer(&self->scene);
+  g_clear_error(&self->scene_error);
+  self->scene = make_scene(self, ts_session_get_style(self), &self->scene_error);
+  self->hover = (TsPick){0};
+  if (!self->scene)
+    self->selection = (TsPick){0};
+  update_highlight(self);
+  g_signal_emit(self, signals[SCENE_CHANGED], 0);
+}
+
+/* The selection stays on the same element while the layout under it is edited. */
+static TsPick carry_selection(TsPick old, const TsDocument *from, const TsDocument *to) {
+  if (!old.part || !to || from->n_parts != to->n_parts)
+    return (TsPick){0};
+  const TsPart *part = &to->parts[from->n_parts > 1 ? old.part - from->parts : 0];
+  const TsMapping *mapping = part->mapping;
+  if (mapping->rank != old.part->mapping->rank || mapping->target != old.part->mapping->target)
+    return (TsPick){0};
+  int64_t element = 0;
+  for (int a = 0; a < mapping->rank; a++) {
+    int64_t coordinate = ts_mapping_coordinate(old.part->mapping, old.element, a);
+    if (coordinate >= mapping->axes[a].size)
+      return (TsPick){0};
+    element += coordinate * ts_mapping_axis_step(mapping, a);
+  }
+  return (TsPick){part, element};
+}
+
+typedef struct {
+  TsJob job;
+  GTaskThreadFunc func;
+} Work;
+
+#define WORK_KEY "ts-work"
+
+static void run_with_job(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
+  Work *work = g_object_get_data(G_OBJECT(task), WORK_KEY);
+  ts_job_attach(&work->job);
+  work->func(task, source, data, cancellable);
+  ts_job_attach(NULL);
+  g_atomic_int_set(&work->job.finished, true);
+}
+
+TsJob *ts_session_run(TsSession *self, GTask *task, GTaskThreadFunc func) {
+  Work *work = g_atomic_rc_box_new0(Work);
+  work->func = func;
+  g_object_set_data_full(G_OBJECT(task), WORK_KEY, work, g_atomic_rc_box_release);
+  g_task_run_in_thread(task, run_with_job);
+  g_signal_emit(self, signals[JOB_STARTED], 0, &work->job);
+  return &work->job;
+}
+
+static void compute(GTask *task, gpointer source G_GNUC_UNUSED, gpointer outcome,
+                    GCancellable *cancellable G_GNUC_UNUSED) {
+  ts_outcome_compute(outcome);
+  g_task_return_boolean(task, TRUE);
+}
+
+static void on_computed(GObject *source, GAsyncResult *result, gpointer data G_GNUC_UNUSED) {
+  TsSession *self = TS_SESSION(source);
+  g_autoptr(TsOutcome) outcome = g_task_get_task_data(G_TASK(result));
+  if (g_object_get_data(G_OBJECT(result), WORK_KEY) != self->job)
+    return;
+  self->job = NULL;
+  g_autoptr(TsOutcome) old = self->outcome;
+  self->outcome = g_steal_pointer(&outcome);
+  self->selection = carry_selection(self->selection, old->shown[TS_A], self->outcome->shown[TS_A]);
+  update_scene(self);
+}
+
+static void set_input(TsSession *self, const TsInput *input) {
+  g_clear_handle_id(&self->pause_source, g_source_remove);
+  ts_input_copy(&self->input, input);
+  if (self->job)
+    g_atomic_int_set(&self->job->cancelled, true);
+  g_autoptr(GTask) task = g_task_new(self, NULL, on_computed, NULL);
+  g_task_set_task_data(task, ts_outcome_new(&self->input, self->outcome), NULL);
+  self->job = ts_session_run(self, task, compute);
+  g_signal_emit(self, signals[INPUT_CHANGED], 0);
+}
+
+/* What was typed is kept before it is replaced, valid or not, so that going back restores it. */
+static void remember_typing(TsSession *self) {
+  if (*self->input.texts[TS_A])
+    ts_history_visit(&self->history, &self->input);
+}
+
+void ts_session_visit(TsSession *self, const TsInput *input) {
+  g_auto(TsInput) copy = {0};
+  ts_input_copy(&copy, input);
+  remember_typing(self);
+  ts_history_visit(&self->history, &copy);
+  set_input(self, &copy);
+}
+
+static TsInput with_text(const TsInput *input, int side, const char *text) {
+  TsInput changed = *input;
+  changed.texts[side] = (char *)text;
+  changed.units[side] =
+      g_str_equal(text, input->texts[side]) ? input->units[side] : TS_UNIT_UNSTATED;
+  return changed;
+}
+
+void ts_session_visit_text(TsSession *self, int side, const char *text) {
+  TsInput input = with_text(&self->input, side, text);
+  ts_session_visit(self, &input);
+}
+
+static gboolean on_typing_paused(gpointer data) {
+  TsSession *self = data;
+  self->pause_source = 0;
+  if (!self->job && !self->outcome->errors[TS_A] && !self->outcome->errors[TS_B]) {
+    remember_typing(self);
+    g_signal_emit(self, signals[INPUT_CHANGED], 0);
+  }
+  return G_SOURCE_REMOVE;
+}
+
+void ts_session_type_text(TsSession *self, int side, const char *text) {
+  if (g_str_equal(text, self->input.texts[side]))
+    return;
+  TsInput input = with_text(&self->input, side, text);
+  set_input(self, &input);
+  self->pause_source = g_timeout_add(TYPING_PAUSE_MS, on_typing_paused, self);
+}
+
+bool ts_session_can_travel(TsSession *self, int steps) {
+  const TsInput *current = ts_history_peek(&self->history, 0);
+  bool has_typed =
+      current && (!ts_input_same_side(current, &self->input, TS_A) ||
+                  (current->comparing && !ts_input_same_side(current, &self->input, TS_B)));
+  return has_typed ? steps < 0 : ts_history_peek(&self->history, steps) != NULL;
+}
+
+void ts_session_travel(TsSession *self, int steps) {
+  if (!ts_session_can_travel(self, steps))
+    return;
+  ts_history_visit(&self->history, &self->input);
+  self->history.position += steps;
+  set_input(self, ts_history_peek(&self->history, 0));
+}
+
+void ts_session_set_style(TsSession *self, TsStyle style) {
+  TsStyle old = ts_session_get_style(self);
+  if (style.theme == old.theme && style.views == old.views && style.color == old.color &&
+      style.merge == old.merge && style.transposed == old.transposed)
+    return;
+  self->style = style;
+  self->views[self->input.comparing] = style.views;
+  update_scene(self);
+}
+
+void ts_session_set_highlight(TsSession *self, const char *query) {
+  if (g_str_equal(query, self->highlight))
+    return;
+  g_free(self->highlight);
+  self->highlight = g_strdup(query);
+  update_highlight(self);
+  g_signal_emit(self, signals[HIGHLIGHT_CHANGED], 0);
+}
+
+static bool replace_pick(TsPick *pick, TsPick with) {
+  bool differs = pick->part != with.part || (with.part && pick->element != with.element);
+  *pick = with;
+  return differs;
+}
+
+void ts_session_set_hover(TsSession *self, TsPick pick) {
+  if (replace_pick(&self->hover, pick))
+    g_signal_emit(self, signals[HOVER_CHANGED], 0);
+}
+
+void ts_session_set_selection(TsSession *self, TsPick pick) {
+  if (!replace_pick(&self->selection, pick))
+    return;
+  if (self->scene && self->scene->documents[TS_A]->n_parts > 1) {
+    update_highlight(self);
+    g_signal_emit(self, signals[HIGHLIGHT_CHANGED], 0);
+  }
+  g_signal_emit(self, signals[SELECTION_CHANGED], 0);
+}
+
+bool ts_session_plot_shows(TsSession *self, const TsPlot *plot, TsPick pick) {
+  return pick.part && (plot->part == pick.part ||
+                       (self->scene->documents[TS_B] && self->outcome->comparison.comparable));
+}
+
+static void ts_session_dispose(GObject *object) {
+  TsSession *self = TS_SESSION(object);
+  g_clear_handle_id(&self->pause_source, g_source_remove);
+  if (self->job)
+    g_atomic_int_set(&self->job->cancelled, true);
+  self->job = NULL;
+  G_OBJECT_CLASS(ts_session_parent_class)->dispose(object);
+}
+
+static void ts_session_finalize(GObject *object) {
+  TsSession *self = TS_SESSION(object);
+  ts_input_clear(&self->input);
+  ts_history_clear(&self->history);
+  g_clear_pointer(&self->scene, ts_scene_free);
+  ts_outcome_free(self->outcome);
+  g_clear_error(&self->scene_error);
+  g_clear_error(&self->highlight_error);
+  g_free(self->highlight);
+  G_OBJECT_CLASS(ts_session_parent_class)->finalize(object);
+}
+
+static void ts_session_class_init(TsSessionClass *klass) {
+  static const char *const names[] = {"input-changed", "scene-changed",     "highlight-changed",
+                                      "hover-changed", "selection-changed", "job-started"};
+  G_OBJECT_CLASS(klass)->dispose = ts_session_dispose;
+  G_OBJECT_CLASS(klass)->finalize = ts_session_finalize;
+  for (int i = 0; i < N_SIGNALS; i++)
+    signals[i] = g_signal_new(names[i], TS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                              G_TYPE_NONE, i == JOB_STARTED, G_TYPE_POINTER);
+}
+
+static void ts_session_init(TsSession *self) {
+  ts_input_copy(&self->input, &(TsInput){0});
+  ts_history_init(&self->history);
+  self->style.theme = &ts_theme_light;
+  self->views[false] = TS_VIEW_BOTH;
+  self->views[true] = TS_VIEW_LOGICAL;
+  self->outcome = ts_outcome_new(&self->input, NULL);
+  self->highlight = g_strdup("");
+}

@@ -1,0 +1,67 @@
+/* The state of one window. Every widget reads it and changes it; none talks to another.
+ *
+ * Signals:
+ *   input-changed      the texts, element type or page were set
+ *   scene-changed      there is a new outcome or style; older scenes, plots and parts are gone
+ *   highlight-changed  the scene looks different, but has the same geometry
+ *   hover-changed, selection-changed
+ *   job-started        slow work may follow; the argument is its TsJob, an atomic rc box */
+#pragma once
+
+#include "app/ts-outcome.h"
+#include "layout/job.h"
+
+#include <gio/gio.h>
+
+/* An element of a part. In a comparison it stands for that element on both sides. */
+typedef struct {
+  const TsPart *part; /* NULL: nothing */
+  int64_t element;
+} TsPick;
+
+#define TS_TYPE_SESSION (ts_session_get_type())
+G_DECLARE_FINAL_TYPE(TsSession, ts_session, TS, SESSION, GObject)
+
+const TsInput *ts_session_get_input(TsSession *self);
+
+/* A visit goes into the history at once. Typing does so when it pauses on valid text. */
+void ts_session_visit(TsSession *self, const TsInput *input);
+void ts_session_visit_text(TsSession *self, int side, const char *text);
+void ts_session_type_text(TsSession *self, int side, const char *text);
+
+bool ts_session_can_travel(TsSession *self, int steps);
+void ts_session_travel(TsSession *self, int steps);
+
+/* Each page has its own choice of views. */
+TsStyle ts_session_get_style(TsSession *self);
+void ts_session_set_style(TsSession *self, TsStyle style);
+
+bool ts_session_is_busy(TsSession *self);
+const TsOutcome *ts_session_get_outcome(TsSession *self);
+const TsScene *ts_session_get_scene(TsSession *self);
+
+/* Why the scene lacks a view, or is missing. May be NULL. */
+const GError *ts_session_get_scene_error(TsSession *self);
+
+/* Another scene of the same, highlights included, for export. */
+TsScene *ts_session_copy_scene(TsSession *self, const TsTheme *theme);
+
+/* A query, or "" for none. The error says why the current scene ignores it. */
+const char *ts_session_get_highlight(TsSession *self);
+const GError *ts_session_get_highlight_error(TsSession *self);
+void ts_session_set_highlight(TsSession *self, const char *query);
+
+TsPick ts_session_get_hover(TsSession *self);
+void ts_session_set_hover(TsSession *self, TsPick pick);
+TsPick ts_session_get_selection(TsSession *self);
+void ts_session_set_selection(TsSession *self, TsPick pick);
+
+/* Whether @plot has a cell for @pick. */
+bool ts_session_plot_shows(TsSession *self, const TsPlot *plot, TsPick pick);
+
+/* Runs @func on a thread, with a job attached, and announces the job. Returns it, unowned. */
+TsJob *ts_session_run(TsSession *self, GTask *task, GTaskThreadFunc func);
+
+/* Calls @callback with @widget as its first argument, for as long as the widget lives. */
+#define ts_session_watch(session, signal, callback, widget)                                        \
+  g_signal_connect_object(session, signal, G_CALLBACK(callback), widget, G_CONNECT_SWAPPED)

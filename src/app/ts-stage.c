@@ -1,0 +1,253 @@
+#include "app/ts-stage.h"
+
+#include "app/ts-picture.h"
+#include "figure/legend.h"
+
+#define LEGEND_MARGIN 16
+#define LEGEND_PADDING 4
+#define LEGIBLE_CELL 30
+
+struct _TsStage {
+  GtkWidget parent;
+  TsSession *session;
+  GtkWidget *scrollers[TS_MAX_SHEETS]; /* made when first needed */
+  TsView *views[TS_MAX_SHEETS];
+  int count;
+  int legend_height; /* only grows while the scene and the width stay, so that views do not jump */
+  int legend_width;
+  GdkTexture *legend;
+  guint legend_key; /* a digest of the views' levels of detail */
+};
+
+G_DEFINE_FINAL_TYPE(TsStage, ts_stage, GTK_TYPE_WIDGET)
+
+TsView *ts_stage_get_view(TsStage *self, int index) {
+  return index < self->count ? self->views[index] : NULL;
+}
+
+static bool is_comparison(TsStage *self) {
+  return ts_session_get_scene(self->session)->documents[TS_B] != NULL;
+}
+
+static double paint_legend(TsStage *self, TsCanvas *canvas) {
+  const TsArrangement *arrangements[TS_MAX_SHEETS];
+  int count = 0;
+  for (int i = 0; i < self->count; i++)
+    count += (arrangements[count] = ts_view_get_arrangement(self->views[i])) != NULL;
+  TsBox area = {{LEGEND_MARGIN, LEGEND_PADDING}, {self->legend_width - LEGEND_MARGIN, INFINITY}};
+  return count ? ts_paint_legend(canvas, arrangements, count, area) + 2 * LEGEND_PADDING : 0;
+}
+
+static void on_view_moved(TsStage *self, TsView *view) {
+  guint key = 0;
+  for (int i = 0; i < self->count; i++) {
+    if (self->views[i] == view && is_comparison(self))
+      ts_view_follow(self->views[i ^ 1], view);
+    const TsArrangement *arrangement = ts_view_get_arrangement(self->views[i]);
+    for (int f = 0; arrangement && f < arrangement->sheet->n_plots; f++)
+      key = key * 131 + arrangement->frames[f].detail.labels * 16 +
+            arrangement->frames[f].detail.coloring->mode;
+  }
+  if (key != self->legend_key) {
+    self->legend_key = key;
+    g_clear_object(&self->legend);
+    if (paint_legend(self, NULL) > self->legend_height)
+      gtk_widget_queue_allocate(GTK_WIDGET(self));
+  }
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void on_scene_changed(TsStage *self) {
+  const TsScene *scene = ts_session_get_scene(self->session);
+  self->count = scene ? scene->n_sheets : 0;
+  for (int i = 0; i < TS_MAX_SHEETS; i++) {
+    if (i < self->count && !self->views[i]) {
+      self->views[i] = ts_view_new(self->session);
+      self->scrollers[i] = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->views[i], NULL);
+      gtk_widget_set_parent(self->scrollers[i], GTK_WIDGET(self));
+      g_signal_connect_swapped(self->views[i], "moved", G_CALLBACK(on_view_moved), self);
+    }
+    if (self->views[i]) {
+      ts_view_set_sheet(self->views[i], i < self->count ? &scene->sheets[i] : NULL);
+      gtk_widget_set_visible(self->scrollers[i], i < self->count);
+    }
+  }
+  self->legend_width = 0;
+  gtk_widget_queue_allocate(GTK_WIDGET(self));
+}
+
+/* Higher where the two sheets come out larger, up to the size at which they read well. */
+static double score_split(const TsScene *scene, const double size[2], int axis, double share) {
+  double score = 0;
+  for (int i = 0; i < 2; i++) {
+    double room[] = {size[TS_X], size[TS_Y]};
+    room[axis] *= i ? 1 - share : share;
+    TsArrangement trial;
+    ts_arrange(&trial, &scene->sheets[i],
+               ts_zoom_to_fit(
+                   &scene->sheets[i],
+                   (double[]){room[TS_X] - 2 * TS_VIEW_PADDING, room[TS_Y] - 2 * TS_VIEW_PADDING},
+                   LEGIBLE_CELL));
+    const double *cell = trial.frames[0].cell;
+    score += log(MIN(cell[TS_X], LEGIBLE_CELL) * MIN(cell[TS_Y], LEGIBLE_CELL)) * (i ? 1 : 1.2);
+  }
+  return score - 2 * fabs(share - 0.5);
+}
+
+static void allocate_views(TsStage *self, const double size[2]) {
+  const TsScene *scene = ts_session_get_scene(self->session);
+  int axis = TS_X;
+  double share = 0.5, best = -INFINITY;
+  for (int trial = 0; self->count == 2 && trial < 14; trial++) {
+    int trial_axis = trial % 2 ? TS_X : TS_Y, place = trial / 2;
+    double trial_share = is_comparison(self) ? 0.5 : 0.35 + 0.05 * place;
+    double score = score_split(scene, size, trial_axis, trial_share);
+    if (score > best) {
+      best = score;
+      axis = trial_axis;
+      share = trial_share;
+    }
+  }
+  for (int i = 0; i < self->count; i++) {
+    TsBox box = ts_box(0, 0, size[TS_X], size[TS_Y]);
+    if (self->count > 1)
+      *(i % 2 ? &box.low[axis] : &box.high[axis]) = floor(size[axis] * share);
+    if (self->count > 2)
+      *(i / 2 ? &box.low[!axis] : &box.high[!axis]) = floor(size[!axis] / 2);
+    GtkRequisition least;
+    gtk_widget_get_preferred_size(self->scrollers[i], &least, NULL);
+    gtk_widget_size_allocate(self->scrollers[i],
+                             &(GtkAllocation){(int)box.low[TS_X], (int)box.low[TS_Y],
+                                              MAX((int)ts_box_size(box, TS_X), least.width),
+                                              MAX((int)ts_box_size(box, TS_Y), least.height)},
+                             -1);
+  }
+}
+
+/* The legend's height depends on what the views show, which depends on the room that it leaves. */
+static void ts_stage_size_allocate(GtkWidget *widget, int width, int height,
+                                   int baseline G_GNUC_UNUSED) {
+  TsStage *self = TS_STAGE(widget);
+  if (width != self->legend_width)
+    self->legend_height = 32;
+  self->legend_width = width;
+  for (int round = 0; round < 2; round++) {
+    allocate_views(self, (double[]){width, height - self->legend_height});
+    int needed = MIN((int)paint_legend(self, NULL), height / 3);
+    if (needed <= self->legend_height || round == 1)
+      break;
+    self->legend_height = needed;
+  }
+  g_clear_object(&self->legend);
+  gtk_widget_queue_draw(widget);
+}
+
+static bool locate(TsStage *self, int index, TsPick pick, TsBox *box) {
+  graphene_point_t origin;
+  if (!ts_view_locate(self->views[index], pick, box) ||
+      !gtk_widget_compute_point(GTK_WIDGET(self->views[index]), GTK_WIDGET(self),
+                                &GRAPHENE_POINT_INIT(0, 0), &origin))
+    return false;
+  *box = ts_box_grow(ts_box(box->low[TS_X] + origin.x, box->low[TS_Y] + origin.y,
+                            ts_box_size(*box, TS_X), ts_box_size(*box, TS_Y)),
+                     2);
+  return true;
+}
+
+static void snapshot_link(TsStage *self, GtkSnapshot *snapshot, const TsTheme *theme) {
+  TsPick pick = ts_session_get_selection(self->session);
+  TsBox from, to;
+  if (self->count != 2 || is_comparison(self) || !locate(self, 0, pick, &from) ||
+      !locate(self, 1, pick, &to))
+    return;
+  int axis = gtk_widget_get_width(self->scrollers[0]) == gtk_widget_get_width(GTK_WIDGET(self))
+                 ? TS_Y
+                 : TS_X;
+  double points[4][2];
+  for (int i = 0; i < 4; i++) {
+    points[i][!axis] = ts_box_middle(i < 2 ? from : to, !axis);
+    points[i][axis] = i == 0   ? from.high[axis]
+                      : i == 3 ? to.low[axis]
+                               : (from.high[axis] + to.low[axis]) / 2;
+  }
+  TsBox bounds = {{MIN(points[0][0], points[3][0]), MIN(points[0][1], points[3][1])},
+                  {MAX(points[0][0], points[3][0]), MAX(points[0][1], points[3][1])}};
+  graphene_rect_t rect = ts_picture_rect(ts_box_grow(bounds, 4));
+  cairo_t *cr = gtk_snapshot_append_cairo(snapshot, &rect);
+  cairo_move_to(cr, points[0][0], points[0][1]);
+  cairo_curve_to(cr, points[1][0], points[1][1], points[2][0], points[2][1], points[3][0],
+                 points[3][1]);
+  GdkRGBA color = ts_picture_rgba(theme->accent, 0.8F);
+  gdk_cairo_set_source_rgba(cr, &color);
+  cairo_set_line_width(cr, 1.5);
+  cairo_stroke(cr);
+  cairo_destroy(cr);
+}
+
+static void ts_stage_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
+  TsStage *self = TS_STAGE(widget);
+  if (self->count == 0)
+    return;
+  const TsTheme *theme = ts_session_get_scene(self->session)->theme;
+  GTK_WIDGET_CLASS(ts_stage_parent_class)->snapshot(widget, snapshot);
+  if (!self->legend) {
+    TsRaster raster;
+    ts_picture_begin(&raster, widget, self->legend_width, self->legend_height, theme->background);
+    paint_legend(self, &raster.canvas);
+    self->legend = ts_picture_end(&raster);
+  }
+  graphene_rect_t rect =
+      ts_picture_rect(ts_box(0, gtk_widget_get_height(widget) - self->legend_height,
+                             self->legend_width, self->legend_height));
+  gtk_snapshot_append_texture(snapshot, self->legend, &rect);
+  snapshot_link(self, snapshot, theme);
+}
+
+static void ts_stage_measure(GtkWidget *widget G_GNUC_UNUSED, GtkOrientation orientation,
+                             int across G_GNUC_UNUSED, int *least, int *natural,
+                             int *least_baseline G_GNUC_UNUSED,
+                             int *natural_baseline G_GNUC_UNUSED) {
+  *least = *natural = orientation == GTK_ORIENTATION_HORIZONTAL ? 320 : 240;
+}
+
+static gboolean ts_stage_grab_focus(GtkWidget *widget) {
+  TsStage *self = TS_STAGE(widget);
+  int next = self->count > 1 && gtk_widget_is_focus(GTK_WIDGET(self->views[0]));
+  return self->count > 0 && gtk_widget_grab_focus(GTK_WIDGET(self->views[next]));
+}
+
+void ts_stage_zoom(TsStage *self, double factor) {
+  GtkWidget *focused = factor > 0 ? gtk_widget_get_focus_child(GTK_WIDGET(self)) : NULL;
+  for (int i = 0; i < self->count; i++)
+    if (focused ? focused == self->scrollers[i] : !is_comparison(self) || i % 2 == 0)
+      ts_view_zoom_by(self->views[i], factor);
+}
+
+static void ts_stage_dispose(GObject *object) {
+  TsStage *self = TS_STAGE(object);
+  self->count = 0;
+  for (int i = 0; i < TS_MAX_SHEETS; i++)
+    g_clear_pointer(&self->scrollers[i], gtk_widget_unparent);
+  g_clear_object(&self->legend);
+  G_OBJECT_CLASS(ts_stage_parent_class)->dispose(object);
+}
+
+static void ts_stage_class_init(TsStageClass *klass) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  G_OBJECT_CLASS(klass)->dispose = ts_stage_dispose;
+  widget_class->measure = ts_stage_measure;
+  widget_class->size_allocate = ts_stage_size_allocate;
+  widget_class->snapshot = ts_stage_snapshot;
+  widget_class->grab_focus = ts_stage_grab_focus;
+}
+
+static void ts_stage_init(TsStage *self) {
+  g_signal_connect(self, "notify::scale-factor", G_CALLBACK(gtk_widget_queue_allocate), NULL);
+}
+
+void ts_stage_bind(TsStage *self, TsSession *session) {
+  self->session = session;
+  ts_session_watch(session, "scene-changed", on_scene_changed, self);
+  ts_session_watch(session, "highlight-changed", gtk_widget_queue_allocate, self);
+  ts_session_watch(session, "selection-changed", gtk_widget_queue_draw, self);
+}

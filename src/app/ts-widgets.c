@@ -1,0 +1,42 @@
+#include "app/ts-widgets.h"
+
+GtkWidget *ts_label_new(const char *text, const char *classes) {
+  g_auto(GStrv) names = g_strsplit(classes, " ", -1);
+  return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "css-classes", names, NULL);
+}
+
+GtkWidget *ts_paragraph_new(const char *text, const char *classes) {
+  GtkWidget *label = ts_label_new(text, classes);
+  /* A hyphen at a break would read as a minus sign. */
+  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+  pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+  g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 1,
+               "hexpand", TRUE, "attributes", attributes, NULL);
+  return label;
+}
+
+GtkWidget *ts_form_new(void) {
+  return g_object_new(GTK_TYPE_GRID, "row-spacing", 4, "column-spacing", 12, NULL);
+}
+
+void ts_form_append(GtkWidget *form, const char *name, GtkWidget *value) {
+  int row = 0;
+  while (gtk_grid_get_child_at(GTK_GRID(form), 0, row))
+    row++;
+  GtkWidget *label = ts_label_new(name, "dim-label");
+  gtk_label_set_yalign(GTK_LABEL(label), GTK_IS_LABEL(value) ? 0 : 0.5F);
+  gtk_widget_set_hexpand(value, TRUE);
+  gtk_grid_attach(GTK_GRID(form), label, 0, row, 1, 1);
+  gtk_grid_attach(GTK_GRID(form), value, 1, row, 1, 1);
+  if (!GTK_IS_LABEL(value))
+    gtk_accessible_update_property(GTK_ACCESSIBLE(value), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+void ts_remove_children(GtkWidget *widget) {
+  for (GtkWidget *child; (child = gtk_widget_get_first_child(widget));)
+    gtk_widget_unparent(child);
+}
+
+void ts_widget_set_class(GtkWidget *widget, const char *name, gboolean present) {
+  (present ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(widget, name);
+}

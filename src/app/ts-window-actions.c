@@ -1,0 +1,199 @@
+/* The window's commands, apart from export, and their keys. */
+#include "app/ts-window-private.h"
+
+#define ZOOM_FACTOR 1.5
+#define ACTION(name)                                                                               \
+  static void name(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,             \
+                   gpointer window)
+
+static const char *const view_names[] = {[TS_VIEW_LOGICAL] = "logical", "memory", "both"};
+
+static TsSession *session_of(gpointer window) { return TS_WINDOW(window)->session; }
+
+ACTION(go_back) { ts_session_travel(session_of(window), -1); }
+ACTION(go_forward) { ts_session_travel(session_of(window), 1); }
+ACTION(zoom_in) { ts_stage_zoom(TS_WINDOW(window)->stage, ZOOM_FACTOR); }
+ACTION(zoom_out) { ts_stage_zoom(TS_WINDOW(window)->stage, 1 / ZOOM_FACTOR); }
+ACTION(zoom_to_fit) { ts_stage_zoom(TS_WINDOW(window)->stage, 0); }
+ACTION(focus_figure) { gtk_widget_grab_focus(GTK_WIDGET(TS_WINDOW(window)->stage)); }
+ACTION(close_window) { gtk_window_close(window); }
+
+ACTION(focus_expression) {
+  TsWindow *self = window;
+  bool to_b =
+      gtk_widget_get_visible(self->expression_b) && gtk_widget_get_focus_child(self->expression_a);
+  gtk_widget_grab_focus(to_b ? self->expression_b : self->expression_a);
+}
+
+ACTION(focus_search) {
+  gtk_widget_set_visible(TS_WINDOW(window)->catalog, TRUE);
+  gtk_widget_grab_focus(TS_WINDOW(window)->catalog);
+}
+
+ACTION(toggle_highlight) {
+  const char *query = g_variant_get_string(value, NULL);
+  ts_session_set_highlight(
+      session_of(window),
+      g_str_equal(query, ts_session_get_highlight(session_of(window))) ? "" : query);
+}
+
+/* B keeps the layout, and A is then free for the next one from the catalog or the keyboard. */
+ACTION(pin) {
+  TsInput input = *ts_session_get_input(session_of(window));
+  input.texts[TS_B] = input.texts[TS_A];
+  input.units[TS_B] = input.units[TS_A];
+  input.comparing = true;
+  ts_session_visit(session_of(window), &input);
+  gtk_widget_grab_focus(TS_WINDOW(window)->expression_a);
+}
+
+ACTION(swap_sides) {
+  const TsInput *input = ts_session_get_input(session_of(window));
+  ts_session_visit(session_of(window), &(TsInput){{input->texts[TS_B], input->texts[TS_A]},
+                                                  input->dtype,
+                                                  {input->units[TS_B], input->units[TS_A]},
+                                                  true});
+}
+
+ACTION(change_page) {
+  TsInput input = *ts_session_get_input(session_of(window));
+  input.comparing = g_str_equal(g_variant_get_string(value, NULL), "compare");
+  ts_session_visit(session_of(window), &input);
+  if (input.comparing && !*ts_session_get_input(session_of(window))->texts[TS_B])
+    gtk_widget_grab_focus(TS_WINDOW(window)->expression_b);
+}
+
+ACTION(next_difference) {
+  const TsOutcome *outcome = ts_session_get_outcome(session_of(window));
+  TsPick pick = ts_session_get_selection(session_of(window));
+  const TsPart *part = &outcome->shown[TS_A]->parts[0];
+  ts_session_set_selection(session_of(window),
+                           (TsPick){part, ts_comparison_next(&outcome->comparison, part->mapping,
+                                                             outcome->shown[TS_B]->parts[0].mapping,
+                                                             pick.part ? pick.element : -1)});
+}
+
+ACTION(change_style) {
+  TsStyle style = ts_session_get_style(session_of(window));
+  const char *name = g_action_get_name(G_ACTION(action));
+  if (g_str_equal(name, "merge"))
+    style.merge = g_variant_get_boolean(value) ? TS_MERGE_NATURAL : TS_MERGE_AUTO;
+  else if (g_str_equal(name, "transpose"))
+    style.transposed = g_variant_get_boolean(value);
+  for (TsViews views = TS_VIEW_LOGICAL; g_str_equal(name, "views") && views <= TS_VIEW_BOTH;
+       views++)
+    style.views =
+        g_str_equal(view_names[views], g_variant_get_string(value, NULL)) ? views : style.views;
+  ts_session_set_style(session_of(window), style);
+}
+
+static void change_appearance(GSimpleAction *action, GVariant *value,
+                              gpointer window G_GNUC_UNUSED) {
+  const char *name = g_variant_get_string(value, NULL);
+  g_simple_action_set_state(action, value);
+  adw_style_manager_set_color_scheme(adw_style_manager_get_default(),
+                                     g_str_equal(name, "dark")    ? ADW_COLOR_SCHEME_FORCE_DARK
+                                     : g_str_equal(name, "light") ? ADW_COLOR_SCHEME_FORCE_LIGHT
+                                                                  : ADW_COLOR_SCHEME_DEFAULT);
+}
+
+ACTION(show_about) {
+  adw_show_about_window(window, "application-name", "Tilescope", "application-icon",
+                        TS_APPLICATION_ID, "version", TS_VERSION, "license-type",
+                        GTK_LICENSE_MIT_X11, "comments",
+                        _("Shows how tensor-core code lays out its data."), NULL);
+}
+
+static const GActionEntry actions[] = {
+    {"back", go_back},
+    {"forward", go_forward},
+    {"zoom-in", zoom_in},
+    {"zoom-out", zoom_out},
+    {"zoom-fit", zoom_to_fit},
+    {"focus-expression", focus_expression},
+    {"focus-search", focus_search},
+    {"focus-figure", focus_figure},
+    {"highlight", toggle_highlight, "s"},
+    {"pin", pin},
+    {"swap", swap_sides},
+    {"next-difference", next_difference},
+    {"page", NULL, "s", "'explore'", change_page},
+    {"views", NULL, "s", "'both'", change_style},
+    {"merge", NULL, NULL, "false", change_style},
+    {"transpose", NULL, NULL, "false", change_style},
+    {"appearance", NULL, "s", "'system'", change_appearance},
+    {"about", show_about},
+    {"close", close_window},
+};
+
+void ts_window_install_shortcuts(GtkApplication *application) {
+  static const char *const keys[][4] = {
+      {"win.back", "<Alt>Left"},
+      {"win.forward", "<Alt>Right"},
+      {"win.zoom-in", "<Control>plus", "<Control>equal"},
+      {"win.zoom-out", "<Control>minus"},
+      {"win.zoom-fit", "<Control>0"},
+      {"win.focus-expression", "<Control>l"},
+      {"win.focus-search", "<Control>f"},
+      {"win.focus-figure", "F6"},
+      {"win.pin", "<Control>b"},
+      {"win.next-difference", "<Control>g"},
+      {"win.page::explore", "<Alt>1"},
+      {"win.page::compare", "<Alt>2"},
+      {"win.views::logical", "<Control>1"},
+      {"win.views::memory", "<Control>2"},
+      {"win.views::both", "<Control>3"},
+      {"win.merge", "<Control>m"},
+      {"win.transpose", "<Control>r"},
+      {"win.show-catalog", "F9"},
+      {"win.show-inspector", "<Shift>F9"},
+      {"win.export::png", "<Control>e"},
+      {"win.export::svg", "<Control><Shift>e"},
+      {"win.copy-image", "<Control><Shift>c"},
+      {"win.close", "<Control>q", "<Control>w"},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+    gtk_application_set_accels_for_action(application, keys[i][0], &keys[i][1]);
+}
+
+static GSimpleAction *find(TsWindow *self, const char *name) {
+  return G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name));
+}
+
+GVariant *ts_window_peek_state(TsWindow *self, const char *action) {
+  GVariant *state = g_action_group_get_action_state(G_ACTION_GROUP(self), action);
+  g_variant_unref(state);
+  return state;
+}
+
+void ts_window_update_actions(TsWindow *self) {
+  static const char *const need_scene[] = {"zoom-in",    "zoom-out",        "zoom-fit",  "export",
+                                           "copy-image", "copy-expression", "copy-table"};
+  const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  bool is_comparing = ts_session_get_input(self->session)->comparing,
+       has_scene = ts_session_get_scene(self->session);
+  TsStyle style = ts_session_get_style(self->session);
+  for (size_t i = 0; i < G_N_ELEMENTS(need_scene); i++)
+    g_simple_action_set_enabled(find(self, need_scene[i]), has_scene);
+  g_simple_action_set_enabled(find(self, "back"), ts_session_can_travel(self->session, -1));
+  g_simple_action_set_enabled(find(self, "forward"), ts_session_can_travel(self->session, 1));
+  g_simple_action_set_enabled(find(self, "swap"), is_comparing);
+  g_simple_action_set_enabled(find(self, "next-difference"),
+                              has_scene && outcome->comparison.differing > 0);
+  g_simple_action_set_state(find(self, "page"),
+                            g_variant_new_string(is_comparing ? "compare" : "explore"));
+  g_simple_action_set_state(find(self, "views"), g_variant_new_string(view_names[style.views]));
+  g_simple_action_set_state(find(self, "merge"),
+                            g_variant_new_boolean(style.merge == TS_MERGE_NATURAL));
+  g_simple_action_set_state(find(self, "transpose"), g_variant_new_boolean(style.transposed));
+}
+
+void ts_window_add_actions(TsWindow *self) {
+  g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
+  g_autoptr(GPropertyAction) catalog =
+      g_property_action_new("show-catalog", self->catalog, "visible");
+  g_autoptr(GPropertyAction) inspector =
+      g_property_action_new("show-inspector", self->inspector, "visible");
+  g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(catalog));
+  g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(inspector));
+}

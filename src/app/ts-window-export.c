@@ -1,0 +1,143 @@
+/* Exporting and copying. The figure is drawn afresh, whole, on another thread. */
+#include "analysis/listing.h"
+#include "app/ts-window-private.h"
+#include "figure/export.h"
+
+/* Up to this size a PNG has two pixels to the point, for print and for dense screens. */
+#define LARGEST_DOUBLED (1 << 22)
+#define LARGEST_COPIED_TABLE (1 << 20)
+
+typedef struct {
+  TsScene *scene;
+  char *path; /* NULL for the clipboard */
+} Export;
+
+static void export_free(gpointer data) {
+  Export *export = data;
+  ts_scene_free(export->scene);
+  g_free(export->path);
+  g_free(export);
+}
+
+static void draw(GTask *task, gpointer window G_GNUC_UNUSED, gpointer data,
+                 GCancellable *cancellable G_GNUC_UNUSED) {
+  const Export *export = data;
+  g_autoptr(TsPage) page = ts_page_new((const TsScene *[]){export->scene}, 1, (TsPageOptions){0});
+  double scale = page->size[TS_X] * page->size[TS_Y] <= LARGEST_DOUBLED ? 2 : 1;
+  GError *error = NULL;
+  GBytes *png = export->path ? NULL : ts_export(page, TS_FORMAT_PNG, scale, &error);
+  if (export->path)
+    ts_export_file(page, export->path, scale, &error);
+  if (error)
+    g_task_return_error(task, error);
+  else
+    g_task_return_pointer(task, png, (GDestroyNotify)g_bytes_unref);
+}
+
+static void on_drawn(GObject *window, GAsyncResult *result, gpointer application) {
+  TsWindow *self = TS_WINDOW(window);
+  const Export *export = g_task_get_task_data(G_TASK(result));
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GBytes) png = g_task_propagate_pointer(G_TASK(result), &error);
+  g_application_release(application);
+  if (!gtk_window_get_application(GTK_WINDOW(self)))
+    return;
+  if (png) {
+    g_autoptr(GdkContentProvider) content = gdk_content_provider_new_for_bytes("image/png", png);
+    gdk_clipboard_set_content(gtk_widget_get_clipboard(GTK_WIDGET(self)), content);
+  }
+  g_autofree char *name = export->path ? g_filename_display_basename(export->path) : NULL;
+  g_autofree char *done =
+      name ? g_strdup_printf(_("Exported %s"), name) : g_strdup(_("Figure copied"));
+  ts_window_toast(self, error ? error->message : done);
+}
+
+static void start_export(TsWindow *self, const char *path) {
+  const TsTheme *theme =
+      ts_theme_find(g_variant_get_string(ts_window_peek_state(self, "export-theme"), NULL));
+  Export export = {ts_session_copy_scene(self->session, theme ? theme : &ts_theme_light), NULL};
+  if (!export.scene)
+    return;
+  export.path = g_strdup(path);
+  /* Closing the window must not lose the file. */
+  GApplication *application = G_APPLICATION(gtk_window_get_application(GTK_WINDOW(self)));
+  g_application_hold(application);
+  g_autoptr(GTask) task = g_task_new(self, NULL, on_drawn, application);
+  g_task_set_task_data(task, g_memdup2(&export, sizeof export), export_free);
+  ts_session_run(self->session, task, draw);
+}
+
+static void on_file_chosen(TsWindow *self, int response) {
+  g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
+  g_autoptr(GFile) file =
+      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser)) : NULL;
+  if (file && g_file_peek_path(file))
+    start_export(self, g_file_peek_path(file));
+  else if (file)
+    ts_window_toast(self, _("Choose a folder on this computer"));
+}
+
+static char *suggest_name(const TsScene *scene, const char *extension) {
+  const TsEntry *entry = scene->documents[TS_A]->entry;
+  return g_strdup_printf("%s.%s",
+                         scene->documents[TS_B] ? _("comparison")
+                         : entry                ? entry->name
+                                                : _("layout"),
+                         extension);
+}
+
+static void choose_file(GSimpleAction *action G_GNUC_UNUSED, GVariant *extension, gpointer window) {
+  TsWindow *self = window;
+  if (self->chooser)
+    return;
+  g_autofree char *name =
+      suggest_name(ts_session_get_scene(self->session), g_variant_get_string(extension, NULL));
+  self->chooser = gtk_file_chooser_native_new(_("Export Figure"), window,
+                                              GTK_FILE_CHOOSER_ACTION_SAVE, _("_Export"), NULL);
+  gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(self->chooser), name);
+  gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->chooser), TRUE);
+  g_signal_connect_swapped(self->chooser, "response", G_CALLBACK(on_file_chosen), self);
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->chooser));
+}
+
+static void copy_image(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
+                       gpointer window) {
+  start_export(window, NULL);
+}
+
+static void copy_expression(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
+                            gpointer window) {
+  const TsDocument *document = ts_session_get_scene(TS_WINDOW(window)->session)->documents[TS_A];
+  g_autoptr(TsArena) arena = ts_arena_new();
+  gdk_clipboard_set_text(gtk_widget_get_clipboard(window), ts_value_text(arena, document->value));
+  ts_window_toast(window, _("Value copied"));
+}
+
+static void copy_table(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
+                       gpointer window) {
+  TsSession *session = TS_WINDOW(window)->session;
+  const TsPart *part = ts_session_get_selection(session).part;
+  part = part ? part : ts_session_get_scene(session)->documents[TS_A]->parts;
+  if (part->mapping->size > LARGEST_COPIED_TABLE) {
+    ts_window_toast(window, _("The clipboard takes tables of up to 2^20 cells; tilescope-cli table "
+                              "writes larger ones"));
+    return;
+  }
+  g_autofree char *text = NULL;
+  size_t length;
+  FILE *stream = open_memstream(&text, &length);
+  bool written = stream && ts_write_table(stream, part->mapping, TS_TABLE_GRID, NULL);
+  if (stream && fclose(stream) == 0 && written) {
+    gdk_clipboard_set_text(gtk_widget_get_clipboard(window), text);
+    ts_window_toast(window, _("Table copied"));
+  }
+}
+
+void ts_window_add_export_actions(TsWindow *self) {
+  static const GActionEntry actions[] = {
+      {"export", choose_file, "s"}, {"export-theme", NULL, "s", "'light'"},
+      {"copy-image", copy_image},   {"copy-expression", copy_expression},
+      {"copy-table", copy_table},
+  };
+  g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
+}

@@ -1,0 +1,195 @@
+/* The window's frame, and the parts of it that show the session: verdict, colours and readout. */
+#include "analysis/facts.h"
+#include "app/ts-catalog-pane.h"
+#include "app/ts-expression.h"
+#include "app/ts-inspector.h"
+#include "app/ts-progress.h"
+#include "app/ts-widgets.h"
+#include "app/ts-window-private.h"
+
+G_DEFINE_FINAL_TYPE(TsWindow, ts_window, ADW_TYPE_APPLICATION_WINDOW)
+
+TsSession *ts_window_get_session(TsWindow *self) { return self->session; }
+TsStage *ts_window_get_stage(TsWindow *self) { return self->stage; }
+
+void ts_window_toast(TsWindow *self, const char *text) {
+  g_autofree char *markup = g_markup_escape_text(text, -1);
+  adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
+}
+
+static void update_verdict(TsWindow *self, const TsOutcome *outcome, const TsScene *scene) {
+  bool has_verdict = outcome->input.comparing && outcome->shown[TS_B] && !outcome->errors[TS_A] &&
+                     !outcome->errors[TS_B] && scene;
+  gtk_widget_set_visible(self->verdict_row, has_verdict);
+  if (!has_verdict)
+    return;
+  bool is_equal = ts_comparison_is_equal(&outcome->comparison);
+  gtk_label_set_text(GTK_LABEL(self->verdict), outcome->comparison_error
+                                                   ? outcome->comparison_error->message
+                                                   : scene->subtitle);
+  gtk_image_set_from_icon_name(GTK_IMAGE(self->verdict_icon),
+                               is_equal ? "object-select-symbolic" : "dialog-warning-symbolic");
+  ts_widget_set_class(self->verdict_row, "equal", is_equal);
+  gtk_widget_set_visible(self->next_difference, outcome->comparison.differing > 0);
+}
+
+/* Offers only the colourings that mean something for this layout. */
+static void update_colors(TsWindow *self, const TsScene *scene) {
+  guint mask = 1U << TS_COLOR_AUTO, count = 0, selected = 0;
+  const TsPlot *plot;
+  for (int i = 0; scene && (plot = ts_scene_plot(scene, i)); i++)
+    for (TsColorMode mode = 0; mode < TS_N_COLOR_MODES; mode++)
+      mask |= (guint)ts_color_mode_applies(mode, plot->grid.mapping) << mode;
+  const char *titles[TS_N_COLOR_MODES + 1] = {0};
+  for (TsColorMode mode = 0; mode < TS_N_COLOR_MODES; mode++)
+    if (mask >> mode & 1) {
+      selected = mode == ts_session_get_style(self->session).color ? count : selected;
+      titles[count] = ts_color_mode_title(mode);
+      self->color_modes[count++] = mode;
+    }
+  self->is_loading = true;
+  if (mask != self->color_mask) {
+    g_autoptr(GtkStringList) model = gtk_string_list_new(titles);
+    gtk_drop_down_set_model(GTK_DROP_DOWN(self->colors), G_LIST_MODEL(model));
+  }
+  self->color_mask = mask;
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(self->colors), selected);
+  self->is_loading = false;
+}
+
+static void on_color_chosen(TsWindow *self) {
+  guint row = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->colors));
+  if (self->is_loading || row >= TS_N_COLOR_MODES)
+    return;
+  TsStyle style = ts_session_get_style(self->session);
+  style.color = self->color_modes[row];
+  ts_session_set_style(self->session, style);
+}
+
+static void update_readout(TsWindow *self) {
+  TsPick pick = ts_session_get_hover(self->session);
+  pick = pick.part ? pick : ts_session_get_selection(self->session);
+  g_autoptr(TsArena) arena = ts_arena_new();
+  gtk_inscription_set_text(GTK_INSCRIPTION(self->readout),
+                           pick.part ? ts_describe_element(arena, pick.part->mapping, pick.element)
+                                     : "");
+}
+
+static void on_scene_changed(TsWindow *self) {
+  const TsScene *scene = ts_session_get_scene(self->session);
+  update_verdict(self, ts_session_get_outcome(self->session), scene);
+  update_colors(self, scene);
+  update_readout(self);
+  ts_window_update_actions(self);
+}
+
+static void on_dark_changed(TsWindow *self) {
+  TsStyle style = ts_session_get_style(self->session);
+  style.theme = adw_style_manager_get_dark(adw_style_manager_get_default()) ? &ts_theme_dark
+                                                                            : &ts_theme_light;
+  ts_session_set_style(self->session, style);
+}
+
+static char *read_argument(const char *argument, GError **error) {
+  if (!g_file_test(argument, G_FILE_TEST_IS_REGULAR))
+    return g_utf8_make_valid(argument, -1);
+  g_autoptr(GMappedFile) file = g_mapped_file_new(argument, FALSE, error);
+  if (!file)
+    return NULL;
+  size_t length = g_mapped_file_get_length(file);
+  const char *text = length ? g_mapped_file_get_contents(file) : "";
+  if (length > TS_MAX_TEXT || !g_utf8_validate_len(text, length, NULL)) {
+    g_autofree char *name = g_filename_display_basename(argument);
+    return ts_fail(error, TS_ERROR_INVALID, _("%s is not UTF-8 text of at most 1 MiB"), name);
+  }
+  return g_strchomp(g_strndup(text, length));
+}
+
+void ts_window_open(TsWindow *self, const char *const *arguments) {
+  g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+  for (; *arguments; arguments++) {
+    g_autoptr(GError) error = NULL;
+    char *text = read_argument(*arguments, &error);
+    if (text)
+      g_ptr_array_add(texts, text);
+    else
+      ts_window_toast(self, error->message);
+  }
+  if (texts->len == 2)
+    ts_session_visit(self->session,
+                     &(TsInput){{texts->pdata[0], texts->pdata[1]}, .comparing = true});
+  for (guint i = 0; texts->len != 2 && i < texts->len; i++)
+    ts_session_visit(self->session, &(TsInput){.texts = {texts->pdata[i]}});
+}
+
+static gboolean ts_window_close_request(GtkWindow *window) {
+  ts_window_save_state(TS_WINDOW(window));
+  return GTK_WINDOW_CLASS(ts_window_parent_class)->close_request(window);
+}
+
+static void ts_window_dispose(GObject *object) {
+  TsWindow *self = TS_WINDOW(object);
+  g_clear_object(&self->chooser);
+  g_object_run_dispose(G_OBJECT(self->session));
+  G_OBJECT_CLASS(ts_window_parent_class)->dispose(object);
+}
+
+static void ts_window_finalize(GObject *object) {
+  g_object_unref(TS_WINDOW(object)->session);
+  G_OBJECT_CLASS(ts_window_parent_class)->finalize(object);
+}
+
+static void ts_window_class_init(TsWindowClass *klass) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  G_OBJECT_CLASS(klass)->dispose = ts_window_dispose;
+  G_OBJECT_CLASS(klass)->finalize = ts_window_finalize;
+  GTK_WINDOW_CLASS(klass)->close_request = ts_window_close_request;
+  const GType children[] = {TS_TYPE_CATALOG_PANE, TS_TYPE_EXPRESSION, TS_TYPE_INSPECTOR,
+                            TS_TYPE_PROGRESS, TS_TYPE_STAGE};
+  for (size_t i = 0; i < G_N_ELEMENTS(children); i++)
+    g_type_ensure(children[i]);
+  gtk_widget_class_set_template_from_resource(widget_class,
+                                              "/org/tilescope/Tilescope/ts-window.ui");
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, toasts);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, stage);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, catalog);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, inspector);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, progress);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, expression_a);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, expression_b);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, verdict_row);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, verdict);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, verdict_icon);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, next_difference);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, colors);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, readout);
+  gtk_widget_class_bind_template_callback(widget_class, on_color_chosen);
+}
+
+static void ts_window_init(TsWindow *self) {
+  TsSession *session = self->session = g_object_new(TS_TYPE_SESSION, NULL);
+  gtk_widget_init_template(GTK_WIDGET(self));
+  /* The stage comes first, so that no one sees its views while they point into a freed scene. */
+  ts_stage_bind(self->stage, session);
+  ts_catalog_pane_bind(TS_CATALOG_PANE(self->catalog), session);
+  ts_expression_bind(TS_EXPRESSION(self->expression_a), session, TS_A);
+  ts_expression_bind(TS_EXPRESSION(self->expression_b), session, TS_B);
+  ts_inspector_bind(TS_INSPECTOR(self->inspector), session);
+  ts_progress_bind(TS_PROGRESS(self->progress), session);
+  ts_window_add_actions(self);
+  ts_window_add_export_actions(self);
+  ts_session_watch(session, "scene-changed", on_scene_changed, self);
+  ts_session_watch(session, "input-changed", ts_window_update_actions, self);
+  ts_session_watch(session, "hover-changed", update_readout, self);
+  ts_session_watch(session, "selection-changed", update_readout, self);
+  g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
+                          G_CALLBACK(on_dark_changed), self, G_CONNECT_SWAPPED);
+}
+
+TsWindow *ts_window_new(GtkApplication *application) {
+  TsWindow *self = g_object_new(TS_TYPE_WINDOW, "application", application, NULL);
+  ts_window_restore_state(self);
+  on_dark_changed(self);
+  gtk_widget_grab_focus(self->expression_a);
+  return self;
+}
