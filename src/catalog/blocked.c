@@ -3,7 +3,7 @@
 #include "layout/flat.h"
 #include "layout/mapping.h"
 
-#define DEFAULT_STRIDED 32
+#define DEFAULT_STRIDED 16
 #define DEFAULT_PLAIN 8
 
 typedef struct {

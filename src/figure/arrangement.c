@@ -7,6 +7,8 @@
 #define PANEL_GAP_Y 22
 #define SMALL_LABEL 0.285 /* font sizes, as parts of a cell */
 #define COMFORTABLE_LABEL 0.345
+#define SQUARE_CELL 8
+#define WIDENED_CELL 22
 #define COMFORTABLE_CELL 26
 #define SHORTEST_SIDE 220
 #define MAX_STRETCH 2
@@ -86,8 +88,10 @@ static double line_up(TsArrangement *arrangement, int axis) {
   return position + 1;
 }
 
+/* Cells widen only as they grow towards showing a label, so an overview keeps its proportions. */
 static void cell_size(const TsSheet *sheet, TsZoom zoom, double cell[2]) {
-  double width = zoom.size * aspect_of(sheet);
+  double growth = CLAMP((zoom.size - SQUARE_CELL) / (WIDENED_CELL - SQUARE_CELL), 0, 1);
+  double width = zoom.size * (1 + (aspect_of(sheet) - 1) * growth);
   cell[TS_X] = MAX(zoom.size == floor(zoom.size) ? round(width) : width, zoom.least[TS_X]);
   cell[TS_Y] = MAX(zoom.size, zoom.least[TS_Y]);
 }
@@ -128,9 +132,11 @@ static double cell_that_fits(const TsSheet *sheet, int axis, double room) {
 TsZoom ts_zoom_to_fit(const TsSheet *sheet, const double room[2], double largest) {
   const double fits[] = {cell_that_fits(sheet, TS_X, room[TS_X]),
                          cell_that_fits(sheet, TS_Y, room[TS_Y])};
-  TsZoom zoom = {.size = snap(MIN(MIN(fits[TS_X] / aspect_of(sheet), fits[TS_Y]), largest))};
+  TsZoom zoom = {.size = snap(MIN(MIN(fits[TS_X], fits[TS_Y]), largest))};
   double cell[2];
-  cell_size(sheet, zoom, cell);
+  for (cell_size(sheet, zoom, cell); cell[TS_X] > fits[TS_X] && zoom.size > SQUARE_CELL;
+       cell_size(sheet, zoom, cell))
+    zoom.size--;
   for (int a = 0; a < 2; a++) {
     /* Spare room along one axis makes cells easier to read. A square tile stays square, though. */
     const TsPlot *plot = sheet->plots[0];

@@ -41,6 +41,8 @@ static void choose_blocks(TsDetail *detail, const TsPlot *plot, const double cel
   for (int a = 0; a < 2; a++) {
     const TsAxis *axis = &plot->grid.axes[a].structure;
     int64_t block = axis->n_levels ? axis->levels[axis->n_levels - 1] : 1;
+    if (a == plot->grid.run_axis && block == plot->grid.run && block > 1 && axis->size <= 8 * block)
+      block = axis->size; /* a line of vectors is the atom's whole width */
     double wanted =
         axis->n_levels && (double)block * cell[a] >= label[a] ? label[a] : 2 * label[a] + 16;
     while (block < axis->size && (double)block * cell[a] < wanted)
