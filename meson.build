@@ -47,3 +47,12 @@ if adwaita.found()
 endif
 subdir('src')
 subdir('po')
+
+if adwaita.found()
+  subdir('benchmarks')
+endif
+
+check = dependency('check', required: get_option('tests'))
+if check.found()
+  subdir('tests')
+endif

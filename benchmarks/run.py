@@ -1,0 +1,226 @@
+#!/usr/bin/env python3
+"""Time Tilescope beside its peers, as whole processes, and print Markdown tables.
+
+A row whose peer was not given shows Tilescope's time alone.
+"""
+
+import argparse
+import ctypes
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+DRAW = """
+import sys
+from tensor_layouts import Layout, Swizzle, compose
+from tensor_layouts.viz import draw_layout
+rows, columns = int(sys.argv[1]), int(sys.argv[2])
+layout = compose(Swizzle(3, 3, 3), Layout((rows, columns), (columns, 1)))
+draw_layout(layout, sys.argv[3], colorize=True)
+"""
+
+EXPRESSION = "zipped_divide(Layout<Shape<_16,_8>>{}, Shape<_4,_2>{})"
+PROGRAM = f"""
+#include <cute/layout.hpp>
+using namespace cute;
+int main() {{ print({EXPRESSION}); }}
+"""
+
+FIGURES = [
+    (128, 64, "png", 150),
+    (128, 256, "png", 150),
+    (128, 64, "svg", 300),
+    (8, 64, "png", 30),
+    (8, 64, "svg", 30),
+]
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def measure(command: list[str], runs: int) -> Cost:
+    """The median time."""
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        times.append(time.perf_counter() - start)
+    return Cost(statistics.median(times), 0)
+
+
+def measure_with_memory(command: list[str], runs: int) -> Cost:
+    """The same, with the peak memory as GNU time reports it."""
+    start = time.perf_counter()
+    report = subprocess.run(
+        ["time", "-f", "%M", *command], capture_output=True, text=True, check=True
+    )
+    once = time.perf_counter() - start
+    seconds = measure(command, runs).seconds if runs > 1 else once
+    return Cost(seconds, int(report.stderr.split()[-1]) / 1024)
+
+
+def show(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+
+
+def row(work: str, ours: Cost, peer: Cost | None, target: int, more: str = "") -> None:
+    if peer is None:
+        print(f"| {work} | {show(ours.seconds)} | not given | | {target}× | |")
+        return
+    ratio = peer.seconds / ours.seconds
+    print(
+        f"| {work} | {show(ours.seconds)} | {show(peer.seconds)} | {ratio:.0f}× "
+        f"| {target}× | {more} |",
+        flush=True,
+    )
+
+
+def time_figures(cli: str, python: str | None, folder: Path) -> None:
+    for rows, columns, kind, target in FIGURES:
+        own_file, peer_file = folder / f"own.{kind}", folder / f"peer.{kind}"
+        layout = f"Sw<3,3,3> o 0 o ({rows},{columns}):({columns},1)"
+        command = [cli, "render", layout, "--cell", "32", "-o", str(own_file)]
+        ours, peer, more = measure_with_memory(command, 15), None, ""
+        if python:
+            command = [python, "-c", DRAW, str(rows), str(columns), str(peer_file)]
+            peer = measure_with_memory(command, 3 if rows * columns < 1000 else 1)
+            sizes = [file.stat().st_size / 1e6 for file in (own_file, peer_file)]
+            more = (
+                f"memory {ours.megabytes:.0f} of {peer.megabytes:.0f} MB; "
+                f"file {sizes[0]:.2f} of {sizes[1]:.2f} MB"
+            )
+        row(f"{kind.upper()}, {rows} × {columns}", ours, peer, target, more)
+
+
+def time_dump(cli: str, tool: str | None) -> None:
+    arguments = ["TensorOpMultiplicand<16,64>", "--extent=1024,1024"]
+    peer = measure([tool, *arguments], 9) if tool else None
+    row("`dump`, 1024 × 1024", measure([cli, "dump", *arguments], 15), peer, 5)
+
+
+def time_eval(cli: str, includes: list[str], folder: Path) -> None:
+    source, program = folder / "eval.cpp", folder / "eval"
+    source.write_text(PROGRAM)
+    flags = " ".join(f"-I'{include}'" for include in includes)
+    script = f"g++ -std=c++17 -w {flags} '{source}' -o '{program}' && '{program}'"
+    peer = measure(["sh", "-c", script], 3) if includes else None
+    row("`eval`", measure([cli, "eval", EXPRESSION], 51), peer, 300)
+
+
+@contextmanager
+def x_server(folder: Path) -> Iterator[dict[str, str]]:
+    """A private Xvfb, and the environment for a software-rendered program on it."""
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-noreset"]
+    with subprocess.Popen([*command, "-nolisten", "tcp"], stdout=subprocess.PIPE) as server:
+        assert server.stdout
+        try:
+            yield os.environ | {
+                "DISPLAY": ":" + server.stdout.readline().decode().strip(),
+                "GDK_BACKEND": "x11",
+                "GSK_RENDERER": "cairo",
+                "GTK_A11Y": "none",
+                "GSETTINGS_BACKEND": "memory",
+                "DBUS_SESSION_BUS_ADDRESS": "disabled:",
+                "XDG_STATE_HOME": str(folder),
+                "LC_ALL": "C.UTF-8",
+            }
+        finally:
+            server.terminate()
+
+
+class Screen:
+    """Reads one pixel, where Tilescope's first figure has a coloured cell."""
+
+    def __init__(self, display: str) -> None:
+        self.x11 = ctypes.CDLL("libX11.so.6")
+        self.x11.XOpenDisplay.restype = self.x11.XGetImage.restype = ctypes.c_void_p
+        self.display = ctypes.c_void_p(self.x11.XOpenDisplay(display.encode()))
+        self.root = ctypes.c_ulong(self.x11.XDefaultRootWindow(self.display))
+
+    def colour(self) -> tuple[int, ...]:
+        planes, z_pixmap = ctypes.c_ulong(0xFFFFFF), 2
+        image = ctypes.c_void_p(
+            self.x11.XGetImage(self.display, self.root, 560, 300, 1, 1, planes, z_pixmap)
+        )
+        pixel = self.x11.XGetPixel(image, 0, 0)
+        self.x11.XDestroyImage(image)
+        return tuple(pixel >> shift & 255 for shift in (16, 8, 0))
+
+
+def time_start(program: Path, environment: dict[str, str], screen: Screen, coloured: bool) -> float:
+    def has_picture() -> bool:
+        colour = screen.colour()
+        return max(colour) - min(colour) > 20 if coloured else max(colour) > 0
+
+    while max(screen.colour()) > 0:
+        time.sleep(0.01)
+    start = time.perf_counter()
+    with subprocess.Popen([program], env=environment) as process:
+        while not has_picture() and time.perf_counter() < start + 20:
+            time.sleep(0.001)
+        seconds = time.perf_counter() - start
+        process.terminate()
+    return seconds
+
+
+def time_window(build: Path, folder: Path) -> None:
+    with x_server(folder) as environment:
+        screen = Screen(environment["DISPLAY"])
+        pairs = [
+            (
+                time_start(build / "src/tilescope", environment, screen, True),
+                time_start(build / "benchmarks/bench-empty-window", environment, screen, False),
+            )
+            for _ in range(15)
+        ]
+        ours, empty = (statistics.median(times) for times in zip(*pairs, strict=True))
+        print(
+            f"| Start to first picture | {show(ours)} | {show(empty)} "
+            f"| {ours / empty:.2f} of it | at most 1.5 | |"
+        )
+        frames = subprocess.check_output([build / "benchmarks/bench-frames"], env=environment, timeout=300)
+    print(
+        "\n| Cell | Painting | Plain painting | Gain | Against a filling tile "
+        "| Pan frame | Zoom frame | Hover frame | 95th percentile | Plain frame |"
+    )
+    print("|---" * 10 + "|")
+    for frame in map(json.loads, frames.splitlines()):
+        paint, plain = frame["paint"], frame["plain_paint"]
+        times = " | ".join(f"{frame[key]:.1f}" for key in ("pan", "zoom", "hover", "worst", "plain"))
+        print(
+            f"| {frame['cell']} px | {paint:.1f} | {plain:.1f} | {plain / paint:.1f}× "
+            f"| {paint / frame['filling']:.2f} | {times} |"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent / "build")
+    parser.add_argument("--tensor-layouts", metavar="PYTHON", help="one that has it installed")
+    parser.add_argument("--visualize-layout", metavar="PROGRAM", help="CUTLASS's example 03")
+    parser.add_argument(
+        "--include", action="append", default=[], help="folders of CUTLASS's and CUDA's headers"
+    )
+    arguments = parser.parse_args()
+    build = arguments.build.resolve()
+    cli = str(build / "src/tilescope-cli")
+    print("| Work | Tilescope | Baseline | Gain | Target | Also |\n|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as name:
+        time_figures(cli, arguments.tensor_layouts, Path(name))
+        time_dump(cli, arguments.visualize_layout)
+        time_eval(cli, arguments.include, Path(name))
+        time_window(build, Path(name))
+
+
+if __name__ == "__main__":
+    main()

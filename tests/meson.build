@@ -1,0 +1,57 @@
+test_arguments = [
+  '-DTS_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
+  '-DTS_CLI="@0@"'.format(cli.full_path()),
+]
+support = static_library('test-support', 'support.c',
+  c_args: test_arguments,
+  dependencies: [core, json, check],
+)
+
+test_environment = {
+  'LC_ALL': 'C.UTF-8',
+  'CK_TAP_LOG_FILE_NAME': '-',
+  'CK_VERBOSITY': 'silent',
+  'G_SLICE': 'always-malloc',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+}
+
+names = [
+  'cases',
+  'laws',
+  'mapping',
+  'language',
+  'figure',
+  'cli',
+]
+foreach name : names
+  program = executable('test-' + name, 'test-' + name + '.c',
+    c_args: test_arguments,
+    link_with: support,
+    dependencies: [core, json, check],
+  )
+  test(name, program, depends: cli, env: test_environment, protocol: 'tap', timeout: 900)
+endforeach
+
+xvfb_run = find_program('xvfb-run', required: get_option('tests').enabled() and adwaita.found())
+if adwaita.found() and xvfb_run.found()
+  program = executable('test-window', 'test-window.c', 'driver.c',
+    link_with: support,
+    dependencies: [app, json, check],
+  )
+  test('window', xvfb_run,
+    args: ['--auto-servernum', '--server-args=-screen 0 1600x1000x24 -noreset', program],
+    env: test_environment + {
+      'GDK_BACKEND': 'x11',
+      'GSK_RENDERER': 'cairo',
+      'GTK_A11Y': 'none',
+      'GSETTINGS_BACKEND': 'memory',
+      'GIO_USE_VFS': 'local',
+      'DBUS_SESSION_BUS_ADDRESS': 'disabled:',
+      # GTK keeps much that it never frees.
+      'ASAN_OPTIONS': 'detect_leaks=0',
+    },
+    protocol: 'tap',
+    timeout: 1800,
+  )
+endif

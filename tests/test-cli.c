@@ -1,0 +1,194 @@
+/* The command line's contract, through the real program. */
+#include "support.h"
+
+#include <glib/gstdio.h>
+
+#define SWIZZLED "Sw<3,3,3> o 0 o (8,64):(64,1)"
+#define FRAGMENT "thread_value(((4,8),(2,2)):((32,1),(16,8)), (16,8))"
+
+static const struct {
+  const char *arguments[8];
+  int status;
+  const char *output; /* on standard error if the status is 2 */
+} runs[] = {
+    {{"eval", "zipped_divide((16,8):(1,16), (4,2))"}, 0, "((4,2),(4,4)):((1,16),(4,32))\n"},
+    {{"eval", "(2,3):(3,1)", "--json"}, 0, "{\"value\":\"(2,3):(3,1)\""},
+    {{"eval", "Layout_K_SW32_Atom", "--dtype=f32"},
+     0,
+     "Sw<1,4,3> o smem_ptr[32b](unset) o (8,8):(8,1)\n"},
+    {{"table", "(2,3):(3,1)", "--json"}, 0, "{\"shape\": [2,3], \"offsets\": [0,3,1,4,2,5]}\n"},
+    {{"table", "(2,3):(3,1)", "--csv"}, 0, "0,1,2\n3,4,5\n"},
+    {{"table", "(2,2,2):(-1,2,10)"}, 0, "(_,_,1)\n     0  1\n  +------\n0 | 10 12\n1 |  9 11\n"},
+    {{"table", "RowMajor", "--extent", "2,2", "--stride", "5", "--csv"}, 0, "0,1\n5,6\n"},
+    {{"dump", "RowMajor", "--extent=1,3", "--vectorize=2"}, 0, "(0, 0)(0, 1)|(0, 2)\n"},
+    {{"dump", "TensorOpMultiplicand<16,64>", "--vectorize=8", "--output-shape=64"},
+     0,
+     "\n(8..15, 1)|(0..7, 1)|"},
+    {{"dump", "TensorOpMultiplicandCongruous<64, 16>", "--extent=16,16"}, 0, "(0, 0)|(1, 0)|"},
+    {{"where", SWIZZLED, "3,10", "--dtype", "f16", "--json"},
+     0,
+     "{\"element\":[3,10],\"offset\":210,\"byte\":420,\"bank\":9,\"chunk\":2}"},
+    {{"where", SWIZZLED, "--offset", "72"}, 0, "(1,0)"},
+    {{"where", "(4,(2,3)):(1,(4,8))", "(1,(1,2))", "--json"}, 0, "\"offset\":21"},
+    {{"where", "(8,32):(32,1)", "--dtype=f32", "--bank=5", "--json"}, 0, "\"count\":8"},
+    {{"where", "4:1", "--dtype=f64", "--bank=3", "--json"}, 0, "\"element\":[1]"},
+    {{"where", "(2,4):(5,1)", "--offset=4"}, 0, "No element"},
+    {{"where", "(1048576,1048576):(1048576,1)", "--offset=1048578"}, 0, "(1,2)"},
+    {{"where", FRAGMENT, "9,3", "--dtype=f16", "--json"},
+     0,
+     "\"thread\":5,\"warp\":0,\"lane\":5,\"value\":3,\"register\":1,\"bits\":[16,31]"},
+    {{"where", FRAGMENT, "--thread=5", "--json"}, 0, "\"count\":4"},
+    {{"compare", "TensorOpMultiplicand<16,64>", "Sw<3,3,3> o 0 o (64,32):(1,64)", "--extent=64,32"},
+     0,
+     "Equal: all 2048"},
+    {{"compare", "Sw<3,3,4> o 0 o (128,8):(1,128)", "TensorOpMultiplicand<16,64>"},
+     0,
+     "Equal: all 1024"},
+    {{"compare", "(4,8):(1,4)", "32:1"}, 0, "grouped differently"},
+    {{"compare", "(4,8):(1,4)", "(8,4):(1,8)"}, 1, "Different shapes"},
+    {{"compare", SWIZZLED, "(8,64):(64,1)", "--json"},
+     1,
+     "\"count\":448,\"first\":{\"element\":[1,0],\"a\":72,\"b\":64}"},
+    {{"list", "volta", "B"}, 0, "VoltaTensorOpMultiplicandBCongruous<16>"},
+    {{"eval", "(8,6x4):(64,1)"}, 2, "\n  (8,6x4):(64,1)\n     ^^^\n"},
+    {{"table", "Sw<3,4,3> o 0 o 512:1", "--dtype=f16"}, 2, "--swizzle-unit bytes|elements"},
+    {{"table", "(65536,65536):(1,65536)"}, 2, "2^26"},
+    {{"table", "(2,3):(3,1)", "--extent=4,4"}, 2, "--extent"},
+    {{"table", "(2,3):(3,1)", "--stride=4"}, 2, "--stride"},
+    {{"table", "RowMajor", "--extent=4"}, 2, "two integers"},
+    {{"table", "4:1", "--dtype=f17"}, 2, "unknown element type"},
+    {{"dump", "RowMajor", "--vectorize=0"}, 2, "--vectorize"},
+    {{"dump", "RowMajor", "--vectorize=3"}, 2, "must divide"},
+    {{"dump", "TensorOpMultiplicand<16,64>", "--extent=32,8"}, 2, "multiple of 64"},
+    {{"where", SWIZZLED, "8,0"}, 2, "row 8 is outside"},
+    {{"where", SWIZZLED, "--thread=1"}, 2, "no thread"},
+    {{"render", SWIZZLED, "-o", "figure.jpg"}, 2, ".png, .svg or .pdf"},
+    {{"render", SWIZZLED, "-o", "missing/figure.png"}, 2, "cannot write 'missing/figure.png'"},
+    {{"render", SWIZZLED, "-o", "f.png", "--cell=nan"}, 2, "--cell"},
+    {{"render", SWIZZLED, "-o", "f.png", "--color=thread"}, 2, "cannot colour by thread"},
+    {{"render", "(4096,4096):(4096,1)", "-o", "f.png", "--cell=32"}, 2, "2^28"},
+    {{"render", SWIZZLED}, 2, "-o FILE"},
+    {{"evl", "4:1"}, 2, "did you mean 'eval'"},
+    {{"eval", "(4,", "2):(1,4)"}, 2, "quotes"},
+    {{"eval", "4:1", "--colour"}, 2, "--colour"},
+};
+
+START_TEST(commands_answer_as_the_contract_says) {
+  g_auto(Run) run = run_cli(NULL, runs[_i].arguments);
+  assert_contains(runs[_i].status == 2 ? run.err : run.out, runs[_i].output);
+  ck_assert_int_eq(run.status, runs[_i].status);
+  ck_assert_str_eq(runs[_i].status == 2 ? run.out : run.err, "");
+}
+
+START_TEST(a_dash_reads_standard_input) {
+  g_auto(Run) run =
+      run_cli("smem layout:\r\n(_2,_3):(_3,_1)\r\n", (const char *[]){"eval", "-", NULL});
+  ck_assert_str_eq(run.out, "(2,3):(3,1)\n");
+}
+
+static const struct {
+  const char *name, *magic;
+} formats[] = {{"figure.png", "\x89PNG"}, {"figure.SVG", "<?xml"}, {"figure.pdf", "%PDF"}};
+
+START_TEST(a_failed_render_leaves_the_old_file) {
+  g_autofree char *path = scratch_path(formats[_i].name);
+  g_auto(Run) good = cli("render", SWIZZLED, FRAGMENT, "--view=both", "--theme=dark",
+                         "--highlight=1,_", "-o", path);
+  ck_assert_int_eq(good.status, 0);
+  g_autofree char *first = read_file(path);
+  ck_assert(g_str_has_prefix(first, formats[_i].magic));
+
+  ck_assert(g_file_set_contents(path, "precious", -1, NULL));
+  g_auto(Run) bad = cli("render", "(8192,8192):(8192,1)", "--cell=32", "-o", path);
+  ck_assert_int_eq(bad.status, 2);
+  g_autofree char *after = read_file(path);
+  ck_assert_str_eq(after, "precious");
+}
+
+/* The 25 that CUTLASS's 03_visualize_layout registers, and the nine shared-memory atoms. */
+START_TEST(the_catalog_lists_every_upstream_name) {
+  g_auto(GStrv) names = g_strsplit(
+      "PitchLinear ColumnMajor RowMajor ColumnMajorInterleaved<4> RowMajorInterleaved<4> "
+      "TensorOpMultiplicand<1,256> TensorOpMultiplicand<1,512> TensorOpMultiplicand<1,1024> "
+      "TensorOpMultiplicand<4,64> TensorOpMultiplicand<4,128> TensorOpMultiplicand<4,256> "
+      "TensorOpMultiplicand<8,32> TensorOpMultiplicand<8,64> TensorOpMultiplicand<8,128> "
+      "TensorOpMultiplicand<16,32> TensorOpMultiplicand<16,64> TensorOpMultiplicand<32,16> "
+      "TensorOpMultiplicand<32,32> TensorOpMultiplicandCongruous<32,32> "
+      "TensorOpMultiplicandCongruous<64,16> TensorOpMultiplicand64bCrosswise "
+      "TensorOpMultiplicandCongruous<128,4> TensorOpMultiplicandCrosswise<128,4> "
+      "VoltaTensorOpMultiplicandCongruous<16> VoltaTensorOpMultiplicandCrosswise<16,32> "
+      "UMMA::Layout_K_INTER_Atom<half_t> UMMA::Layout_K_SW32_Atom<half_t> "
+      "UMMA::Layout_K_SW64_Atom<half_t> "
+      "UMMA::Layout_K_SW128_Atom<half_t> UMMA::Layout_MN_INTER_Atom<half_t> "
+      "UMMA::Layout_MN_SW32_Atom<half_t> "
+      "UMMA::Layout_MN_SW64_Atom<half_t> UMMA::Layout_MN_SW128_Atom<half_t> "
+      "UMMA::Layout_MN_SW128_32B_Atom<tfloat32_t>",
+      " ", -1);
+  g_auto(Run) run = cli("list", "--json");
+  g_autoptr(JsonNode) json = parse_json(run.out);
+  JsonObject *first = json_array_get_object_element(json_node_get_array(json), 0);
+  ck_assert(member(first, "name") && member(first, "family") && member(first, "example"));
+  for (char **name = names; *name; name++) {
+    g_autofree char *quoted = g_strdup_printf("\"name\":\"%s\"", *name);
+    assert_contains(run.out, quoted);
+  }
+}
+
+/* Runs each line of @text that starts with @prompt. Returns how many there were. */
+static int run_examples(const char *text, const char *prompt) {
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  int count = 0;
+  for (char **line = lines; *line; line++) {
+    g_auto(GStrv) words = NULL;
+    if (!g_str_has_prefix(*line, prompt))
+      continue;
+    ck_assert(g_shell_parse_argv(*line + strlen(prompt), NULL, &words, NULL));
+    g_auto(Run) run = run_cli(NULL, (const char *const *)words);
+    g_autofree char *both = g_strconcat(run.out, run.err, NULL);
+    bool has_output = *prompt == '$' && line[1] && line[1][0] != '$' && line[1][0] != '`';
+    ck_assert_msg(run.status != 2 || has_output, "%s: %s", *line, run.err);
+    for (char **shown = line + 1; has_output && *shown && **shown != '$' && **shown != '`'; shown++)
+      if (!g_str_equal(*shown, "..."))
+        assert_contains(both, *shown);
+    count++;
+  }
+  return count;
+}
+
+START_TEST(the_examples_in_each_commands_help_run) {
+  g_auto(Run) usage = cli("--help");
+  g_auto(GStrv) lines = g_strsplit(usage.out, "\n  ", -1);
+  ck_assert_uint_ge(g_strv_length(lines), 8);
+  for (char **line = lines + 1; *line; line++) {
+    g_autofree char *command = g_strndup(*line, strcspn(*line, " "));
+    g_auto(Run) help = cli(command, "--help");
+    ck_assert_int_ge(run_examples(strstr(help.out, "Examples:"), "  tilescope-cli "), 2);
+  }
+}
+
+static const char *const pages[] = {"README.md", "docs/cli.md", "docs/language.md",
+                                    "docs/figures.md"};
+
+START_TEST(the_examples_in_the_docs_print_what_they_show) {
+  g_autofree char *path = g_build_filename(TS_SOURCE_DIR, pages[_i], NULL);
+  g_autofree char *text = read_file(path);
+  ck_assert_int_gt(run_examples(text, "$ tilescope-cli "), 0);
+}
+
+START_TEST(the_catalog_page_is_up_to_date) {
+  g_autofree char *page = read_file(TS_SOURCE_DIR "/docs/catalog.md");
+  g_auto(Run) run = cli("list", "--markdown");
+  ck_assert_msg(g_str_equal(page, run.out), "run: tilescope-cli list --markdown > docs/catalog.md");
+}
+
+static void add(TCase *tests) {
+  add_table_test(tests, commands_answer_as_the_contract_says, runs);
+  tcase_add_test(tests, a_dash_reads_standard_input);
+  add_table_test(tests, a_failed_render_leaves_the_old_file, formats);
+  tcase_add_test(tests, the_catalog_lists_every_upstream_name);
+  tcase_add_test(tests, the_examples_in_each_commands_help_run);
+  add_table_test(tests, the_examples_in_the_docs_print_what_they_show, pages);
+  tcase_add_test(tests, the_catalog_page_is_up_to_date);
+}
+
+int main(void) { return run_tests("cli", add); }
