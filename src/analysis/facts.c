@@ -66,9 +66,14 @@ static void add_tmem(Sheet *sheet) {
 static void add_thread(Sheet *sheet) {
   const TsMapping *mapping = sheet->mapping;
   int64_t lane = ts_thread(mapping, sheet->element) % ts_warp_size(mapping);
-  add_field(sheet, "thread", _("Thread"), TS_FIELD_THREAD);
-  add_field(sheet, "warp", _("Warp"), TS_FIELD_WARP);
-  add(sheet, "lane", _("Lane"), &lane, 1);
+  if (ts_field_applies(TS_FIELD_CTA, mapping))
+    add_field(sheet, "cta", "CTA", TS_FIELD_CTA);
+  if (ts_has_threads(mapping))
+    add_field(sheet, "thread", _("Thread"), TS_FIELD_THREAD);
+  if (ts_field_applies(TS_FIELD_WARP, mapping))
+    add_field(sheet, "warp", _("Warp"), TS_FIELD_WARP);
+  if (ts_has_threads(mapping))
+    add(sheet, "lane", _("Lane"), &lane, 1);
   add_field(sheet, "value", _("Value"), TS_FIELD_VALUE);
   if (ts_field_applies(TS_FIELD_REGISTER, mapping)) {
     add_field(sheet, "register", _("Register"), TS_FIELD_REGISTER);
@@ -99,14 +104,14 @@ const char *ts_describe_dtype(TsArena *arena, const TsMapping *mapping) {
 const char *ts_describe_mapping(TsArena *arena, const TsMapping *mapping) {
   const char *size = ts_mapping_size_text(arena, mapping);
   if (mapping->target == TS_TARGET_TILE)
-    size = ts_format(arena, _("%" PRId64 " × %" PRId64 " · threads × values: %s"),
-                     mapping->tile[0].size, mapping->tile[1].size, size);
+    size = ts_format(arena, "%" PRId64 " × %" PRId64 " · %s × %s: %s", mapping->tile[0].size,
+                     mapping->tile[1].size, mapping->axes[0].name, mapping->axes[1].name, size);
   return ts_format(arena, "%s · %s%s%s", size, ts_describe_dtype(arena, mapping),
                    mapping->note ? " · " : "", mapping->note ? mapping->note : "");
 }
 
 const char *ts_describe_element(TsArena *arena, const TsMapping *mapping, int64_t element) {
-  static const char *const main_keys[] = {"offset",   "bank",      "thread",      "value",
+  static const char *const main_keys[] = {"offset",   "bank",      "cta",         "thread", "value",
                                           "register", "tmem_lane", "tmem_column", NULL};
   TsCellFacts facts;
   ts_cell_facts(&facts, arena, mapping, element);
@@ -119,8 +124,8 @@ const char *ts_describe_element(TsArena *arena, const TsMapping *mapping, int64_
 
 void ts_describe_owner(const TsMapping *mapping, int64_t element, GString *out) {
   if (mapping->target == TS_TARGET_TILE)
-    g_string_append_printf(out, "T%" PRId64 ":V%" PRId64, ts_thread(mapping, element),
-                           ts_thread_value(mapping, element));
+    g_string_append_printf(out, "%s%" PRId64 ":V%" PRId64, ts_holder_prefix(mapping),
+                           ts_thread(mapping, element), ts_thread_value(mapping, element));
   else
     ts_mapping_print_element(mapping, element, out);
 }

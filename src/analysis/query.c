@@ -14,12 +14,16 @@ bool ts_field_applies(TsField field, const TsMapping *mapping) {
   case TS_FIELD_CHUNK:
     return mapping->target == TS_TARGET_OFFSET;
   case TS_FIELD_THREAD:
+    return ts_has_threads(mapping);
+  case TS_FIELD_CTA:
+    return mapping->target == TS_TARGET_TILE && mapping->fragment.holder == TS_HELD_BY_CTA;
   case TS_FIELD_VALUE:
     return mapping->target == TS_TARGET_TILE;
   case TS_FIELD_REGISTER:
-    return mapping->target == TS_TARGET_TILE && !mapping->fragment.in_memory;
+    return mapping->target == TS_TARGET_TILE && mapping->fragment.holder == TS_HELD_IN_REGISTERS;
   case TS_FIELD_WARP:
-    return mapping->target != TS_TARGET_OFFSET;
+    return mapping->target == TS_TARGET_TMEM || ts_has_threads(mapping) ||
+           mapping->fragment.holder == TS_HELD_BY_WARP;
   default:
     return mapping->target == TS_TARGET_TMEM;
   }
@@ -41,8 +45,11 @@ int64_t ts_field_read(TsField field, int axis, const TsMapping *mapping, int64_t
   case TS_FIELD_CHUNK:
     return ts_chunk(mapping, target);
   case TS_FIELD_THREAD:
+  case TS_FIELD_CTA:
     return ts_thread(mapping, element);
   case TS_FIELD_WARP:
+    if (mapping->fragment.holder == TS_HELD_BY_WARP)
+      return ts_thread(mapping, element);
     return mapping->target == TS_TARGET_TMEM ? ts_tmem_lane(mapping, target) / TS_WARP
                                              : ts_thread(mapping, element) / ts_warp_size(mapping);
   case TS_FIELD_VALUE:
@@ -108,7 +115,7 @@ static bool parse_field(TsQuery *query, const char *name, const char *range,
                         const TsMapping *mapping, GError **error) {
   static const char *const names[] = {"row",       "column",      "offset", "byte",  "bank",
                                       "chunk",     "thread",      "warp",   "value", "register",
-                                      "tmem_lane", "tmem_column", NULL};
+                                      "tmem_lane", "tmem_column", "cta",    NULL};
   for (int i = 0; names[i]; i++) {
     TsField field = (TsField)MAX(i - 1, TS_FIELD_AXIS);
     if (!g_str_equal(name, names[i]))

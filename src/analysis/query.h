@@ -18,6 +18,7 @@ typedef enum {
   TS_FIELD_REGISTER,
   TS_FIELD_TMEM_LANE,
   TS_FIELD_TMEM_COLUMN,
+  TS_FIELD_CTA,
 } TsField;
 
 bool ts_field_applies(TsField field, const TsMapping *mapping);

@@ -1,15 +1,38 @@
+#include "app/ts-frame-memory.h"
 #include "app/ts-window.h"
+#include "figure/glyphs.h"
 
 #include <stdio.h>
 
 static char **arguments;
 static gboolean wants_version;
 
+/* Naming the application has dropped the icon theme, which reloads here while the widgets are made.
+ */
+static void load_icons(GTask *task, gpointer theme, gpointer data G_GNUC_UNUSED,
+                       GCancellable *cancellable G_GNUC_UNUSED) {
+  g_task_return_boolean(task, gtk_icon_theme_has_icon(theme, TS_APPLICATION_ID));
+}
+
 static void on_activate(GtkApplication *application) {
+  g_autoptr(GTask) icons =
+      g_task_new(gtk_icon_theme_get_for_display(gdk_display_get_default()), NULL, NULL, NULL);
+  g_task_run_in_thread(icons, load_icons);
+  ts_keep_frame_memory(gdk_display_get_default());
   TsWindow *window = ts_window_new(application);
   if (arguments)
     ts_window_open(window, (const char *const *)arguments);
   gtk_window_present(GTK_WINDOW(window));
+}
+
+/* The figure's fonts, and the SVG library that icons need, load on another core while GTK starts.
+ */
+static gpointer preload(gpointer data) {
+  for (TsFace face = TS_FACE_TEXT; face <= TS_FACE_BOLD; face++)
+    g_atomic_rc_box_release(ts_text_mask("0", face, TS_AXIS_FONT));
+  g_autoptr(GdkPixbuf) icon = gdk_pixbuf_new_from_resource_at_scale(
+      "/org/tilescope/Tilescope/icons/scalable/apps/" TS_APPLICATION_ID ".svg", 16, 16, TRUE, NULL);
+  return data;
 }
 
 static int on_options(void) { return wants_version && puts("tilescope " TS_VERSION) >= 0 ? 0 : -1; }
@@ -31,5 +54,8 @@ int main(int argc, char **argv) {
   g_signal_connect(application, "handle-local-options", G_CALLBACK(on_options), NULL);
   g_signal_connect(application, "startup", G_CALLBACK(ts_window_install_shortcuts), NULL);
   g_signal_connect(application, "activate", G_CALLBACK(on_activate), NULL);
-  return g_application_run(G_APPLICATION(application), argc, argv);
+  GThread *helper = g_thread_new("preload", preload, NULL);
+  int status = g_application_run(G_APPLICATION(application), argc, argv);
+  g_thread_join(helper);
+  return status;
 }

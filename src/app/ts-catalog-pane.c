@@ -50,11 +50,9 @@ static void add_rows(TsCatalogPane *self, GPtrArray *rows, const char *family, b
 }
 
 static void on_search_changed(TsCatalogPane *self) {
-  g_auto(GStrv) words = g_strsplit(gtk_editable_get_text(GTK_EDITABLE(self->search)), " ", -1);
-  g_ptr_array_set_size(self->matches, 0);
-  for (guint i = 0; i < ts_catalog_presets()->len; i++)
-    if (!words[0] || ts_preset_matches(ts_catalog_presets()->pdata[i], (const char *const *)words))
-      g_ptr_array_add(self->matches, ts_catalog_presets()->pdata[i]);
+  const char *words = gtk_editable_get_text(GTK_EDITABLE(self->search));
+  g_clear_pointer(&self->matches, g_ptr_array_unref);
+  self->matches = ts_catalog_search(words, false);
 
   g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_object_unref);
   const char *family = NULL;
@@ -171,7 +169,6 @@ static void ts_catalog_pane_class_init(TsCatalogPaneClass *klass) {
 
 static void ts_catalog_pane_init(TsCatalogPane *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  self->matches = g_ptr_array_new();
   self->rows = g_list_store_new(TS_TYPE_CATALOG_ROW);
   g_autoptr(GtkSelectionModel) model =
       GTK_SELECTION_MODEL(gtk_no_selection_new(G_LIST_MODEL(self->rows)));

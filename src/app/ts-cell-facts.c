@@ -7,7 +7,7 @@
 #define MOST_BITS_SHOWN 16
 
 static char *query_for(const TsCellFact *fact) {
-  static const char *const shared[] = {"bank",     "chunk",     "thread",      "warp",
+  static const char *const shared[] = {"cta",      "bank",      "chunk",       "thread", "warp",
                                        "register", "tmem_lane", "tmem_column", NULL};
   return g_strv_contains(shared, fact->key)
              ? g_strdup_printf("%s=%" PRId64, fact->key, fact->numbers[0])
@@ -27,7 +27,8 @@ static GtkWidget *value_of(const TsCellFact *fact, const char *query) {
 }
 
 static void append_other_owners(GtkWidget *form, const TsMapping *mapping, int64_t element) {
-  if (!mapping->has_closed_inverse && !mapping->owner_table)
+  if ((!mapping->has_closed_inverse && !mapping->owner_table) ||
+      mapping->fragment.holder == TS_HELD_IN_COMMON)
     return;
   TsOwners owners = ts_mapping_locate(mapping, ts_mapping_at(mapping, element));
   int64_t listed[MOST_OWNERS_LISTED];

@@ -9,10 +9,28 @@ void ts_picture_begin(TsRaster *raster, GtkWidget *widget, int width, int height
                  background);
 }
 
-GdkTexture *ts_picture_end(TsRaster *raster) {
-  size_t stride = (size_t)raster->width * sizeof(uint32_t);
-  g_autoptr(GBytes) bytes = g_bytes_new_take(raster->pixels, stride * (size_t)raster->height);
-  return gdk_memory_texture_new(raster->width, raster->height, GDK_MEMORY_DEFAULT, bytes, stride);
+/* Not a texture: GTK 4.8's software renderer converts each of a texture's pixels through floats, on
+ * every frame, which costs ten times the painting. */
+GskRenderNode *ts_picture_end(TsRaster *raster, int y) {
+  static const cairo_user_data_key_t pixels_key;
+  cairo_surface_t *surface = cairo_image_surface_create_for_data(
+      (unsigned char *)raster->pixels, CAIRO_FORMAT_ARGB32, raster->width, raster->height,
+      raster->width * (int)sizeof(uint32_t));
+  cairo_surface_set_user_data(surface, &pixels_key, raster->pixels, g_free);
+  cairo_surface_set_device_scale(surface, raster->scale, raster->scale);
+  graphene_rect_t bounds =
+      ts_picture_rect(ts_box(0, y, raster->width / raster->scale, raster->height / raster->scale));
+  GskRenderNode *node = gsk_cairo_node_new(&bounds);
+  cairo_t *cr = gsk_cairo_node_get_draw_context(node);
+  cairo_set_operator(cr, CAIRO_OPERATOR_SOURCE);
+  cairo_set_source_surface(cr, surface, 0, y);
+  cairo_paint(cr);
+  cairo_destroy(cr);
+  /* Cairo would copy the pixels if the surface went before the recording that refers to it. */
+  static const cairo_user_data_key_t source_key;
+  cairo_surface_set_user_data(gsk_cairo_node_get_surface(node), &source_key, surface,
+                              (cairo_destroy_func_t)cairo_surface_destroy);
+  return node;
 }
 
 GdkRGBA ts_picture_rgba(TsColor color, float opacity) {

@@ -1,4 +1,4 @@
-/* Figures as GTK's textures and colours. */
+/* Figures as GTK's render nodes and colours. */
 #pragma once
 
 #include "figure/raster.h"
@@ -9,8 +9,8 @@
 void ts_picture_begin(TsRaster *raster, GtkWidget *widget, int width, int height,
                       TsColor background);
 
-/* The texture takes over the pixels. */
-GdkTexture *ts_picture_end(TsRaster *raster);
+/* The node takes over the pixels. It lies at (0, @y). */
+GskRenderNode *ts_picture_end(TsRaster *raster, int y);
 
 GdkRGBA ts_picture_rgba(TsColor color, float opacity);
 graphene_rect_t ts_picture_rect(TsBox box);

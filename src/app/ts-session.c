@@ -49,11 +49,14 @@ TsStyle ts_session_get_style(TsSession *self) {
 }
 
 static void apply_highlight(TsSession *self, TsScene *scene, GError **error) {
+  const TsValue *value = scene->documents[TS_A]->value;
   ts_scene_clear_highlights(scene);
   if (*self->highlight)
     ts_scene_highlight(scene, self->highlight, error);
   else if (self->selection.part)
     ts_scene_highlight_related(scene, self->selection.part, self->selection.element);
+  else if (value->kind == TS_OBJECT && value->object->highlight)
+    ts_scene_highlight(scene, value->object->highlight, NULL);
 }
 
 static void update_highlight(TsSession *self) {

@@ -15,7 +15,7 @@ struct _TsStage {
   int count;
   int legend_height; /* only grows while the scene and the width stay, so that views do not jump */
   int legend_width;
-  GdkTexture *legend;
+  GskRenderNode *legend;
   guint legend_key; /* a digest of the views' levels of detail */
 };
 
@@ -50,7 +50,7 @@ static void on_view_moved(TsStage *self, TsView *view) {
   }
   if (key != self->legend_key) {
     self->legend_key = key;
-    g_clear_object(&self->legend);
+    g_clear_pointer(&self->legend, gsk_render_node_unref);
     if (paint_legend(self, NULL) > self->legend_height)
       gtk_widget_queue_allocate(GTK_WIDGET(self));
   }
@@ -138,7 +138,7 @@ static void ts_stage_size_allocate(GtkWidget *widget, int width, int height,
       break;
     self->legend_height = needed;
   }
-  g_clear_object(&self->legend);
+  g_clear_pointer(&self->legend, gsk_render_node_unref);
   gtk_widget_queue_draw(widget);
 }
 
@@ -194,12 +194,9 @@ static void ts_stage_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     TsRaster raster;
     ts_picture_begin(&raster, widget, self->legend_width, self->legend_height, theme->background);
     paint_legend(self, &raster.canvas);
-    self->legend = ts_picture_end(&raster);
+    self->legend = ts_picture_end(&raster, gtk_widget_get_height(widget) - self->legend_height);
   }
-  graphene_rect_t rect =
-      ts_picture_rect(ts_box(0, gtk_widget_get_height(widget) - self->legend_height,
-                             self->legend_width, self->legend_height));
-  gtk_snapshot_append_texture(snapshot, self->legend, &rect);
+  gtk_snapshot_append_node(snapshot, self->legend);
   snapshot_link(self, snapshot, theme);
 }
 
@@ -228,7 +225,7 @@ static void ts_stage_dispose(GObject *object) {
   self->count = 0;
   for (int i = 0; i < TS_MAX_SHEETS; i++)
     g_clear_pointer(&self->scrollers[i], gtk_widget_unparent);
-  g_clear_object(&self->legend);
+  g_clear_pointer(&self->legend, gsk_render_node_unref);
   G_OBJECT_CLASS(ts_stage_parent_class)->dispose(object);
 }
 

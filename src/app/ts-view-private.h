@@ -17,15 +17,17 @@ struct _TsView {
   GtkAdjustment *adjustments[2];
   bool is_placing; /* the adjustments are being set from here */
 
+  int allocated[2];
   bool is_fitted;
   TsZoom zoom, fitted;
   TsArrangement arrangement;
-  GdkTexture *picture; /* of the arrangement; hover and selection go on top */
+  GskRenderNode *picture; /* of the arrangement; hover and selection go on top */
 
   guint animation;
   gint64 last_tick;
   double goal; /* the size that the zoom is heading for */
   TsViewAnchor anchor;
+  double anchor_request[2]; /* the point that was last zoomed at; NAN once the sheet has moved */
 
   bool has_pointer;
   double pointer[2], drag_start[2], pinch_start;

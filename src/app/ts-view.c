@@ -29,13 +29,15 @@ const TsArrangement *ts_view_get_arrangement(TsView *self) {
 }
 
 static void repaint(TsView *self) {
-  g_clear_object(&self->picture);
+  g_clear_pointer(&self->picture, gsk_render_node_unref);
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 /* Arranges the sheet at the current zoom. It is centred where it fits, and scrolls where not. */
 static void place(TsView *self, const TsViewAnchor *anchor) {
   repaint(self);
+  if (anchor != &self->anchor && (anchor || !self->animation))
+    self->anchor_request[TS_X] = NAN;
   self->arrangement.sheet = NULL;
   if (!self->sheet || length_of(self, TS_X) < 1 || !self->adjustments[TS_X] ||
       !self->adjustments[TS_Y])
@@ -130,7 +132,12 @@ static gboolean on_tick(GtkWidget *widget, GdkFrameClock *clock, gpointer data G
 void ts_view_zoom_at(TsView *self, double size, double x, double y, bool animate) {
   if (!ts_view_get_arrangement(self))
     return;
-  self->anchor = anchor_at(self, x, y);
+  /* A sheet that still fits stays centred and slides from under the pointer. Keeping the first
+   * anchor brings the cell that was aimed at back there. */
+  if (x != self->anchor_request[TS_X] || y != self->anchor_request[TS_Y])
+    self->anchor = anchor_at(self, x, y);
+  self->anchor_request[TS_X] = x;
+  self->anchor_request[TS_Y] = y;
   /* At rest, cells are whole pixels, so that all have one size. */
   self->goal = CLAMP(animate && size >= 8 ? round(size) : size, self->fitted.size, LARGEST_CELL);
   if (!animate || !adw_get_enable_animations(GTK_WIDGET(self))) {
@@ -272,10 +279,9 @@ static void ts_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     TsRaster raster;
     ts_picture_begin(&raster, widget, width, height, self->sheet->theme->background);
     ts_paint_sheet(&raster.canvas, &self->arrangement, ts_view_get_viewport(self));
-    self->picture = ts_picture_end(&raster);
+    self->picture = ts_picture_end(&raster, 0);
   }
-  gtk_snapshot_append_texture(snapshot, self->picture,
-                              &GRAPHENE_RECT_INIT(0, 0, (float)width, (float)height));
+  gtk_snapshot_append_node(snapshot, self->picture);
   snapshot_pick(self, snapshot, ts_session_get_hover(self->session), false);
   snapshot_pick(self, snapshot, ts_session_get_selection(self->session), true);
 }
@@ -302,9 +308,16 @@ void ts_view_set_sheet(TsView *self, const TsSheet *sheet) {
                                    sheet->plots[0]->heading, -1);
 }
 
-static void ts_view_size_allocate(GtkWidget *widget, int width G_GNUC_UNUSED,
-                                  int height G_GNUC_UNUSED, int baseline G_GNUC_UNUSED) {
-  refit(TS_VIEW(widget));
+/* Scrollbars ask for an allocation whenever they move, which must not cost a second painting. */
+static void ts_view_size_allocate(GtkWidget *widget, int width, int height,
+                                  int baseline G_GNUC_UNUSED) {
+  TsView *self = TS_VIEW(widget);
+  if (width == self->allocated[TS_X] && height == self->allocated[TS_Y] &&
+      ts_view_get_arrangement(self))
+    return;
+  self->allocated[TS_X] = width;
+  self->allocated[TS_Y] = height;
+  refit(self);
 }
 
 static void set_adjustment(TsView *self, int axis, GtkAdjustment *adjustment) {
@@ -335,7 +348,7 @@ static void ts_view_dispose(GObject *object) {
   self->sheet = self->arrangement.sheet = NULL;
   for (int a = 0; a < 2; a++)
     set_adjustment(self, a, NULL);
-  g_clear_object(&self->picture);
+  g_clear_pointer(&self->picture, gsk_render_node_unref);
   G_OBJECT_CLASS(ts_view_parent_class)->dispose(object);
 }
 

@@ -160,12 +160,6 @@ static GSimpleAction *find(TsWindow *self, const char *name) {
   return G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name));
 }
 
-GVariant *ts_window_peek_state(TsWindow *self, const char *action) {
-  GVariant *state = g_action_group_get_action_state(G_ACTION_GROUP(self), action);
-  g_variant_unref(state);
-  return state;
-}
-
 void ts_window_update_actions(TsWindow *self) {
   static const char *const need_scene[] = {"zoom-in",    "zoom-out",        "zoom-fit",  "export",
                                            "copy-image", "copy-expression", "copy-table"};

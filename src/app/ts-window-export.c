@@ -53,8 +53,8 @@ static void on_drawn(GObject *window, GAsyncResult *result, gpointer application
 }
 
 static void start_export(TsWindow *self, const char *path) {
-  const TsTheme *theme =
-      ts_theme_find(g_variant_get_string(ts_window_peek_state(self, "export-theme"), NULL));
+  g_autoptr(GVariant) name = g_action_group_get_action_state(G_ACTION_GROUP(self), "export-theme");
+  const TsTheme *theme = ts_theme_find(g_variant_get_string(name, NULL));
   Export export = {ts_session_copy_scene(self->session, theme ? theme : &ts_theme_light), NULL};
   if (!export.scene)
     return;

@@ -11,6 +11,8 @@ struct _TsWindow {
   GtkFileChooserNative *chooser;
 
   AdwToastOverlay *toasts;
+  GtkMenuButton *main_button, *export_button;
+  GMenuModel *main_menu, *export_menu;
   TsStage *stage;
   GtkWidget *catalog, *inspector, *progress, *expression_a, *expression_b;
   GtkWidget *verdict_row, *verdict, *verdict_icon, *next_difference, *colors, *readout;
@@ -18,9 +20,6 @@ struct _TsWindow {
 
 /* @text is shown as it is. */
 void ts_window_toast(TsWindow *self, const char *text);
-
-/* The state of a stateful action, which the action keeps alive. */
-GVariant *ts_window_peek_state(TsWindow *self, const char *action);
 
 /* In ts-window-actions.c. */
 void ts_window_add_actions(TsWindow *self);

@@ -25,7 +25,9 @@ void ts_window_save_state(TsWindow *self) {
   g_key_file_set_string(file, GROUP, "color",
                         ts_color_mode_name(ts_session_get_style(self->session).color));
   for (size_t i = 0; i < G_N_ELEMENTS(kept_actions); i++) {
-    g_autofree char *text = g_variant_print(ts_window_peek_state(self, kept_actions[i]), FALSE);
+    g_autoptr(GVariant) state =
+        g_action_group_get_action_state(G_ACTION_GROUP(self), kept_actions[i]);
+    g_autofree char *text = g_variant_print(state, FALSE);
     g_key_file_set_value(file, GROUP, kept_actions[i], text);
   }
   int size[2];
@@ -65,10 +67,10 @@ void ts_window_restore_state(TsWindow *self) {
   restore_input(self, file);
   for (size_t i = 0; i < G_N_ELEMENTS(kept_actions); i++) {
     g_autofree char *text = g_key_file_get_value(file, GROUP, kept_actions[i], NULL);
-    g_autoptr(GVariant) state =
-        text ? g_variant_parse(g_variant_get_type(ts_window_peek_state(self, kept_actions[i])),
-                               text, NULL, NULL, NULL)
-             : NULL;
+    g_autoptr(GVariant) state = text ? g_variant_parse(g_action_group_get_action_state_type(
+                                                           G_ACTION_GROUP(self), kept_actions[i]),
+                                                       text, NULL, NULL, NULL)
+                                     : NULL;
     if (state)
       g_action_group_change_action_state(G_ACTION_GROUP(self), kept_actions[i], state);
   }

@@ -151,6 +151,10 @@ static void ts_window_class_init(TsWindowClass *klass) {
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/org/tilescope/Tilescope/ts-window.ui");
   gtk_widget_class_bind_template_child(widget_class, TsWindow, toasts);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, main_button);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, export_button);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, main_menu);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, export_menu);
   gtk_widget_class_bind_template_child(widget_class, TsWindow, stage);
   gtk_widget_class_bind_template_child(widget_class, TsWindow, catalog);
   gtk_widget_class_bind_template_child(widget_class, TsWindow, inspector);
@@ -166,9 +170,17 @@ static void ts_window_class_init(TsWindowClass *klass) {
   gtk_widget_class_bind_template_callback(widget_class, on_color_chosen);
 }
 
+/* A menu's widgets take milliseconds to make, which start-up need not wait for. */
+static void fill_menu(GtkMenuButton *button, gpointer model) {
+  if (!gtk_menu_button_get_menu_model(button))
+    gtk_menu_button_set_menu_model(button, model);
+}
+
 static void ts_window_init(TsWindow *self) {
   TsSession *session = self->session = g_object_new(TS_TYPE_SESSION, NULL);
   gtk_widget_init_template(GTK_WIDGET(self));
+  gtk_menu_button_set_create_popup_func(self->main_button, fill_menu, self->main_menu, NULL);
+  gtk_menu_button_set_create_popup_func(self->export_button, fill_menu, self->export_menu, NULL);
   /* The stage comes first, so that no one sees its views while they point into a freed scene. */
   ts_stage_bind(self->stage, session);
   ts_catalog_pane_bind(TS_CATALOG_PANE(self->catalog), session);

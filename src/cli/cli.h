@@ -42,7 +42,8 @@ typedef struct {
 } TsCommand;
 
 extern const TsCommand ts_command_list, ts_command_eval, ts_command_table, ts_command_dump,
-    ts_command_render, ts_command_where, ts_command_compare;
+    ts_command_render, ts_command_where, ts_command_compare, ts_command_desc,
+    ts_command_instructions;
 
 /* Reads the flags. Prints the help and exits if asked to. */
 bool ts_invocation_parse(TsInvocation *invocation, const TsCommand *command, char **argv,

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-static gboolean markdown;
+static gboolean all, markdown;
 
 static const char *describe(const TsPreset *preset) {
   return preset->purpose ? preset->purpose : _(preset->entry->summary);
@@ -17,6 +17,8 @@ static void print_json(const GPtrArray *presets) {
     ts_json_string(json, "family", preset->entry->family);
     ts_json_string(json, "example", preset->name);
     ts_json_string(json, "summary", _(preset->entry->summary));
+    if (preset->instruction)
+      ts_json_string(json, "instruction", preset->instruction);
     if (preset->purpose)
       ts_json_string(json, "purpose", preset->purpose);
     json_builder_end_object(json);
@@ -26,6 +28,9 @@ static void print_json(const GPtrArray *presets) {
 
 static void print_text(const GPtrArray *presets) {
   const char *family = NULL;
+  if (markdown)
+    puts(_("# Catalog\n\nThe output of `tilescope-cli list --markdown`. Each row is an expression, "
+           "and its template\narguments can be changed.\n"));
   for (guint i = 0; i < presets->len; i++) {
     const TsPreset *preset = presets->pdata[i];
     if (preset->entry->family != family)
@@ -40,11 +45,7 @@ static int run(TsInvocation *invocation, GError **error G_GNUC_UNUSED) {
   g_autofree char *typed =
       invocation->count ? g_strjoinv(" ", invocation->arguments) : g_strdup("");
   g_autofree char *valid = g_utf8_make_valid(typed, -1);
-  g_auto(GStrv) words = g_strsplit(valid, " ", -1);
-  g_autoptr(GPtrArray) found = g_ptr_array_new();
-  for (guint i = 0; i < ts_catalog_presets()->len; i++)
-    if (ts_preset_matches(ts_catalog_presets()->pdata[i], (const char *const *)words))
-      g_ptr_array_add(found, ts_catalog_presets()->pdata[i]);
+  g_autoptr(GPtrArray) found = ts_catalog_search(valid, all);
   if (invocation->json)
     print_json(found);
   else if (found->len)
@@ -64,6 +65,8 @@ const TsCommand ts_command_list = {
     G_MAXINT,
     TS_FLAGS_JSON,
     (const GOptionEntry[]){
+        {"all", 0, 0, G_OPTION_ARG_NONE, &all,
+         N_("List every member of a series, such as each N of wgmma"), NULL},
         {"markdown", 0, 0, G_OPTION_ARG_NONE, &markdown, N_("Print Markdown tables"), NULL},
         G_OPTION_ENTRY_NULL},
     run,

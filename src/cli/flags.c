@@ -33,10 +33,10 @@ static const GOptionEntry figure_flags[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output,
      N_("The figure: a .png, .svg or .pdf file"), "FILE"},
     TEXT_FLAG("view", view, N_("Which views to draw (default: logical)"), "logical|memory|both"),
-    TEXT_FLAG(
-        "color", color,
-        N_("auto, chunk, vector, bank, offset, row, column, tile, thread, warp, register or none"),
-        "MODE"),
+    TEXT_FLAG("color", color,
+              N_("auto, chunk, vector, bank, offset, row, column, tile, thread, warp, register, "
+                 "cta or none"),
+              "MODE"),
     TEXT_FLAG("cell", cell, N_("A cell's size (default: 32, or an overview past 8192 cells)"),
               "PIXELS"),
     TEXT_FLAG("theme", theme, N_("The colours (default: light)"), "light|dark|grey"),

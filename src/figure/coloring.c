@@ -21,6 +21,7 @@ static const struct {
     [TS_COLOR_THREAD] = {"thread", N_("Thread"), TS_FIELD_THREAD},
     [TS_COLOR_WARP] = {"warp", N_("Warp"), TS_FIELD_WARP},
     [TS_COLOR_REGISTER] = {"register", N_("Register"), TS_FIELD_REGISTER},
+    [TS_COLOR_CTA] = {"cta", N_("CTA"), TS_FIELD_CTA},
     [TS_COLOR_NONE] = {"none", N_("None"), TS_FIELD_AXIS},
 };
 
@@ -33,8 +34,12 @@ bool ts_color_mode_applies(TsColorMode mode, const TsMapping *mapping) {
 }
 
 TsColorMode ts_color_mode_default(const TsMapping *mapping, bool memory_alone) {
+  if (ts_has_threads(mapping))
+    return TS_COLOR_THREAD;
+  if (mapping->fragment.holder == TS_HELD_BY_CTA && mapping->axes[0].size > 1)
+    return TS_COLOR_CTA;
   if (mapping->target != TS_TARGET_OFFSET)
-    return mapping->target == TS_TARGET_TILE ? TS_COLOR_THREAD : TS_COLOR_WARP;
+    return ts_field_applies(TS_FIELD_WARP, mapping) ? TS_COLOR_WARP : TS_COLOR_NONE;
   if (mapping->permuted)
     return memory_alone ? TS_COLOR_VECTOR : TS_COLOR_CHUNK;
   return memory_alone && mapping->rank > 1 ? TS_COLOR_ROW : TS_COLOR_OFFSET;
@@ -94,6 +99,7 @@ static int64_t count_values(const TsColoring *self) {
            (mapping->rank > 1 ? ts_ceil_div(axes[1].size, self->tile[1]) : 1);
   case TS_COLOR_THREAD:
   case TS_COLOR_WARP:
+  case TS_COLOR_CTA:
   case TS_COLOR_REGISTER:
     return ts_field_read(modes[self->mode].field, 0, mapping, last, mapping->high) + 1;
   default:
@@ -118,6 +124,7 @@ static const char *legend_title(const TsColoring *self) {
   case TS_COLOR_TILE:
     return _("tile");
   case TS_COLOR_THREAD:
+  case TS_COLOR_CTA:
     return self->mapping->axes[0].name;
   case TS_COLOR_WARP:
     return _("warp");

@@ -18,6 +18,7 @@ typedef enum {
   TS_COLOR_THREAD,
   TS_COLOR_WARP,
   TS_COLOR_REGISTER,
+  TS_COLOR_CTA,
   TS_COLOR_NONE,
   TS_N_COLOR_MODES,
 } TsColorMode;

@@ -110,7 +110,7 @@ static bool count_places(TsGrid *grid, TsMapping *mapping, TsArena *arena, GErro
     return false;
   int64_t places = grid->axes[TS_X].structure.size * grid->axes[TS_Y].structure.size;
   int64_t used = ts_mapping_count_targets(mapping);
-  grid->has_sharing = used < mapping->size;
+  grid->has_sharing = used < mapping->size && ts_grid_has_labels(grid);
   grid->has_padding = used < places;
   return true;
 }

@@ -40,6 +40,14 @@ typedef struct {
   int64_t run;  /* how many do */
 } TsGrid;
 
+/* A tile that one CTA, or every thread, has all of says nothing cell by cell. */
+static inline bool ts_grid_has_labels(const TsGrid *grid) {
+  const TsMapping *mapping = grid->mapping;
+  return !grid->by_target ||
+         !(mapping->fragment.holder == TS_HELD_IN_COMMON ||
+           (mapping->fragment.holder >= TS_HELD_BY_CTA && mapping->axes[0].size == 1));
+}
+
 /* The tile, with its first axis down unless @transposed. */
 bool ts_grid_init_logical(TsGrid *grid, TsMapping *mapping, TsArena *arena, bool transposed,
                           GError **error);

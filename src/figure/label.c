@@ -11,10 +11,9 @@ static char *put_range(char *out, int64_t first, int64_t last) {
   return ts_put_decimal(out, last);
 }
 
-static char *add_line(TsLabel *label, char prefix, int64_t first, int64_t last) {
+static char *add_line(TsLabel *label, const char *prefix, int64_t first, int64_t last) {
   char *line = label->lines[label->count++];
-  *line = prefix;
-  char *end = put_range(line + (prefix != 0), first, last);
+  char *end = put_range(*prefix ? g_stpcpy(line, prefix) : line, first, last);
   *end = '\0';
   return end;
 }
@@ -37,8 +36,8 @@ static void add_coordinates(TsLabel *label, const TsAxis *axes, int rank, int64_
 }
 
 static void add_tmem_cell(TsLabel *label, const TsMapping *mapping, int64_t first, int64_t last) {
-  add_line(label, 'L', ts_tmem_lane(mapping, first), ts_tmem_lane(mapping, last));
-  char *end = add_line(label, 'C', ts_tmem_column(mapping, first), ts_tmem_column(mapping, last));
+  add_line(label, "L", ts_tmem_lane(mapping, first), ts_tmem_lane(mapping, last));
+  char *end = add_line(label, "C", ts_tmem_column(mapping, first), ts_tmem_column(mapping, last));
   if (mapping->dtype.bits < 32 && first == last) {
     *end++ = '.';
     *ts_put_decimal(end, (ts_bit_address(mapping, first) & 31) / mapping->dtype.bits) = '\0';
@@ -48,27 +47,28 @@ static void add_tmem_cell(TsLabel *label, const TsMapping *mapping, int64_t firs
 void ts_label_cells(TsLabel *label, const TsGrid *grid, TsCell first, TsCell last) {
   const TsMapping *mapping = grid->mapping;
   label->count = 0;
-  if (first.element < 0)
+  if (first.element < 0 || !ts_grid_has_labels(grid))
     return;
   if (grid->by_target && mapping->target == TS_TARGET_TILE) {
-    char *end =
-        add_line(label, 'T', ts_thread(mapping, first.element), ts_thread(mapping, first.element));
+    char *end = add_line(label, ts_holder_prefix(mapping), ts_thread(mapping, first.element),
+                         ts_thread(mapping, first.element));
     if (first.owners > 1) {
       *end++ = '+';
       *ts_put_decimal(end, first.owners - 1) = '\0';
     }
-    add_line(label, 'V', ts_thread_value(mapping, first.element),
-             ts_thread_value(mapping, last.element));
+    if (ts_has_threads(mapping))
+      add_line(label, "V", ts_thread_value(mapping, first.element),
+               ts_thread_value(mapping, last.element));
   } else if (grid->by_target) {
     add_coordinates(label, mapping->axes, mapping->rank, first.element, last.element);
     if (first.owners > 1)
-      add_line(label, '+', first.owners - 1, first.owners - 1);
+      add_line(label, "+", first.owners - 1, first.owners - 1);
   } else if (mapping->target == TS_TARGET_TILE) {
     add_coordinates(label, mapping->tile, 2, first.target, last.target);
   } else if (mapping->target == TS_TARGET_TMEM) {
     add_tmem_cell(label, mapping, first.target, last.target);
   } else {
-    add_line(label, 0, first.target, last.target);
+    add_line(label, "", first.target, last.target);
   }
 }
 
@@ -121,7 +121,7 @@ void ts_label_room(const TsGrid *grid, bool for_runs, double room[2]) {
   const TsCell extremes[] = {
       {mapping->size - 1, widest, grid->has_sharing ? ts_mapping_most_owners(mapping) : 1},
       {0, mapping->target == TS_TARGET_OFFSET ? mapping->low : widest, 1}};
-  room[TS_X] = room[TS_Y] = 0;
+  room[TS_X] = room[TS_Y] = 1;
   for (size_t i = 0; i < G_N_ELEMENTS(extremes); i++) {
     TsLabel label;
     ts_label_cells(&label, grid, extremes[i], extremes[i]);

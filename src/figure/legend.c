@@ -1,6 +1,7 @@
 #include "figure/legend.h"
 
 #include "figure/paint.h"
+#include "layout/place.h"
 
 #define LINE 24
 #define SWATCH 18
@@ -128,7 +129,7 @@ static unsigned keys_of(const TsFrame *frame) {
   return (unsigned)grid->has_padding << KEY_PADDING |
          (unsigned)grid->has_sharing << (labelled ? KEY_SHARED : KEY_SHARED_DOT) |
          (unsigned)(frame->plot->rival && !frame->plot->has_highlight) << KEY_DIFFERENT |
-         (unsigned)(labelled && grid->by_target && target == TS_TARGET_TILE) << KEY_THREADS |
+         (unsigned)(labelled && grid->by_target && ts_has_threads(grid->mapping)) << KEY_THREADS |
          (unsigned)(frame->detail.labels != TS_LABELS_NONE && !grid->by_target &&
                     target == TS_TARGET_TMEM)
              << KEY_LANES |

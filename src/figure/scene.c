@@ -86,8 +86,11 @@ static TsPlot *add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsAr
       automatic ? ts_color_mode_default(mapping, style->views == TS_VIEW_MEMORY) : style->color;
   ts_coloring_init(&plot->coloring, scene->arena, mode, mapping, scene->theme);
   ts_coloring_init(&plot->overview, scene->arena,
-                   automatic && mode != TS_COLOR_WARP ? TS_COLOR_OFFSET : mode, mapping,
-                   scene->theme);
+                   !automatic                            ? mode
+                   : mapping->target == TS_TARGET_OFFSET ? TS_COLOR_OFFSET
+                   : ts_has_threads(mapping)             ? TS_COLOR_WARP
+                                                         : mode,
+                   mapping, scene->theme);
   sheet->plots[sheet->n_plots++] = plot;
   return plot;
 }
@@ -101,8 +104,9 @@ static void place_plots(TsSheet *sheet, bool is_product) {
     TsPlot *plot = sheet->plots[i];
     plot->slot[along] = i;
     if (is_product) {
-      plot->slot[TS_X] = plot->part->role != TS_ROLE_A;
-      plot->slot[TS_Y] = plot->part->role != TS_ROLE_B;
+      /* Scale factors and metadata follow, two to a row. */
+      plot->slot[TS_X] = i < 3 ? plot->part->role != TS_ROLE_A : (i + 1) % 2;
+      plot->slot[TS_Y] = i < 3 ? plot->part->role != TS_ROLE_B : (i + 1) / 2;
     }
   }
 }
@@ -115,6 +119,9 @@ static bool add_view(TsScene *scene, const TsPart *parts, int n_parts, const TsS
     const TsPart *part = &parts[i];
     bool transposed =
         is_product ? part->role == TS_ROLE_B : part->mapping->first_across != style->transposed;
+    /* Values that no thread holds have no view by thread. */
+    if (is_memory && n_parts > 1 && part->mapping->fragment.holder >= TS_HELD_IN_COMMON)
+      continue;
     TsPlot *plot = add_plot(scene, sheet, part, scene->documents[0]->arena, style, is_memory,
                             transposed, error);
     if (!plot)
@@ -124,7 +131,9 @@ static bool add_view(TsScene *scene, const TsPart *parts, int n_parts, const TsS
       plot->caption = is_memory || !part->caption ? plot->caption : part->caption;
     }
   }
-  place_plots(sheet, is_product);
+  if (sheet->n_plots)
+    place_plots(sheet, is_product);
+  scene->n_sheets -= sheet->n_plots == 0;
   return true;
 }
 
@@ -165,7 +174,11 @@ TsScene *ts_scene_new(TsDocument *document, const TsStyle *style, GError **error
     if (style->views & (TS_VIEW_LOGICAL << is_memory) &&
         !add_view(scene, parts, n_parts, style, is_memory, error))
       return NULL;
-  return g_steal_pointer(&scene);
+  if (scene->n_sheets == 0 && !add_view(scene, parts, n_parts, style, false, error))
+    return NULL;
+  const char *highlight =
+      document->value->kind == TS_OBJECT ? document->value->object->highlight : NULL;
+  return !highlight || ts_scene_highlight(scene, highlight, error) ? g_steal_pointer(&scene) : NULL;
 }
 
 TsScene *ts_scene_new_comparison(TsDocument *const documents[2], const TsPart *const parts[2],

@@ -31,6 +31,19 @@ int64_t ts_operate(int token, int64_t a, int64_t b) {
     return a | b;
   case '^':
     return a ^ b;
+  case '<':
+  case TS_TOKEN_AT_LEAST:
+    return (a < b) == (token == '<');
+  case '>':
+  case TS_TOKEN_AT_MOST:
+    return (a > b) == (token == '>');
+  case TS_TOKEN_EQUAL:
+  case TS_TOKEN_UNEQUAL:
+    return (a == b) == (token == TS_TOKEN_EQUAL);
+  case TS_TOKEN_AND:
+    return a && b;
+  case TS_TOKEN_OR:
+    return a || b;
   case TS_TOKEN_SHIFT_LEFT:
     return b < 0 || b > 62 ? TS_HUGE : ts_mul(a, INT64_C(1) << b);
   default:

@@ -62,6 +62,23 @@ static const TsValue *tile_with(TsCall *call, TsTilerOp op) {
 static const TsValue *divide(TsCall *call) { return tile_with(call, ts_logical_divide); }
 static const TsValue *product(TsCall *call) { return tile_with(call, ts_logical_product); }
 
+static const TsValue *logical_product(TsCall *call) {
+  const TsValue *block = call->args[0], *tiler = call->args[1];
+  if (block->kind == TS_LAYOUT && ts_value_is_swizzled(tiler) && tiler->offset == 0)
+    return ts_swizzled_product(call->algebra, block->layout, tiler);
+  return ts_check_tiler(call->algebra, tiler) ? product(call) : NULL;
+}
+
+static const TsValue *tile(TsCall *call) {
+  call->args[1] = rest_as_one(call);
+  return divide(call);
+}
+
+static const TsValue *offset_of(TsCall *call) {
+  return ts_value_integer(call->arena,
+                          call->args[0]->kind == TS_COMPOSED ? call->args[0]->offset : 0);
+}
+
 static const TsValue *blocked_product(TsCall *call) {
   return rewrap(call, ts_blocked_product(call->algebra, call->args[0]->layout,
                                          call->args[1]->layout, call->builtin->variant));
@@ -105,10 +122,11 @@ static const TsValue *nullspace(TsCall *call) {
 }
 
 static const TsValue *max_common(TsCall *call) {
+  bool as_size = call->builtin->variant;
   const TsLayout *common =
-      ts_max_common_layout(call->algebra, call->args[0]->layout, call->args[1]->layout);
-  return common && call->builtin->variant ? ts_value_integer(call->arena, common->size)
-                                          : ts_value_layout(call->arena, common);
+      ts_max_common_values(call->algebra, call->args[0], call->args[1], as_size);
+  return common && as_size ? ts_value_integer(call->arena, common->size)
+                           : ts_value_layout(call->arena, common);
 }
 
 const TsBuiltin ts_algebra_builtins[] = {
@@ -137,9 +155,11 @@ const TsBuiltin ts_algebra_builtins[] = {
      N_("Divides into ((tile modes), (rest modes)).")},
     {"tiled_divide", "Lt", divide, TS_TILED, "(layout, tiler)",
      N_("Divides into ((tile modes), rest modes...).")},
+    {"tile", "Lt*", tile, TS_TILED, "(layout, tiler...)",
+     N_("tiled_divide, as in layout.tile(a, b).")},
     {"flat_divide", "Lt", divide, TS_FLAT, "(layout, tiler)",
      N_("Divides into (tile modes..., rest modes...).")},
-    {"logical_product", "Lt", product, TS_LOGICAL, "(block, tiler)",
+    {"logical_product", "Lv", logical_product, TS_LOGICAL, "(block, tiler)",
      N_("Repeats the block as (block, repeats).")},
     {"zipped_product", "Lt", product, TS_ZIPPED, "(block, tiler)",
      N_("Repeats as ((block modes), (repeat modes)).")},
@@ -162,15 +182,16 @@ const TsBuiltin ts_algebra_builtins[] = {
      N_("The same memory in another element type.")},
     {"as_position_independent_swizzle_layout", "L", in_elements, 0, "(layout)",
      N_("Rewrites a swizzle of bytes as one of elements.")},
-    {"get_swizzle_portion layout_a", "L", swizzle_portion, 0, "(layout)",
+    {"get_swizzle_portion layout_a get_swizzle_t", "L", swizzle_portion, 0, "(layout)",
      N_("The swizzle of a composed layout.")},
     {"get_nonswizzle_portion layout_b", "L", plain_portion, 0, "(layout)",
      N_("The layout under a swizzle.")},
-    {"nullspace", "l", nullspace, 0, "(layout)",
+    {"offset", "L", offset_of, 0, "(layout)", N_("The offset of a composed layout.")},
+    {"nullspace", "L", nullspace, 0, "(layout)",
      N_("The indices that modes of stride 0 send to offset 0.")},
-    {"max_common_layout", "ll", max_common, 0, "(A, B)",
+    {"max_common_layout", "LL", max_common, 0, "(A, B)",
      N_("The indices over which both layouts are contiguous.")},
-    {"max_common_vector", "ll", max_common, 1, "(A, B)",
+    {"max_common_vector", "LL", max_common, 1, "(A, B)",
      N_("The longest vector that is contiguous in both layouts.")},
     {0},
 };

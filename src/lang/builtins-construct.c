@@ -124,6 +124,15 @@ static const TsValue *size_of(TsCall *call) {
                           ts_ceil_div(call->args[0]->dtype.bits, call->builtin->variant));
 }
 
+static const TsValue *boolean(TsCall *call) {
+  return ts_value_integer(call->arena, call->builtin->variant);
+}
+
+static const TsValue *compact_major(TsCall *call) {
+  const TsLayout *dense = ts_make_layout(call->algebra, call->args[0], major_order(call));
+  return dense ? ts_value_stride(call->arena, dense) : NULL;
+}
+
 static const TsValue *thread_value(TsCall *call) {
   const TsLayout *tile = ts_make_layout(call->algebra, call->args[1], NULL);
   if (tile && tile->rank != 2)
@@ -137,7 +146,7 @@ static const TsValue *thread_value(TsCall *call) {
 }
 
 const TsBuiltin ts_constructor_builtins[] = {
-    {"Int C constant", "i", last_argument, 0, "<N>", N_("The integer N, like _N.")},
+    {"Int C constant Bool", "i", last_argument, 0, "<N>", N_("The integer N, like _N.")},
     {"make_shape make_stride make_step make_coord make_tile make_tuple Shape Stride Step Coord "
      "Tile tuple",
      "?v*", make_tuple, 0, "(a, b, ...)", N_("A tuple.")},
@@ -154,6 +163,12 @@ const TsBuiltin ts_constructor_builtins[] = {
      N_("A dense layout whose modes vary in the given order.")},
     {"make_layout_like", "L", make_layout_like, 0, "(layout)",
      N_("A dense layout with the same order of strides.")},
+    {"compact_col_major", "s", compact_major, 0, "(shape)",
+     N_("The dense stride with the first mode fastest.")},
+    {"compact_row_major", "s", compact_major, 1, "(shape)",
+     N_("The dense stride with the last mode fastest.")},
+    {"true True", "", boolean, 1, "", N_("1.")},
+    {"false False", "", boolean, 0, "", N_("0.")},
     {"Swizzle Sw S", "ii?i", make_swizzle, 0, "<B,M,S>",
      N_("Above the lowest M bits, XORs B bits with those S places higher.")},
     {"ComposedLayout make_composed_layout", "vvv", make_composed, 0, "<A, Offset, B>",

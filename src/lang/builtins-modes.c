@@ -157,15 +157,6 @@ static const TsValue *zip(TsCall *call) {
   return like(call, call->args[0], ts_zip(call->algebra, modes));
 }
 
-static const TsValue *slice(TsCall *call) {
-  int64_t offset;
-  const TsValue *part = ts_slice_value(call->algebra, call->args[1], call->args[0], &offset);
-  if (!part || !call->builtin->variant)
-    return part;
-  return ts_value_tuple(call->arena,
-                        (const TsValue *[]){part, ts_value_integer(call->arena, offset)}, 2);
-}
-
 /* Here a number only marks a mode, as in dice(Step<_1,X,_1>{}, ...). */
 static const TsValue *as_marks(TsArena *arena, const TsValue *step) {
   if (step->kind != TS_TUPLE)
@@ -174,6 +165,19 @@ static const TsValue *as_marks(TsArena *arena, const TsValue *step) {
   for (int i = 0; i < step->count; i++)
     items[i] = as_marks(arena, step->items[i]);
   return ts_value_tuple(arena, items, step->count);
+}
+
+static const TsValue *slice(TsCall *call) {
+  int64_t offset;
+  if (!call->args[1]->layout)
+    return like(call, call->args[1],
+                ts_slice(call->algebra, modes_of(call->arena, call->args[1]),
+                         as_marks(call->arena, call->args[0]), false, &offset));
+  const TsValue *part = ts_slice_value(call->algebra, call->args[1], call->args[0], &offset);
+  if (!part || !call->builtin->variant)
+    return part;
+  return ts_value_tuple(call->arena,
+                        (const TsValue *[]){part, ts_value_integer(call->arena, offset)}, 2);
 }
 
 static const TsValue *dice(TsCall *call) {
@@ -196,25 +200,84 @@ static const TsValue *crd2idx(TsCall *call) {
 typedef struct {
   TsArena *arena;
   int64_t rest;
+  int leaves; /* still to come; the last takes all that is left */
 } Digits;
+
+static const TsLayout *count_leaf(const TsLayout *leaf, void *digits) {
+  ((Digits *)digits)->leaves++;
+  return leaf;
+}
 
 static const TsLayout *take_digit(const TsLayout *leaf, void *data) {
   Digits *digits = data;
-  int64_t digit = digits->rest % leaf->size;
+  int64_t digit = --digits->leaves ? digits->rest % leaf->size : digits->rest;
   digits->rest /= leaf->size;
   return ts_layout_leaf(digits->arena, 1, digit);
 }
 
 static const TsValue *idx2crd(TsCall *call) {
   const TsLayout *shape = ts_make_layout(call->algebra, call->args[1], NULL);
-  Digits digits = {call->arena, 0};
-  if (!shape || !ts_slice(call->algebra, shape, call->args[0], false, &digits.rest))
+  bool is_index = call->args[0]->kind == TS_INTEGER && call->args[0]->integer >= 0;
+  Digits digits = {call->arena, is_index ? call->args[0]->integer : 0, 0};
+  if (!shape || (!is_index && !ts_slice(call->algebra, shape, call->args[0], false, &digits.rest)))
     return NULL;
+  ts_layout_map(call->arena, shape, count_leaf, &digits);
   return ts_value_stride(call->arena, ts_layout_map(call->arena, shape, take_digit, &digits));
 }
 
-static const TsValue *ceil_div(TsCall *call) {
-  return ts_value_integer(call->arena, ts_ceil_div(call->args[0]->integer, call->args[1]->integer));
+enum { CEIL_DIV, SHAPE_DIV, ROUND_UP };
+
+/* A tuple over a number uses the number up from the left, as dividing a layout does. */
+static const TsValue *divide_tuple(TsCall *call, const TsValue *a, const TsValue *b) {
+  TsArena *arena = call->arena;
+  int64_t divisor = product_of(b);
+  if (divisor < 1 || ts_overflowed(divisor) || product_of(a) < (a->kind == TS_TUPLE) ||
+      (a->kind == TS_TUPLE && b->kind == TS_TUPLE && b->count > a->count))
+    return ts_fail(call->error, TS_ERROR_INVALID, _("cannot divide %s by %s"),
+                   ts_value_excerpt(arena, a), ts_value_excerpt(arena, b));
+  if (a->kind == TS_INTEGER && call->builtin->variant == SHAPE_DIV && a->integer % divisor != 0 &&
+      divisor % a->integer != 0)
+    return ts_fail(call->error, TS_ERROR_INVALID,
+                   _("neither of %" PRId64 " and %" PRId64 " divides the other"), a->integer,
+                   divisor);
+  if (a->kind == TS_INTEGER)
+    return ts_value_check(
+        ts_value_integer(arena, ts_mul(ts_ceil_div(a->integer, divisor),
+                                       call->builtin->variant == ROUND_UP ? divisor : 1)),
+        call->error);
+  const TsValue **items = ts_new(arena, const TsValue *, a->count);
+  for (int i = 0; i < a->count; i++) {
+    const TsValue *part = b->kind == TS_TUPLE && i < b->count
+                              ? b->items[i]
+                              : ts_value_integer(arena, b->kind == TS_TUPLE ? 1 : divisor);
+    if (!(items[i] = divide_tuple(call, a->items[i], part)))
+      return NULL;
+    divisor = ts_ceil_div(divisor, MAX(product_of(a->items[i]), 1));
+  }
+  return ts_value_tuple(arena, items, a->count);
+}
+
+static const TsValue *divide(TsCall *call) {
+  return divide_tuple(call, call->args[0], call->args[1]);
+}
+
+static const TsValue *reverse(TsCall *call) {
+  const TsLayout *modes = modes_of(call->arena, call->args[0]);
+  const TsLayout **reversed = ts_new(call->arena, const TsLayout *, modes->rank);
+  for (int i = 0; i < modes->rank; i++)
+    reversed[i] = modes->modes[modes->rank - 1 - i];
+  return modes->is_leaf
+             ? call->args[0]
+             : like(call, call->args[0], ts_layout_nest(call->arena, reversed, modes->rank));
+}
+
+static const TsValue *tuple_cat(TsCall *call) {
+  g_autoptr(GPtrArray) items = g_ptr_array_new();
+  for (int i = 0; i < call->count && items->len <= TS_MAX_NODES; i++)
+    for (int j = 0; j < (call->args[i]->kind == TS_TUPLE ? call->args[i]->count : 1); j++)
+      g_ptr_array_add(items, (gpointer)(call->args[i]->kind == TS_TUPLE ? call->args[i]->items[j]
+                                                                        : call->args[i]));
+  return ts_value_tuple(call->arena, (const TsValue *const *)items->pdata, (int)items->len);
 }
 
 static const TsValue *extreme(TsCall *call) {
@@ -227,7 +290,7 @@ static const TsValue *extreme(TsCall *call) {
 }
 
 const TsBuiltin ts_mode_builtins[] = {
-    {"get", "#v", get, 0, "<I...>(x)",
+    {"get tuple_element_t", "#v", get, 0, "<I...>(x)",
      N_("Mode I of a layout or tuple. Further indices go deeper.")},
     {"layout", "#L", layout_of, 0, "<I...>(x)",
      N_("The layout of a tensor, or of one of its modes.")},
@@ -236,7 +299,7 @@ const TsBuiltin ts_mode_builtins[] = {
     {"stride", "#l", measure, STRIDE, "<I...>(layout)",
      N_("The stride of a layout, or of one of its modes.")},
     {"size product size_v", "#M", measure, SIZE, "<I...>(x)", N_("The number of elements.")},
-    {"cosize cosize_v", "#L", measure, COSIZE, "<I...>(layout)",
+    {"cosize cosize_v coshape", "#L", measure, COSIZE, "<I...>(layout)",
      N_("How many offsets lie from the lowest to the highest.")},
     {"rank rank_v", "#M", measure, RANK, "<I...>(x)", N_("The number of modes.")},
     {"depth", "#M", measure, DEPTH, "<I...>(x)", N_("How deeply the modes nest.")},
@@ -252,7 +315,7 @@ const TsBuiltin ts_mode_builtins[] = {
      N_("Adds a mode at the start, or copies of it up to rank N.")},
     {"replace", "iMM", replace, 0, "<I>(x, mode)", N_("Replaces mode I.")},
     {"zip", "M?M", zip, 0, "(x, y)", N_("Pairs up the modes of x and y, or of the modes of x.")},
-    {"slice", "vL", slice, 0, "(coordinate, layout)",
+    {"slice", "vM", slice, 0, "(coordinate, layout)",
      N_("The modes that the coordinate leaves open with _. As in CuTe, the start is dropped.")},
     {"slice_and_offset", "vL", slice, 1, "(coordinate, layout)",
      N_("A slice, and the offset at which it starts.")},
@@ -260,7 +323,13 @@ const TsBuiltin ts_mode_builtins[] = {
      N_("The modes that the coordinate does not leave open.")},
     {"crd2idx", "sM?s", crd2idx, 0, "(coordinate, layout)", N_("The offset at a coordinate.")},
     {"idx2crd", "ss", idx2crd, 0, "(index, shape)", N_("An index as a nested coordinate.")},
-    {"ceil_div", "ip", ceil_div, 0, "(a, b)", N_("a / b, rounded up.")},
+    {"ceil_div", "ss", divide, CEIL_DIV, "(a, b)",
+     N_("a / b, rounded up. Tuples divide mode by mode.")},
+    {"shape_div", "ss", divide, SHAPE_DIV, "(a, b)",
+     N_("The same, where one must divide the other.")},
+    {"round_up", "ss", divide, ROUND_UP, "(a, b)", N_("a, rounded up to a multiple of b.")},
+    {"reverse", "M", reverse, 0, "(x)", N_("The modes in the opposite order.")},
+    {"tuple_cat", "v*", tuple_cat, 0, "(a, b, ...)", N_("Joins tuples.")},
     {"min", "i*", extreme, 0, "(a, b, ...)", N_("The smallest.")},
     {"max", "i*", extreme, 1, "(a, b, ...)", N_("The largest.")},
     {0},

@@ -11,8 +11,9 @@ typedef struct {
 } Index;
 
 static const Index *the_index(void) {
-  static const TsBuiltin *const tables[] = {ts_constructor_builtins, ts_algebra_builtins,
-                                            ts_mode_builtins};
+  static const TsBuiltin *const tables[] = {
+      ts_constructor_builtins, ts_algebra_builtins,    ts_mode_builtins,  ts_atom_builtins,
+      ts_tmem_builtins,        ts_descriptor_builtins, ts_kernel_builtins};
   static Index index;
   static gsize ready;
   if (g_once_init_enter(&ready)) {
@@ -119,7 +120,9 @@ const TsValue *ts_apply(TsAlgebra *algebra, const TsValue *subject, const TsValu
                    ts_value_excerpt(algebra->arena, coordinate));
   if (ts_value_has_wildcard(coordinate))
     return ts_slice_value(algebra, subject, coordinate, &index);
-  if (!ts_slice(algebra, subject->layout, coordinate, false, &index))
+  if (coordinate->kind == TS_INTEGER && coordinate->integer >= 0)
+    index = coordinate->integer; /* past the size it runs on along the last mode, as in CuTe */
+  else if (!ts_slice(algebra, subject->layout, coordinate, false, &index))
     return NULL;
   return ts_value_integer(
       algebra->arena, ts_value_at(subject->kind == TS_TENSOR ? subject->pointee : subject, index));

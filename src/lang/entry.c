@@ -1,5 +1,6 @@
 /* Using a catalog entry: its template arguments, extent, stride and element type. */
 #include "lang/evaluate.h"
+#include "lang/names.h"
 #include "lang/source.h"
 #include "layout/mapping.h"
 
@@ -80,6 +81,18 @@ static bool read_argument(TsEvaluator *self, const TsEntry *entry, const TsNode 
                     expected);
 }
 
+static bool read_operands(TsEvaluator *self, const TsEntry *entry, const TsNode *node,
+                          TsRequest *request) {
+  int count = node->count - node->n_template;
+  if (count < 1 || count > TS_MAX_ENTRY_OPERANDS)
+    return ts_fail(self->error, TS_ERROR_INVALID, _("expected %s%s%s(%s)"), entry->name,
+                   entry->method ? "::" : "", entry->method ? entry->method : "", entry->operands);
+  for (int i = 0; i < count; i++)
+    if (!(request->operands[i] = ts_evaluate(self, node->children[node->n_template + i])))
+      return false;
+  return true;
+}
+
 static void apply_options(const TsOptions *options, const TsEntry *entry, TsRequest *request) {
   if (entry->takes_extent && !request->extent[0])
     memcpy(request->extent, options->extent, sizeof request->extent);
@@ -94,7 +107,9 @@ const TsValue *ts_evaluate_entry(TsEvaluator *evaluator, const TsEntry *entry, c
   if (!read_template_arguments(evaluator, entry, node, &request))
     return NULL;
   const TsNode *call = packed ? packed : node;
-  for (int i = call->n_template; i < call->count; i++)
+  if (entry->operands && !read_operands(evaluator, entry, call, &request))
+    return NULL;
+  for (int i = call->n_template; !entry->operands && i < call->count; i++)
     if (!read_argument(evaluator, entry, call->children[i], &request, &dtype))
       return NULL;
 
@@ -133,4 +148,18 @@ const TsValue *ts_rule_with_dtype(TsArena *arena, const TsValue *rule, TsDType d
         ts_format(arena, "%.*s, dtype=%s)", (int)strlen(rule->text) - 1, rule->text, name);
   mapping->dtype = dtype;
   return ts_value_new(arena, fields);
+}
+
+const TsValue *ts_evaluate_instruction(TsEvaluator *evaluator, const TsNode *node) {
+  const TsPreset *preset = ts_catalog_find_instruction(node->name);
+  if (!preset)
+    return ts_fail(evaluator->error, TS_ERROR_INVALID,
+                   _("unknown instruction '%.100s'; the nearest is %s"), node->name,
+                   ts_nearest_instruction(node->name));
+  const TsNode *program = ts_parse(evaluator->arena, preset->name, evaluator->error);
+  const TsNode *root = evaluator->root;
+  evaluator->root = program && root == node ? program->children[0] : NULL;
+  const TsValue *value = program ? ts_evaluate(evaluator, program->children[0]) : NULL;
+  evaluator->root = root;
+  return value;
 }

@@ -30,6 +30,15 @@ const TsValue **ts_evaluate_arguments(TsEvaluator *evaluator, const TsNode *node
 
 static const TsValue *call_builtin(TsEvaluator *self, const TsBuiltin *builtin, const TsNode *node,
                                    const TsValue *subject) {
+  /* In MMA_Traits<Operation, arguments...>, the arguments are the operation's. */
+  if (*builtin->kinds == 'a' && !builtin->kinds[1] && node->n_template > 1 &&
+      node->children[0]->kind == TS_NODE_NAME && !node->children[0]->count) {
+    TsNode operation = *node->children[0];
+    operation.children = node->children + 1;
+    operation.count = operation.n_template = node->n_template - 1;
+    return ts_evaluate(self, &operation);
+  }
+
   TsCall call = {&self->algebra,
                  self->arena,
                  self->error,
@@ -72,10 +81,14 @@ static const TsValue *refuse_name(TsEvaluator *self, const TsNode *node, const c
 static const TsValue *evaluate_name(TsEvaluator *self, const TsNode *node) {
   const TsValue *variable = g_hash_table_lookup(self->variables, node->name);
   const TsBuiltin *builtin = ts_builtin_find(node->name);
-  if (variable && !(builtin && node->n_template))
+  if (variable && !(builtin && (node->n_template || node->is_qualified)))
     return apply(self, variable, node);
   if (builtin)
     return call_builtin(self, builtin, node, NULL);
+  /* The only casts that static layouts meet are between kinds of integer. */
+  static const char *const casts[] = {"static_cast", "int", "size_t", "unsigned", "long", NULL};
+  if (node->count == node->n_template + 1 && g_strv_contains(casts, node->name))
+    return ts_evaluate(self, node->children[node->n_template]);
   TsDType dtype;
   if (ts_dtype_parse(node->name, &dtype) && strchr(node->name, ':') == NULL)
     return apply(self, ts_value_new(self->arena, (TsValue){.kind = TS_DTYPE, .dtype = dtype}),
@@ -94,7 +107,7 @@ static const TsValue *evaluate_name(TsEvaluator *self, const TsNode *node) {
 static const TsValue *evaluate_member(TsEvaluator *self, const TsNode *node) {
   const TsEntry *entry =
       node->subject->kind == TS_NODE_NAME ? ts_catalog_find(node->subject->name) : NULL;
-  if (entry && entry->takes_stride && g_str_equal(node->name, "packed"))
+  if (entry && g_strcmp0(node->name, entry->takes_stride ? "packed" : entry->method) == 0)
     return ts_evaluate_entry(self, entry, node->subject, node);
   const TsValue *subject = ts_evaluate(self, node->subject);
   if (!subject)
@@ -105,8 +118,9 @@ static const TsValue *evaluate_member(TsEvaluator *self, const TsNode *node) {
 
   const char *members[TS_MAX_MEMBERS + 1] = {0};
   for (int i = 0; subject->kind == TS_OBJECT && i < subject->object->n_members; i++)
-    if (g_str_equal(members[i] = subject->object->members[i].name, node->name))
-      return apply(self, subject->object->members[i].value, node);
+    members[i] = subject->object->members[i].name;
+  if (subject->kind == TS_OBJECT && ts_object_member(subject->object, node->name))
+    return apply(self, ts_object_member(subject->object, node->name), node);
   const TsBuiltin *builtin = ts_builtin_find(node->name);
   if (builtin)
     return call_builtin(self, builtin, node, subject);
@@ -121,7 +135,8 @@ static const TsValue *evaluate_tuple(TsEvaluator *self, const TsNode *node, bool
   /* "(8)" is CuTe's tuple of one, but "(M / 2)" is arithmetic in brackets. */
   const TsNode *only = node->count == 1 ? node->children[0] : NULL;
   if (may_group && only &&
-      ((only->kind == TS_NODE_OPERATOR && only->count == 2) || only->kind == TS_NODE_CHAIN))
+      ((only->kind == TS_NODE_OPERATOR && only->count == 2) || only->kind == TS_NODE_CHAIN ||
+       only->kind == TS_NODE_CHOICE))
     return items[0];
   return ts_value_tuple(self->arena, items, node->count);
 }
@@ -158,6 +173,15 @@ static const TsValue *evaluate_operator(TsEvaluator *self, const TsNode *node) {
     return ts_fail(self->error, TS_ERROR_INVALID, "%s",
                    ts_operate_fault(token, operands[0], operands[1]));
   return ts_value_integer(self->arena, result);
+}
+
+static const TsValue *evaluate_choice(TsEvaluator *self, const TsNode *node) {
+  const TsValue *condition = ts_evaluate(self, node->children[0]);
+  if (condition && ts_value_unwrap(condition)->kind != TS_INTEGER)
+    return ts_fail(self->error, TS_ERROR_INVALID, _("a condition is an integer, not %s"),
+                   ts_value_excerpt(self->arena, condition));
+  return condition ? ts_evaluate(self, node->children[ts_value_unwrap(condition)->integer ? 1 : 2])
+                   : NULL;
 }
 
 static const TsValue *attach_swizzled_pointer(TsEvaluator *self, const TsNode *node,
@@ -218,13 +242,15 @@ static const TsValue *dispatch(TsEvaluator *self, const TsNode *node) {
   case TS_NODE_MEMBER:
     return evaluate_member(self, node);
   case TS_NODE_INSTRUCTION:
-    return ts_fail(self->error, TS_ERROR_INVALID, _("unknown instruction '%.100s'"), node->name);
+    return ts_evaluate_instruction(self, node);
   case TS_NODE_APPLY:
     return apply(self, ts_evaluate(self, node->subject), node);
   case TS_NODE_TUPLE:
     return evaluate_tuple(self, node, true);
   case TS_NODE_OPERATOR:
     return evaluate_operator(self, node);
+  case TS_NODE_CHOICE:
+    return evaluate_choice(self, node);
   case TS_NODE_LAYOUT:
     return evaluate_layout(self, node);
   case TS_NODE_CHAIN:

@@ -42,6 +42,9 @@ const TsValue **ts_evaluate_arguments(TsEvaluator *evaluator, const TsNode *node
 const TsValue *ts_evaluate_entry(TsEvaluator *evaluator, const TsEntry *entry, const TsNode *node,
                                  const TsNode *packed);
 
+/* A PTX spelling. */
+const TsValue *ts_evaluate_instruction(TsEvaluator *evaluator, const TsNode *node);
+
 /* (row:8, col:64) -> row*64 + col */
 const TsValue *ts_evaluate_formula(TsEvaluator *evaluator, const TsNode *node);
 

@@ -10,11 +10,12 @@
 /* An operator has two operands, a call of a layout or swizzle one, and the others none. */
 typedef struct Term Term;
 struct Term {
-  enum { CONSTANT, AXIS, OPERATOR, CALL } kind;
+  enum { CONSTANT, AXIS, OPERATOR, CALL, CHOICE } kind;
   int64_t number; /* the constant, the axis, or the operator's token */
   const TsValue *function;
   const Term *left, *right;
   const TsNode *node;
+  const Term *condition; /* of a choice between left and right */
 };
 
 typedef struct {
@@ -33,6 +34,13 @@ static void run(const Term *term, const Batch *coordinates, int count, int64_t *
     run(term->left, coordinates, count, out);
   if (term->right)
     run(term->right, coordinates, count, right);
+  if (term->kind == CHOICE) {
+    Batch condition;
+    run(term->condition, coordinates, count, condition);
+    for (int i = 0; i < count; i++)
+      out[i] = ts_overflowed(condition[i]) ? TS_HUGE : condition[i] ? out[i] : right[i];
+    return;
+  }
   for (int i = 0; i < count; i++)
     out[i] = term->kind == CONSTANT ? term->number
              : term->kind == AXIS   ? coordinates[term->number][i]
@@ -87,6 +95,12 @@ static const Term *new_term(TsEvaluator *evaluator, Formula *self, Term fields) 
 static const Term *compile(TsEvaluator *evaluator, Formula *self, const TsNode *node) {
   if (node->kind == TS_NODE_TUPLE && node->count == 1)
     return compile(evaluator, self, node->children[0]);
+  if (node->kind == TS_NODE_CHOICE) {
+    Term term = {CHOICE, .node = node, .condition = compile(evaluator, self, node->children[0])};
+    term.left = term.condition ? compile(evaluator, self, node->children[1]) : NULL;
+    term.right = term.left ? compile(evaluator, self, node->children[2]) : NULL;
+    return term.right ? new_term(evaluator, self, term) : NULL;
+  }
   if (node->kind == TS_NODE_OPERATOR) {
     Term term = {OPERATOR, ts_unary_token(node->token), .node = node};
     term.left = node->count == 2 ? compile(evaluator, self, node->children[0])
@@ -167,6 +181,14 @@ static bool explain_fault(TsEvaluator *evaluator, const Formula *self, const Ter
   Batch coordinates[MAX_AXES];
   split(&self->mapping, element, 1, 1, coordinates);
   int64_t operands[2] = {0};
+  if (term->kind == CHOICE) {
+    run(term->condition, (const Batch *)coordinates, 1, operands);
+    return explain_fault(evaluator, self,
+                         ts_overflowed(operands[0]) ? term->condition
+                         : operands[0]              ? term->left
+                                                    : term->right,
+                         element);
+  }
   for (int side = 0; side < 2; side++) {
     const Term *operand = side ? term->right : term->left;
     if (operand)

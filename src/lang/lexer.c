@@ -39,7 +39,8 @@ static bool skip_space(Lexer *lexer, TsToken *token) {
   for (;;) {
     const char *p = lexer->at;
     gunichar c = g_utf8_get_char(p);
-    if (c == '#' || (g_str_has_prefix(p, "//") && (token->starts_line || !is_division(lexer)))) {
+    if ((c == '#' && !g_str_has_prefix(p, "#define")) ||
+        (g_str_has_prefix(p, "//") && (token->starts_line || !is_division(lexer)))) {
       lexer->at += strcspn(p, "\r\n");
     } else if (g_str_has_prefix(p, "/*")) {
       const char *close = strstr(p + 2, "*/");
@@ -58,7 +59,7 @@ static bool skip_space(Lexer *lexer, TsToken *token) {
 }
 
 static bool read_integer(Lexer *lexer, TsToken *token) {
-  const char *start = lexer->at, *digits = start + strspn(start, "_-");
+  const char *start = lexer->at, *digits = start + strspn(start, "_-m");
   const char *end = digits + strspn(digits, WORD);
   if (*end == '.' && g_ascii_isdigit(end[1]))
     end += 1 + strspn(end + 1, WORD);
@@ -85,7 +86,7 @@ static bool read_integer(Lexer *lexer, TsToken *token) {
                       _("cannot read the number '%.*s': %s"), (int)MIN(end - start, 40), start,
                       problem);
   token->kind = TS_TOKEN_INTEGER;
-  token->integer = digits > start && digits[-1] == '-' ? -(int64_t)value : (int64_t)value;
+  token->integer = digits > start && digits[-1] != '_' ? -(int64_t)value : (int64_t)value;
   return true;
 }
 
@@ -159,11 +160,13 @@ static bool read_token(Lexer *lexer, TsToken *token) {
   static const struct {
     const char *text;
     int kind;
-  } operators[] = {{"::", TS_TOKEN_SCOPE},      {"->", TS_TOKEN_ARROW},
-                   {"→", TS_TOKEN_ARROW},       {"//", TS_TOKEN_FLOOR_DIVIDE},
-                   {"<<", TS_TOKEN_SHIFT_LEFT}, {"∘", TS_TOKEN_COMPOSE}};
+  } operators[] = {
+      {"::", TS_TOKEN_SCOPE},        {"->", TS_TOKEN_ARROW},      {"→", TS_TOKEN_ARROW},
+      {"//", TS_TOKEN_FLOOR_DIVIDE}, {"<<", TS_TOKEN_SHIFT_LEFT}, {"∘", TS_TOKEN_COMPOSE},
+      {"==", TS_TOKEN_EQUAL},        {"!=", TS_TOKEN_UNEQUAL},    {"<=", TS_TOKEN_AT_MOST},
+      {"&&", TS_TOKEN_AND},          {"||", TS_TOKEN_OR},         {"#define", TS_TOKEN_DEFINE}};
   const char *p = lexer->at;
-  if (g_ascii_isdigit(*p) || (*p == '_' && g_ascii_isdigit(p[p[1] == '-' ? 2 : 1])))
+  if (g_ascii_isdigit(*p) || (*p == '_' && g_ascii_isdigit(p[p[1] == '-' || p[1] == 'm' ? 2 : 1])))
     return read_integer(lexer, token);
   if (g_ascii_isalpha(*p) || *p == '_')
     return read_word(lexer, token);
@@ -177,13 +180,16 @@ static bool read_token(Lexer *lexer, TsToken *token) {
   gunichar c = to_ascii(g_utf8_get_char(p));
   lexer->at = g_utf8_next_char(p);
   token->kind = (int)c;
-  if (c < 128 && strchr("()[]{}<>,:;=+-*/%&|^~.", (int)c))
+  if (c < 128 && strchr("()[]{}<>,:;=+-*/%&|^~.?!", (int)c))
     return true;
-  if (c == '?' || c == '@')
-    return ts_fail_at(lexer->error, token->start, token->start + 1, TS_ERROR_SYNTAX, "%s",
-                      c == '?'
-                          ? _("'?' is a value known only at run time: put a number in its place")
-                          : _("coordinate strides such as 1@0 are not supported"));
+  if (c == '"' && lexer->at[strcspn(lexer->at, "\"\r\n")] == '"') {
+    token->kind = TS_TOKEN_STRING;
+    lexer->at += strcspn(lexer->at, "\"") + 1;
+    return true;
+  }
+  if (c == '@')
+    return ts_fail_at(lexer->error, token->start, token->start + 1, TS_ERROR_SYNTAX,
+                      _("coordinate strides such as 1@0 are not supported"));
   return ts_fail_at(lexer->error, token->start, OFFSET(lexer, lexer->at), TS_ERROR_SYNTAX,
                     _("unexpected character '%.*s' (U+%04X)"),
                     g_unichar_isprint(c) ? (int)(lexer->at - p) : 0, p, g_utf8_get_char(p));

@@ -14,8 +14,16 @@ enum {
   TS_TOKEN_SCOPE,   /* :: */
   TS_TOKEN_ARROW,
   TS_TOKEN_FLOOR_DIVIDE,
+  TS_TOKEN_EQUAL,
+  TS_TOKEN_UNEQUAL,
+  TS_TOKEN_AT_MOST,
+  TS_TOKEN_AND,
+  TS_TOKEN_OR,
+  TS_TOKEN_STRING,
+  TS_TOKEN_DEFINE, /* #define */
   TS_TOKEN_SHIFT_LEFT,
-  TS_TOKEN_SHIFT_RIGHT, /* made by the parser, since >> may close two templates */
+  TS_TOKEN_SHIFT_RIGHT, /* these two are made by the parser, since > may close a template */
+  TS_TOKEN_AT_LEAST,
 };
 
 typedef struct {

@@ -58,6 +58,8 @@ static const GArray *vocabulary(void) {
       g_array_append_val(
           all, ((TsCompletion){ts_preset_short_name(preset), "",
                                preset->purpose ? preset->purpose : _(preset->entry->summary)}));
+      if (preset->instruction && ts_catalog_find_instruction(preset->instruction) == preset)
+        g_array_append_val(all, ((TsCompletion){preset->instruction, "", preset->name}));
     }
     for (const TsNamedDType *row = ts_dtypes(); row->cpp; row++)
       g_array_append_val(all, ((TsCompletion){row->cpp, "", _("An element type.")}));
@@ -79,6 +81,30 @@ char *ts_nearest_name(const char *name, const char *const *extra) {
   return g_strdup(ts_nearest_of(name, (const char *const *)candidates));
 }
 
+const char *ts_nearest_instruction(const char *spelling) {
+  g_auto(GStrv) words = g_strsplit(spelling, ".", 32);
+  const char *best = "";
+  int best_score = G_MININT;
+  for (guint i = 0; i < ts_catalog_presets()->len; i++) {
+    const char *candidate = ((const TsPreset *)ts_catalog_presets()->pdata[i])->instruction;
+    g_auto(GStrv) known = g_strsplit(candidate ? candidate : "", ".", -1);
+    if (!candidate)
+      continue;
+    int score = 100 * g_str_equal(known[0], words[0]) - (int)g_strv_length(known);
+    for (char **word = words + 1; *word; word++) {
+      int edits = 4;
+      for (char **other = known; *other; other++)
+        edits = MIN(edits, distance(*word, *other));
+      score -= 3 * edits;
+    }
+    if (score > best_score) {
+      best_score = score;
+      best = candidate;
+    }
+  }
+  return best;
+}
+
 static bool contains(const char *text, const char *word, size_t length) {
   for (; *text; text++)
     if (g_ascii_strncasecmp(text, word, length) == 0)
@@ -90,6 +116,14 @@ int ts_complete(const char *text, int cursor, int *start, int room, TsCompletion
   for (*start = cursor;
        *start > 0 && (g_ascii_isalnum(text[*start - 1]) || text[*start - 1] == '_');)
     --*start;
+  /* A PTX spelling is one word, dots and all. */
+  int dotted = *start;
+  while (dotted > 0 && (g_ascii_isalnum(text[dotted - 1]) || strchr("._:", text[dotted - 1])))
+    dotted--;
+  for (guint i = 0; dotted < *start && text[*start - 1] == '.' && i < vocabulary()->len; i++)
+    if (strncmp(g_array_index(vocabulary(), TsCompletion, i).text, text + dotted,
+                (size_t)(*start - dotted)) == 0)
+      *start = dotted;
   const char *word = text + *start;
   size_t length = (size_t)(cursor - *start);
   if (length < 2 || !g_ascii_isalpha(*word) || g_ascii_isalnum(text[cursor]))

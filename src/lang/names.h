@@ -6,6 +6,9 @@
 /* The closest of the language's names and of @extra (may be NULL), if any is close. */
 char *ts_nearest_name(const char *name, const char *const *extra);
 
+/* The known instruction that shares the most qualifiers with @spelling. */
+const char *ts_nearest_instruction(const char *spelling);
+
 /* The closest of @candidates alone. */
 const char *ts_nearest_of(const char *name, const char *const *candidates);
 

@@ -11,7 +11,8 @@ typedef struct {
   const TsToken *token; /* the next one */
   GError **error;
   int depth;
-  int closer; /* of the innermost open bracket, or 0 */
+  int closer;            /* of the innermost open bracket, or 0 */
+  GHashTable *variables; /* after one of these, < compares */
 } Parser;
 
 static TsNode *parse_expression(Parser *parser);
@@ -73,15 +74,19 @@ static bool descend(Parser *parser) {
                     _("nesting is past the limit of %d levels"), TS_MAX_DEPTH);
 }
 
-static TsNode *parse_binding_or_expression(Parser *parser) {
+static TsNode *name_value(Parser *parser, const TsToken *name, TsNode *value) {
+  TsNode binding = {
+      TS_NODE_BINDING,           name->start,           .name = spelling(parser, name),
+      .name_start = name->start, .name_end = name->end, .subject = value};
+  return value ? finish(parser, binding, NULL, 0) : NULL;
+}
+
+static TsNode *parse_argument(Parser *parser) {
   const TsToken *name = parser->token;
   if (name->kind != TS_TOKEN_NAME || name[1].kind != '=')
     return parse_expression(parser);
   parser->token += 2;
-  TsNode binding = {
-      TS_NODE_BINDING,           name->start,           .name = spelling(parser, name),
-      .name_start = name->start, .name_end = name->end, .subject = parse_expression(parser)};
-  return binding.subject ? finish(parser, binding, NULL, 0) : NULL;
+  return name_value(parser, name, parse_expression(parser));
 }
 
 /* Reads from an opening bracket to its partner. */
@@ -97,7 +102,7 @@ static bool parse_list(Parser *parser, GPtrArray *items) {
       return ts_fail_at(parser->error, open->start, open->end, TS_ERROR_SYNTAX,
                         _("unbalanced bracket: this '%c' is never closed; expected '%c'"),
                         open->kind, closer);
-    TsNode *item = parse_binding_or_expression(parser);
+    TsNode *item = parse_argument(parser);
     if (!item)
       return false;
     g_ptr_array_add(items, item);
@@ -116,8 +121,8 @@ static bool at_opener(const Parser *parser, int kind) {
 }
 
 static TsNode *parse_named(Parser *parser, TsNode fields) {
-  static const char namespaces[] =
-      " cute cutlass layout std detail UMMA GMMA SM90 SM100 SM120 SPARSE TMEM LOAD STORE UTCCP ";
+  static const char namespaces[] = " cute cutlass layout std detail UMMA GMMA SM90 SM100 SM120 "
+                                   "SPARSE TMEM LOAD STORE UTCCP BLOCKSCALED SM103 ";
   static const char enumerations[] =
       " Major ScaleIn ScaleOut SparseSel Saturate TmemAllocMode MXF4Format ";
   while (
@@ -144,11 +149,19 @@ static TsNode *parse_named(Parser *parser, TsNode fields) {
   fields.name_end = parser->token[-1].end;
 
   g_autoptr(GPtrArray) arguments = g_ptr_array_new();
-  if (parser->token->kind == '<' && !parse_list(parser, arguments))
+  fields.is_qualified = name->start > fields.start;
+  bool is_variable = !fields.is_qualified &&
+                     g_hash_table_contains(parser->variables, fields.name) &&
+                     parser->token->start > name->end;
+  if (parser->token->kind == '<' && !is_variable && !parse_list(parser, arguments))
     return NULL;
   fields.n_template = (int)arguments->len;
   if ((at_opener(parser, '(') || at_opener(parser, '{')) && !parse_list(parser, arguments))
     return NULL;
+  /* Only the chosen branch is evaluated, as with ?: */
+  if (fields.n_template == 3 && is_one_of(parser, name, " conditional conditional_t "))
+    return finish(parser, (TsNode){TS_NODE_CHOICE, .start = fields.start},
+                  (TsNode *const *)arguments->pdata, 3);
   return finish_list(parser, fields, arguments);
 }
 
@@ -179,6 +192,9 @@ static TsNode *parse_primary(Parser *parser) {
     fields.kind = TS_NODE_TUPLE;
     return parse_list(parser, items) ? finish_list(parser, fields, items) : NULL;
   }
+  case '?':
+    return ts_fail_at(parser->error, token->start, token->end, TS_ERROR_SYNTAX,
+                      _("'?' is a value known only at run time: put a number in its place"));
   default:
     return fail_expected(parser, _("a number, a name or '('"));
   }
@@ -214,7 +230,7 @@ static TsNode *parse_postfix(Parser *parser) {
 
 static TsNode *parse_unary(Parser *parser) {
   const TsToken *token = parser->token;
-  if (token->kind != '-' && token->kind != '~' && token->kind != '+')
+  if (token->kind != '-' && token->kind != '~' && token->kind != '+' && token->kind != '!')
     return parse_postfix(parser);
   if (!descend(parser))
     return NULL;
@@ -228,40 +244,38 @@ static TsNode *parse_unary(Parser *parser) {
 
 static int next_operator(const Parser *parser) {
   const TsToken *token = parser->token;
-  bool shifts = token->kind == '>' && token[1].kind == '>' && token[1].start == token->end &&
-                parser->closer != '>';
-  return shifts ? TS_TOKEN_SHIFT_RIGHT : token->kind;
+  if (token->kind != '>')
+    return token->kind;
+  int joined = token[1].start == token->end ? token[1].kind : 0;
+  return parser->closer == '>' ? 0
+         : joined == '>'       ? TS_TOKEN_SHIFT_RIGHT
+         : joined == '='       ? TS_TOKEN_AT_LEAST
+                               : '>';
 }
 
-/* C and Python agree on these. 0 is no operator. */
+/* C's. 0 is no operator. */
 static int precedence(int kind) {
-  switch (kind) {
-  case '|':
-    return 1;
-  case '^':
-    return 2;
-  case '&':
-    return 3;
-  case TS_TOKEN_SHIFT_LEFT:
-  case TS_TOKEN_SHIFT_RIGHT:
-    return 4;
-  case '+':
-  case '-':
-    return 5;
-  case '*':
-  case '/':
-  case '%':
-  case TS_TOKEN_FLOOR_DIVIDE:
-    return 6;
-  default:
-    return 0;
-  }
+  static const int levels[][5] = {{TS_TOKEN_OR},
+                                  {TS_TOKEN_AND},
+                                  {'|'},
+                                  {'^'},
+                                  {'&'},
+                                  {TS_TOKEN_EQUAL, TS_TOKEN_UNEQUAL},
+                                  {'<', '>', TS_TOKEN_AT_MOST, TS_TOKEN_AT_LEAST},
+                                  {TS_TOKEN_SHIFT_LEFT, TS_TOKEN_SHIFT_RIGHT},
+                                  {'+', '-'},
+                                  {'*', '/', '%', TS_TOKEN_FLOOR_DIVIDE}};
+  for (int level = 0; level < (int)G_N_ELEMENTS(levels); level++)
+    for (const int *candidate = levels[level]; *candidate; candidate++)
+      if (*candidate == kind)
+        return level + 1;
+  return 0;
 }
 
 static TsNode *parse_arithmetic(Parser *parser, int lowest) {
   TsNode *left = parse_unary(parser);
   for (int kind; left && precedence(kind = next_operator(parser)) >= lowest;) {
-    parser->token += kind == TS_TOKEN_SHIFT_RIGHT ? 2 : 1;
+    parser->token += kind == TS_TOKEN_SHIFT_RIGHT || kind == TS_TOKEN_AT_LEAST ? 2 : 1;
     TsNode *operands[] = {left, parse_arithmetic(parser, precedence(kind) + 1)};
     left = operands[1]
                ? finish(parser, (TsNode){TS_NODE_OPERATOR, left->start, .token = kind}, operands, 2)
@@ -270,9 +284,23 @@ static TsNode *parse_arithmetic(Parser *parser, int lowest) {
   return left;
 }
 
+static TsNode *parse_choice(Parser *parser) {
+  TsNode *parts[3] = {parse_arithmetic(parser, 1)};
+  if (!parts[0] || !accept(parser, '?'))
+    return parts[0];
+  if (!descend(parser) || !(parts[1] = parse_choice(parser)))
+    return NULL;
+  if (!accept(parser, ':'))
+    return fail_expected(parser, _("':'"));
+  parts[2] = parse_choice(parser);
+  parser->depth--;
+  return parts[2] ? finish(parser, (TsNode){TS_NODE_CHOICE, .start = parts[0]->start}, parts, 3)
+                  : NULL;
+}
+
 /* print_tensor ends its header with a colon, which starts no stride. */
 static TsNode *parse_layout(Parser *parser) {
-  TsNode *parts[] = {parse_arithmetic(parser, 1), NULL};
+  TsNode *parts[] = {parse_choice(parser), NULL};
   if (!parts[0] || !accept(parser, ':'))
     return parts[0];
   parts[1] = parse_arithmetic(parser, 1);
@@ -298,38 +326,68 @@ static TsNode *parse_expression(Parser *parser) {
     return finish_list(parser, (TsNode){TS_NODE_CHAIN, .start = first->start}, links);
   if (!accept(parser, TS_TOKEN_ARROW))
     return first;
-  TsNode *body = parse_arithmetic(parser, 1);
+  for (int i = 0; first->kind == TS_NODE_TUPLE && i < first->count; i++)
+    if (first->children[i]->kind == TS_NODE_LAYOUT && first->children[i]->children[0]->name)
+      g_hash_table_add(parser->variables, (gpointer)first->children[i]->children[0]->name);
+  TsNode *body = parse_choice(parser);
   return body ? finish(parser, (TsNode){TS_NODE_FORMULA, first->start, .subject = first}, &body, 1)
               : NULL;
 }
 
-/* Skips "let", "using", "static constexpr int", "Layout" and the like before "name =". */
-static void skip_declaration(Parser *parser) {
+/* Where the name of "let x =", "static constexpr int x =" or "auto const &x =" is; or NULL. */
+static const TsToken *declared_name(const Parser *parser) {
   const TsToken *token = parser->token;
-  while (token->kind == TS_TOKEN_NAME && !token[1].starts_line &&
-         (token[1].kind == TS_TOKEN_NAME ||
-          (token[1].kind == TS_TOKEN_SCOPE && token[2].kind == TS_TOKEN_NAME)))
-    token += token[1].kind == TS_TOKEN_NAME ? 1 : 2;
-  if (token->kind == TS_TOKEN_NAME && token[1].kind == '=')
-    parser->token = token;
+  while (token->kind == TS_TOKEN_NAME && !token[1].starts_line) {
+    bool is_joined =
+        token[1].kind == TS_TOKEN_SCOPE || token[1].kind == '&' || token[1].kind == TS_TOKEN_AND;
+    if (token[1 + is_joined].kind != TS_TOKEN_NAME)
+      break;
+    token += 1 + is_joined;
+  }
+  return token->kind == TS_TOKEN_NAME && token[1].kind == '=' ? token : NULL;
 }
 
+/* Statements that hold no layout. */
 static void skip_separators(Parser *parser) {
-  for (;;) {
-    if (is_one_of(parser, parser->token, " using ") &&
-        is_one_of(parser, parser->token + 1, " namespace "))
+  do {
+    const TsToken *token = parser->token;
+    if (is_one_of(parser, token,
+                  " static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V assert printf ") ||
+        (is_one_of(parser, token, " using ") && !declared_name(parser)) ||
+        (is_one_of(parser, token, " print ") && token[1].kind == '(' &&
+         token[2].kind == TS_TOKEN_STRING))
       while (parser->token->kind != ';' && parser->token->kind != TS_TOKEN_END)
         parser->token++;
-    if (!accept(parser, ';'))
-      return;
+  } while (accept(parser, ';'));
+}
+
+static TsNode *parse_statement(Parser *parser) {
+  const TsToken *name = declared_name(parser);
+  if (!name && parser->token->kind == TS_TOKEN_DEFINE && parser->token[1].kind == TS_TOKEN_NAME) {
+    name = parser->token + 1;
+    parser->token += 2;
+    return name_value(parser, name, parse_expression(parser));
   }
+  if (name) {
+    parser->token = name + 2;
+    return name_value(parser, name, parse_expression(parser));
+  }
+  /* "typedef T name;" and "T name;" both name a T. */
+  parser->token += is_one_of(parser, parser->token, " typedef ");
+  TsNode *value = parse_expression(parser);
+  name = parser->token;
+  if (!value || name->kind != TS_TOKEN_NAME || name->starts_line || name[1].kind != ';')
+    return value;
+  parser->token++;
+  return name_value(parser, name, value);
 }
 
 const TsNode *ts_parse(TsArena *arena, const char *text, GError **error) {
   g_autoptr(GArray) tokens = ts_lex(text, error);
   if (!tokens)
     return NULL;
-  Parser parser = {arena, text, &g_array_index(tokens, TsToken, 0), error, 0, 0};
+  g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
+  Parser parser = {arena, text, &g_array_index(tokens, TsToken, 0), error, .variables = variables};
   g_autoptr(GPtrArray) statements = g_ptr_array_new();
   const TsNode *last = NULL;
   for (skip_separators(&parser); parser.token->kind != TS_TOKEN_END; skip_separators(&parser)) {
@@ -337,12 +395,16 @@ const TsNode *ts_parse(TsArena *arena, const char *text, GError **error) {
       return ts_fail_at(error, parser.token->start, parser.token->end, TS_ERROR_SYNTAX,
                         _("more text follows the expression: give one layout, or name the earlier "
                           "ones with let"));
-    skip_declaration(&parser);
-    if (!(last = parse_binding_or_expression(&parser)))
+    if (!(last = parse_statement(&parser)))
       return NULL;
     g_ptr_array_add(statements, (gpointer)last);
-    int next = parser.token->kind;
-    if (next != TS_TOKEN_END && next != ';' && !parser.token->starts_line)
+    if (last->kind == TS_NODE_BINDING)
+      g_hash_table_add(variables, (gpointer)last->name);
+    const TsToken *next = parser.token;
+    if (last->kind == TS_NODE_BINDING && next->kind == ',' && next[1].kind == TS_TOKEN_NAME &&
+        next[2].kind == '=')
+      parser.token++;
+    else if (next->kind != TS_TOKEN_END && next->kind != ';' && !next->starts_line)
       return fail_expected(&parser, _("the end of the expression"));
   }
   if (!last)

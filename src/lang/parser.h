@@ -11,6 +11,7 @@ typedef enum {
   TS_NODE_APPLY,       /* subject(children) */
   TS_NODE_TUPLE,
   TS_NODE_OPERATOR,         /* one or two children */
+  TS_NODE_CHOICE,           /* condition ? a : b */
   TS_NODE_LAYOUT,           /* shape : stride */
   TS_NODE_CHAIN,            /* a o b o c */
   TS_NODE_SWIZZLED_POINTER, /* subject is the swizzle, value the pointer */
@@ -26,7 +27,8 @@ struct TsNode {
   int height;
   const char *name;
   int name_start, name_end;
-  int token; /* of an operator */
+  bool is_qualified; /* it had a namespace, so it is no variable */
+  int token;         /* of an operator */
   const TsValue *value;
   TsNode *subject;
   TsNode **children;

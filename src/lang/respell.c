@@ -8,6 +8,8 @@ static char *spell(const TsDocument *document, const char *const *arguments, con
   for (int i = 0; arguments[i]; i++)
     g_string_append_printf(text, "%c%s%s", i ? ',' : '<', arguments[i],
                            arguments[i + 1] ? "" : ">");
+  g_autoptr(TsArena) arena = ts_arena_new();
+  g_string_append(text, ts_entry_spell_operands(arena, entry, &document->request));
   if (extent)
     g_string_append_printf(text, "(extent=(%" PRId64 ",%" PRId64 ")", extent[0], extent[1]);
   if (extent && stride)

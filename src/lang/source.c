@@ -18,7 +18,7 @@ static bool has_syntax(const char *line, const char *end) {
     bool dotted = *p == '.' && p + 1 < end && g_ascii_isalnum(p[1]);
     if (call || assigns || dotted || *p == '{' || (number && (!last || strchr("(<:", last))))
       return true;
-    if (*p == '/' && p[1] == '*')
+    if ((*p == '/' && p[1] == '*') || g_str_has_prefix(p, "#define"))
       return true;
     last = g_ascii_isspace(*p) ? last : *p;
   }

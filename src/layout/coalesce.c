@@ -37,5 +37,7 @@ const TsLayout *ts_filter_zeros(TsAlgebra *algebra, const TsLayout *layout) {
 }
 
 const TsLayout *ts_filter(TsAlgebra *algebra, const TsLayout *layout, const TsValue *profile) {
-  return ts_coalesce(algebra, ts_filter_zeros(algebra, layout), profile);
+  if (layout && profile && profile->kind == TS_TUPLE)
+    return ts_by_mode(algebra, layout, profile, ts_filter, true);
+  return ts_coalesce(algebra, ts_filter_zeros(algebra, layout), NULL);
 }

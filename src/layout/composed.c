@@ -1,7 +1,7 @@
 #include "layout/composed.h"
 
 #include "layout/law.h"
-#include "layout/modes.h"
+#include "layout/tiling.h"
 
 bool ts_check_tiler(TsAlgebra *algebra, const TsValue *value) {
   if (value->kind == TS_TUPLE) {
@@ -59,7 +59,6 @@ const TsValue *ts_compose_offset(TsAlgebra *algebra, const TsValue *outer, const
   return ts_value_chain(algebra->arena, outer, offset->integer, inner);
 }
 
-/* CuTe drops a swizzle of no bits when nothing else is attached to it. */
 static const TsValue *swizzled(TsArena *arena, TsSwizzle swizzle, const TsLayout *layout) {
   if (swizzle.bits == 0)
     return ts_value_layout(arena, layout);
@@ -118,6 +117,14 @@ const TsValue *ts_compose_values(TsAlgebra *algebra, const TsValue *outer, const
   if (outer->kind == TS_LAYOUT &&
       (inner->kind == TS_SWIZZLE || (ts_value_is_swizzled(inner) && inner->offset == 0)))
     return layout_after_swizzled(algebra, outer, inner);
+  if (outer->kind == TS_COMPOSED && (inner->kind == TS_COMPOSED || inner->kind == TS_SWIZZLE)) {
+    const TsValue *bare = ts_in_elements(algebra, outer);
+    const TsValue *rest =
+        ts_compose_values(algebra, bare->kind == TS_COMPOSED ? bare->inner : bare, inner);
+    return rest && bare->kind == TS_COMPOSED
+               ? ts_value_chain(algebra->arena, bare->outer, bare->offset, rest)
+               : rest;
+  }
   if (is_function(outer) && inner->kind == TS_COMPOSED)
     return ts_value_chain(algebra->arena, outer, 0, inner);
   if (!outer->layout)
@@ -141,12 +148,60 @@ const TsValue *ts_invert_value(TsAlgebra *algebra, const TsValue *value, bool le
   const TsValue *result = move_swizzle_out(algebra, inverse, ts_value_element_swizzle(value));
   if (!result)
     return NULL;
+  if (!left && !ts_law_within(algebra, result, value->layout->size))
+    return NULL;
   const TsValue *round_trip = ts_value_chain(arena, value, 0, result);
   bool decided = left
                      ? ts_law_same(algebra, ts_value_chain(arena, round_trip, 0, value), value)
                      : ts_law_same(algebra, round_trip,
                                    ts_value_layout(arena, ts_layout_leaf(arena, inverse->size, 1)));
   return decided ? result : NULL;
+}
+
+const TsLayout *ts_max_common_values(TsAlgebra *algebra, const TsValue *a, const TsValue *b,
+                                     bool shared_swizzle) {
+  const TsValue *const sides[] = {ts_in_elements(algebra, a), ts_in_elements(algebra, b)};
+  int64_t vector = TS_HUGE;
+  for (int i = 0; i < 2; i++) {
+    if (sides[i]->kind != TS_LAYOUT && !ts_value_is_swizzled(sides[i]))
+      return ts_fail(algebra->error, TS_ERROR_INVALID,
+                     _("expected a plain or swizzled layout, not %s"),
+                     ts_value_excerpt(algebra->arena, sides[i]));
+    if (sides[i]->kind == TS_COMPOSED)
+      vector = MIN(vector, INT64_C(1) << sides[i]->outer->swizzle.base);
+  }
+  if (shared_swizzle && sides[0]->kind == TS_COMPOSED && sides[1]->kind == TS_COMPOSED &&
+      memcmp(&sides[0]->outer->swizzle, &sides[1]->outer->swizzle, sizeof(TsSwizzle)) == 0)
+    vector = TS_HUGE;
+  int first = sides[0]->kind == TS_LAYOUT && sides[1]->kind == TS_COMPOSED;
+  const TsLayout *common =
+      ts_max_common_layout(algebra, sides[first]->layout, sides[!first]->layout);
+  if (common && vector < common->size)
+    common = ts_compose_layouts(algebra, common, ts_layout_leaf(algebra->arena, vector, 1));
+  for (int i = 0; common && i < 2; i++)
+    if (sides[i]->kind == TS_COMPOSED && vector != TS_HUGE &&
+        ts_floor_mod(sides[i]->offset, vector) + common->size > vector)
+      ts_law_breach(algebra, _("the offset puts the run across two of the swizzle's vectors"));
+  return common;
+}
+
+const TsValue *ts_swizzled_product(TsAlgebra *algebra, const TsLayout *block,
+                                   const TsValue *tiler) {
+  TsArena *arena = algebra->arena;
+  const TsLayout *plain = ts_logical_product(algebra, block, tiler->inner);
+  const TsLayout *room =
+      ts_complement(algebra, block,
+                    ts_layout_leaf(arena, ts_mul(block->size, ts_layout_cosize(tiler->layout)), 0));
+  const TsValue *moved =
+      plain && room ? move_swizzle_out(algebra, room, ts_value_element_swizzle(tiler)) : NULL;
+  const TsValue *result = moved ? ts_value_with_layout(arena, moved, plain) : NULL;
+  if (!result)
+    return NULL;
+  const TsValue *repeats = ts_value_with_layout(arena, moved, plain->modes[1]);
+  return ts_law_same(algebra, repeats,
+                     ts_value_chain(arena, ts_value_layout(arena, room), 0, tiler))
+             ? result
+             : NULL;
 }
 
 const TsValue *ts_recast_value(TsAlgebra *algebra, const TsValue *value, int64_t wider,
@@ -179,9 +234,7 @@ const TsValue *ts_recast_value(TsAlgebra *algebra, const TsValue *value, int64_t
   const TsValue *outer = ts_recast_value(algebra, value->outer, wider, narrower);
   if (!outer)
     return NULL;
-  return value->offset
-             ? ts_value_composed(arena, outer, ts_mul(value->offset / wider, narrower), 0, layout)
-             : swizzled(arena, outer->swizzle, layout);
+  return ts_value_composed(arena, outer, ts_mul(value->offset / wider, narrower), 0, layout);
 }
 
 const TsValue *ts_make_tensor(TsAlgebra *algebra, TsPointer pointer, const TsValue *layout) {

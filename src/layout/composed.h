@@ -20,6 +20,14 @@ const TsValue *ts_in_elements(TsAlgebra *algebra, const TsValue *value);
 
 const TsValue *ts_invert_value(TsAlgebra *algebra, const TsValue *value, bool left);
 
+/* The indices over which both count up by one; a swizzle ends that run at its vector. With
+ * @shared_swizzle, one that both have does not. */
+const TsLayout *ts_max_common_values(TsAlgebra *algebra, const TsValue *a, const TsValue *b,
+                                     bool shared_swizzle);
+
+/* logical_product(block, swizzled tiler): the swizzle moves to the bits that number the repeats. */
+const TsValue *ts_swizzled_product(TsAlgebra *algebra, const TsLayout *block, const TsValue *tiler);
+
 /* Upcasts by @wider, then downcasts by @narrower. */
 const TsValue *ts_recast_value(TsAlgebra *algebra, const TsValue *value, int64_t wider,
                                int64_t narrower);
@@ -27,6 +35,11 @@ const TsValue *ts_recast_value(TsAlgebra *algebra, const TsValue *value, int64_t
 /* value(coordinate with i in its _ modes) = *offset + R(i). */
 const TsValue *ts_slice_value(TsAlgebra *algebra, const TsValue *value, const TsValue *coordinate,
                               int64_t *offset);
+
+/* A slice that keeps its start, as a tensor's does: as an offset under the swizzle, if need be
+ * under one of no bits. */
+const TsValue *ts_slice_in_place(TsAlgebra *algebra, const TsValue *value,
+                                 const TsValue *coordinate);
 
 /* pointer o layout. */
 const TsValue *ts_make_tensor(TsAlgebra *algebra, TsPointer pointer, const TsValue *layout);

@@ -119,11 +119,15 @@ const TsLayout *ts_nullspace(TsAlgebra *algebra, const TsLayout *layout) {
 }
 
 const TsLayout *ts_max_common_layout(TsAlgebra *algebra, const TsLayout *a, const TsLayout *b) {
+  TsArena *arena = algebra->arena;
+  /* Only the first mode of this composition is used, so only that one need be lawful. */
+  TsAlgebra lenient = {arena, algebra->error, .breach.reason = ""};
   const TsLayout *inverse = ts_right_inverse(algebra, b);
-  const TsLayout *common = ts_coalesce(algebra, ts_compose_layouts(algebra, a, inverse), NULL);
-  if (!common)
-    return NULL;
-  if (common->modes[0]->stride != 1)
-    return ts_layout_leaf(algebra->arena, 1, 0);
-  return ts_compose_layouts(algebra, inverse, common->modes[0]);
+  const TsLayout *common = ts_coalesce(algebra, ts_compose_layouts(&lenient, a, inverse), NULL);
+  if (!common || common->modes[0]->stride != 1)
+    return common ? ts_layout_leaf(arena, 1, 0) : NULL;
+  const TsLayout *result = ts_compose_layouts(algebra, inverse, common->modes[0]);
+  const TsValue *offsets = ts_value_composed(arena, ts_value_layout(arena, a), 0, 0, result);
+  return offsets && ts_law_same(algebra, offsets, ts_value_layout(arena, common->modes[0])) ? result
+                                                                                            : NULL;
 }

@@ -39,6 +39,18 @@ bool ts_law_same(TsAlgebra *algebra, const TsValue *claimed, const TsValue *trut
   return affordable;
 }
 
+bool ts_law_within(TsAlgebra *algebra, const TsValue *claimed, int64_t size) {
+  if (!ts_check_work(claimed->layout->size, algebra->error))
+    return false;
+  for (int64_t i = 0; i < claimed->layout->size && !algebra->breach.reason; i++)
+    if ((uint64_t)ts_value_at(claimed, i) >= (uint64_t)size)
+      ts_law_breach(algebra, ts_format(algebra->arena,
+                                       _("element %" PRId64 " is %" PRId64
+                                         ", which is no index of the layout"),
+                                       i, ts_value_at(claimed, i)));
+  return true;
+}
+
 const TsValue *ts_algebra_finish(TsAlgebra *algebra, const TsValue *result) {
   if (!ts_value_check(result, algebra->error))
     return NULL;
@@ -48,7 +60,12 @@ const TsValue *ts_algebra_finish(TsAlgebra *algebra, const TsValue *result) {
           ts_value_text(algebra->arena, result), algebra->breach.reason);
   if (algebra->error && algebra->breach.claimed) {
     TsErrorPrivate *details = ts_error_details(*algebra->error);
-    details->claimed = g_strdup(ts_value_text(algebra->arena, algebra->breach.claimed));
+    /* One mode may have come out as several. In brackets it is drawn in the shape of the truth. */
+    const TsValue *claimed = algebra->breach.claimed;
+    if (algebra->breach.truth->layout->is_leaf && !claimed->layout->is_leaf)
+      claimed = ts_value_with_layout(algebra->arena, claimed,
+                                     ts_layout_nest(algebra->arena, &claimed->layout, 1));
+    details->claimed = g_strdup(ts_value_text(algebra->arena, claimed));
     details->truth = g_strdup(ts_value_text(algebra->arena, algebra->breach.truth));
   }
   return NULL;

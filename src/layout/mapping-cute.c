@@ -199,7 +199,10 @@ TsMapping *ts_mapping_from_value(TsArena *arena, const TsValue *value, TsDType d
   describe_swizzle(self, arena);
   if (value->kind == TS_LAYOUT && value->fragment) {
     ts_mapping_set_fragment(mapping, value->fragment);
-    mapping->axes[0].name = _("thread");
+    TsHolder holder = value->fragment->holder;
+    mapping->axes[0].name = holder == TS_HELD_BY_CTA    ? "CTA"
+                            : holder == TS_HELD_BY_WARP ? _("warp")
+                                                        : _("thread");
     mapping->axes[1].name = _("value");
   }
   if (!find_bounds(self, error) ||

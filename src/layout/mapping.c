@@ -100,6 +100,7 @@ int ts_mapping_vector_axis(const TsMapping *mapping) {
 void ts_mapping_set_fragment(TsMapping *mapping, const TsFragment *fragment) {
   mapping->target = TS_TARGET_TILE;
   mapping->fragment = *fragment;
+  mapping->first_across = fragment->first_across;
   for (int i = 0; i < 2; i++) {
     mapping->tile[i] = (TsAxis){.name = fragment->axis_names[i], .size = fragment->extents[i]};
     /* Tensor cores build their tiles from 8 x 8 blocks. */

@@ -119,7 +119,7 @@ const TsLayout *ts_splice(TsAlgebra *algebra, const TsLayout *layout, int begin,
 
 const TsLayout *ts_group(TsAlgebra *algebra, const TsLayout *layout, int64_t begin, int64_t end) {
   if (layout && begin == end && begin >= 0 && begin <= layout->rank)
-    return layout;
+    return ts_layout_nest(algebra->arena, layout->modes, layout->rank);
   const TsLayout *group = ts_take(algebra, layout, begin, end);
   return group ? ts_splice(algebra, layout, (int)begin, (int)begin + group->rank, group, 1) : NULL;
 }

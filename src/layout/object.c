@@ -24,6 +24,17 @@ void ts_object_add_fact(TsObject *object, const char *name, const char *text) {
 }
 
 const TsValue *ts_object_member(const TsObject *object, const char *name) {
+  static const char *const synonyms[][2] = {{"LayoutA_TV", "ALayout"},
+                                            {"LayoutB_TV", "BLayout"},
+                                            {"LayoutC_TV", "CLayout"},
+                                            {"AtomShape_MNK", "Shape_MNK"},
+                                            {"AtomThrID", "ThrID"},
+                                            {"BitLayoutSrc", "SrcLayout"},
+                                            {"BitLayoutDst", "DstLayout"},
+                                            {"BitLayoutRef", "RefLayout"},
+                                            {"get_thr_layout_vmnk", "ThrLayoutVMNK"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(synonyms); i++)
+    name = g_str_equal(name, synonyms[i][0]) ? synonyms[i][1] : name;
   for (int i = 0; i < object->n_members; i++)
     if (g_str_equal(object->members[i].name, name))
       return object->members[i].value;

@@ -3,9 +3,9 @@
 
 #include "layout/value.h"
 
-#define TS_MAX_OPERANDS 6
-#define TS_MAX_MEMBERS 16
-#define TS_MAX_FACTS 16
+#define TS_MAX_OPERANDS 8
+#define TS_MAX_MEMBERS 32
+#define TS_MAX_FACTS 32
 
 typedef enum {
   TS_ROLE_ALONE,
@@ -27,7 +27,7 @@ typedef struct {
   const char *name, *text;
 } TsFact;
 
-typedef enum { TS_OBJECT_MMA, TS_OBJECT_COPY, TS_OBJECT_OTHER } TsObjectKind;
+typedef enum { TS_OBJECT_MMA, TS_OBJECT_COPY, TS_OBJECT_THREAD, TS_OBJECT_OTHER } TsObjectKind;
 
 struct TsObject {
   TsObjectKind kind;
@@ -39,7 +39,8 @@ struct TsObject {
     const TsValue *value;
   } members[TS_MAX_MEMBERS]; /* what :: and . reach */
   TsFact facts[TS_MAX_FACTS];
-  const void *details; /* the kind's own */
+  const char *highlight; /* a selection to show it with; may be NULL */
+  const void *details;   /* the kind's own */
 };
 
 TsObject *ts_object_new(TsArena *arena, TsObjectKind kind, const char *text);

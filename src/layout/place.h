@@ -33,9 +33,20 @@ static inline int64_t ts_tmem_column(const TsMapping *mapping, int64_t offset) {
 static inline int64_t ts_tmem_lane_stride(int bits) { return (INT64_C(1) << 21) / bits; }
 
 /* The rest is for thread-value mappings. */
+static inline bool ts_has_threads(const TsMapping *mapping) {
+  return mapping->target == TS_TARGET_TILE && mapping->fragment.holder <= TS_HELD_BY_ADDRESS;
+}
+
+/* A CTA or a warp, if those are the holders. */
 static inline int64_t ts_thread(const TsMapping *mapping, int64_t element) {
   int64_t index = element % mapping->axes[0].size;
   return mapping->fragment.thread_ids ? ts_layout_at(mapping->fragment.thread_ids, index) : index;
+}
+
+static inline const char *ts_holder_prefix(const TsMapping *mapping) {
+  return mapping->fragment.holder == TS_HELD_BY_CTA    ? "CTA"
+         : mapping->fragment.holder == TS_HELD_BY_WARP ? "W"
+                                                       : "T";
 }
 
 static inline int ts_warp_size(const TsMapping *mapping) {

@@ -36,7 +36,7 @@ const TsLayout *ts_upcast(TsAlgebra *algebra, const TsLayout *layout, int64_t fa
 
 static const TsLayout *downcast_leaf(const TsLayout *leaf, void *data) {
   Recast *self = data;
-  if (ABS(leaf->stride) != 1)
+  if (leaf->stride != 1)
     return ts_layout_leaf(self->algebra->arena, leaf->size, ts_mul(leaf->stride, self->factor));
   self->widened++;
   return ts_layout_leaf(self->algebra->arena, ts_mul(leaf->size, self->factor), leaf->stride);

@@ -74,29 +74,32 @@ static const TsValue *slice_composed(TsAlgebra *algebra, const TsValue *value, c
                                                                                         : NULL;
 }
 
-static const TsValue *slice_tensor(TsAlgebra *algebra, const TsValue *tensor,
-                                   const TsValue *coordinate) {
+const TsValue *ts_slice_in_place(TsAlgebra *algebra, const TsValue *value,
+                                 const TsValue *coordinate) {
   int64_t index;
-  const TsLayout *open = ts_slice(algebra, tensor->layout, coordinate, false, &index);
+  const TsLayout *open = ts_slice(algebra, value->layout, coordinate, false, &index);
   if (!open)
     return NULL;
-  /* A tensor keeps its place in memory, so the slice's start stays inside as an offset. */
   TsArena *arena = algebra->arena;
-  const TsValue *whole = ts_in_elements(algebra, tensor->pointee);
-  int64_t base = ts_layout_at(tensor->layout, index);
-  const TsValue *part = ts_value_layout(arena, open);
-  if (whole->kind == TS_COMPOSED)
-    part = restrict_to(arena, whole, open, base);
-  else if (base != 0)
-    part = ts_value_composed(arena, ts_value_swizzle(arena, (TsSwizzle){0}), base, 0, open);
-  return ts_make_tensor(algebra, tensor->pointer, part);
+  int64_t base = ts_layout_at(value->layout, index);
+  if (base == 0)
+    return ts_value_with_layout(arena, value, open);
+  const TsValue *whole = ts_in_elements(algebra, value->kind == TS_TENSOR ? value->pointee : value);
+  const TsValue *part =
+      whole->kind == TS_COMPOSED
+          ? restrict_to(arena, whole, open, base)
+          : ts_value_composed(arena, ts_value_swizzle(arena, (TsSwizzle){0}), base, 0, open);
+  if (value->kind == TS_COMPOSED && value->flag_bits)
+    return ts_make_tensor(algebra, (TsPointer){.space = TS_SPACE_SHARED, .bits = value->flag_bits},
+                          part);
+  return value->kind == TS_TENSOR ? ts_make_tensor(algebra, value->pointer, part) : part;
 }
 
 const TsValue *ts_slice_value(TsAlgebra *algebra, const TsValue *value, const TsValue *coordinate,
                               int64_t *offset) {
   *offset = 0;
   if (value->kind == TS_TENSOR)
-    return slice_tensor(algebra, value, coordinate);
+    return ts_slice_in_place(algebra, value, coordinate);
   int64_t index, fixed_index;
   const TsLayout *open = ts_slice(algebra, value->layout, coordinate, false, &index);
   if (!open)

@@ -75,7 +75,10 @@ const TsValue *ts_value_chain(TsArena *arena, const TsValue *outer, int64_t offs
 }
 
 const TsValue *ts_value_with_layout(TsArena *arena, const TsValue *value, const TsLayout *layout) {
-  if (!layout || value->kind == TS_LAYOUT)
+  /* CuTe drops a swizzle of no bits when nothing else is attached to it. */
+  bool is_idle = ts_value_is_swizzled(value) && !value->outer->swizzle.bits && !value->offset &&
+                 !value->flag_bits;
+  if (!layout || value->kind == TS_LAYOUT || is_idle)
     return ts_value_layout(arena, layout);
   TsValue fields = *value;
   if (value->kind == TS_TENSOR)

@@ -33,14 +33,24 @@ typedef struct {
   int64_t address; /* bytes, or lane << 16 | column in tensor memory */
 } TsPointer;
 
+/* What the first mode of a fragment counts, and how that holds the values. */
+typedef enum {
+  TS_HELD_IN_REGISTERS,
+  TS_HELD_BY_ADDRESS, /* each thread gives the address of its values */
+  TS_HELD_IN_COMMON,  /* all threads name the same memory, so no one of them is shown */
+  TS_HELD_BY_CTA,
+  TS_HELD_BY_WARP,
+} TsHolder;
+
 /* Says that a layout maps (thread, value) to the column-major index in a tile. */
 typedef struct {
   int64_t extents[2];
   const char *axis_names[2];
   TsDType dtype;
   const TsLayout *thread_ids; /* thread index to lane; NULL for the identity */
-  bool in_memory;             /* the threads address these values; no register holds them */
-  int warp_size;              /* 0 means 32 */
+  TsHolder holder;
+  bool first_across; /* the first axis is drawn horizontally */
+  int warp_size;     /* 0 means 32 */
 } TsFragment;
 
 struct TsValue {

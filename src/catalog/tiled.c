@@ -1,0 +1,268 @@
+#include "catalog/tiled.h"
+
+#include "layout/modes.h"
+#include "layout/tiling.h"
+
+static const TsValue *wildcard(TsArena *arena) {
+  return ts_value_new(arena, (TsValue){.kind = TS_WILDCARD});
+}
+
+static const TsValue *pair(TsArena *arena, const TsValue *first, const TsValue *second) {
+  return ts_value_tuple(arena, (const TsValue *[]){first, second}, 2);
+}
+
+static const TsLayout *zipped_divide(TsAlgebra *algebra, const TsLayout *layout,
+                                     const TsValue *tiler) {
+  return ts_regroup(algebra, ts_logical_divide(algebra, layout, tiler), tiler, TS_ZIPPED);
+}
+
+/* layout.compose(first, _) */
+static const TsLayout *compose_first(TsAlgebra *algebra, const TsLayout *layout,
+                                     const TsValue *first) {
+  return first ? ts_compose(algebra, layout, pair(algebra->arena, first, wildcard(algebra->arena)))
+               : NULL;
+}
+
+/* CuTe's repeat<N>(_), which is _ itself for 1. */
+static const TsValue *wildcards(TsArena *arena, int count) {
+  const TsValue **items = ts_new(arena, const TsValue *, count + 1);
+  for (int i = 0; i <= count; i++)
+    items[i] = wildcard(arena);
+  return count == 1 ? items[0] : ts_value_tuple(arena, items, count);
+}
+
+static int64_t size_of(const TsValue *mode) {
+  int64_t size = mode->kind == TS_TUPLE ? 1 : mode->layout ? mode->layout->size : mode->integer;
+  for (int i = 0; mode->kind == TS_TUPLE && i < mode->count; i++)
+    size = ts_mul(size, size_of(mode->items[i]));
+  return size;
+}
+
+const TsLayout *ts_mma_split(TsAlgebra *algebra, const TsMma *tiled, int operand,
+                             const TsLayout *layout) {
+  TsArena *arena = algebra->arena;
+  const int *axes = ts_operand_axes[operand];
+  const int64_t atom[] = {tiled->shape[axes[0]], tiled->shape[axes[1]]};
+  const int64_t warps[] = {tiled->threads_vmnk->modes[axes[0] + 1]->size,
+                           tiled->threads_vmnk->modes[axes[1] + 1]->size};
+  layout = ts_logical_divide(algebra, layout,
+                             pair(arena, tiled->tile->items[axes[0]], tiled->tile->items[axes[1]]));
+  layout = zipped_divide(algebra, layout, ts_value_integers(arena, atom, 2));
+  layout = compose_first(algebra, layout, ts_value_layout(arena, tiled->layouts[operand]));
+  return zipped_divide(algebra, layout,
+                       pair(arena, wildcard(arena), ts_value_integers(arena, warps, 2)));
+}
+
+const TsValue *ts_mma_coordinate(TsAlgebra *algebra, const TsMma *tiled, int operand,
+                                 int64_t thread, const TsLayout *split) {
+  TsArena *arena = algebra->arena;
+  const TsLayout *threads = tiled->threads_vmnk, *inverse = ts_left_inverse(algebra, threads);
+  int64_t index = inverse && thread >= 0 ? ts_layout_at(inverse, thread) : -1;
+  if (inverse && (index < 0 || index >= threads->size || ts_layout_at(threads, index) != thread))
+    return ts_fail(algebra->error, TS_ERROR_INVALID,
+                   _("thread %" PRId64 " takes no part in this MMA"), thread);
+  int64_t vmnk[4];
+  for (int i = 0; inverse && i < 4; index /= threads->modes[i++]->size)
+    vmnk[i] = index % threads->modes[i]->size;
+  if (!inverse || !split)
+    return NULL;
+  const int64_t warp[] = {vmnk[ts_operand_axes[operand][0] + 1],
+                          vmnk[ts_operand_axes[operand][1] + 1]};
+  return pair(arena,
+              pair(arena, ts_value_integer(arena, vmnk[0]), ts_value_integers(arena, warp, 2)),
+              pair(arena, wildcard(arena), wildcards(arena, split->modes[1]->modes[1]->rank)));
+}
+
+static const TsLayout *whole_tile(TsAlgebra *algebra, const TsMma *tiled, int operand,
+                                  const int64_t shape[3]) {
+  TsArena *arena = algebra->arena;
+  const int *axes = ts_operand_axes[operand];
+  const TsLayout *threads = tiled->threads_vmnk;
+  const TsLayout *tile = ts_make_layout(
+      algebra, ts_value_integers(arena, (int64_t[]){shape[axes[0]], shape[axes[1]]}, 2), NULL);
+  const TsLayout *split = ts_mma_split(algebra, tiled, operand, tile);
+  if (operand != TS_OPERAND_C) {
+    /* The warps along the axis that this operand lacks all hold the same. */
+    const TsLayout *repeat = ts_layout_pair(
+        arena, ts_layout_leaf(arena, threads->modes[1]->size, operand == TS_OPERAND_A),
+        ts_layout_leaf(arena, threads->modes[2]->size, operand == TS_OPERAND_B));
+    split = compose_first(
+        algebra, split,
+        pair(arena, wildcard(arena), pair(arena, ts_value_layout(arena, repeat), wildcard(arena))));
+  }
+  const TsLayout *all = ts_layout_pair(arena, threads, ts_complement(algebra, threads, NULL));
+  const TsLayout *first =
+      ts_layout_pair(arena, ts_layout_leaf(arena, threads->size, 1), ts_layout_leaf(arena, 1, 0));
+  const TsLayout *by_thread =
+      split ? ts_compose_layouts(algebra, first, ts_right_inverse(algebra, all)) : NULL;
+  return compose_first(algebra, split, ts_value_layout(arena, by_thread));
+}
+
+static bool settle_tile(TsAlgebra *algebra, TsMma *mma, const TsValue *tile, int64_t shape[3]) {
+  const TsValue *modes[3];
+  if (tile && tile->kind == TS_TUPLE && tile->count > 3)
+    return ts_fail(algebra->error, TS_ERROR_INVALID,
+                   _("the tile of an MMA has three modes: M, N and K"));
+  for (int i = 0; i < 3; i++) {
+    int64_t covered = ts_mul(mma->shape[i], mma->threads_vmnk->modes[i + 1]->size);
+    modes[i] = !tile                    ? NULL
+               : tile->kind != TS_TUPLE ? (i ? NULL : tile)
+               : i < tile->count        ? tile->items[i]
+                                        : NULL;
+    if (!modes[i] || modes[i]->kind == TS_WILDCARD)
+      modes[i] = ts_value_integer(algebra->arena, covered);
+    shape[i] = modes[i]->kind == TS_TUPLE ? 1 : size_of(modes[i]);
+    if (shape[i] % covered != 0)
+      return ts_fail(
+          algebra->error, TS_ERROR_INVALID,
+          _("the tile's %c, %s, is not a multiple of the %" PRId64 " that the atoms cover"),
+          "MNK"[i], ts_value_excerpt(algebra->arena, modes[i]), covered);
+  }
+  mma->tile = ts_value_tuple(algebra->arena, modes, 3);
+  return true;
+}
+
+static TsObject *derive(TsArena *arena, const TsObject *atom, const char *text, const void *details,
+                        size_t size) {
+  TsObject *object = ts_arena_copy(arena, atom, sizeof *atom);
+  object->text = text;
+  object->details = ts_arena_copy(arena, details, size);
+  object->n_operands = 0;
+  return object;
+}
+
+TsObject *ts_tile_mma(TsAlgebra *algebra, const TsObject *atom, const TsLayout *atoms,
+                      const TsValue *tile, const char *text) {
+  static const char *const members[] = {"get_layoutA_TV", "get_layoutB_TV", "get_layoutC_TV"};
+  TsArena *arena = algebra->arena;
+  TsMma mma = *(const TsMma *)atom->details;
+  if (mma.threads_vmnk || (atoms && atoms->rank > 3))
+    return ts_fail(algebra->error, TS_ERROR_INVALID,
+                   _("expected an MMA atom, and a layout of atoms along M, N and K"));
+  const TsValue *repeats =
+      ts_value_layout(arena, ts_pad_rank(algebra, atoms ? atoms : ts_layout_leaf(arena, 1, 0), 3));
+  mma.threads_vmnk =
+      ts_regroup(algebra, ts_logical_product(algebra, mma.thread_ids, repeats), repeats, TS_TILED);
+  int64_t shape[3];
+  if (!mma.threads_vmnk || !settle_tile(algebra, &mma, tile, shape))
+    return NULL;
+
+  TsObject *object = derive(arena, atom, text, &mma, sizeof mma);
+  ts_object_add_fact(
+      object, _("Tile"),
+      ts_format(arena, "%" PRId64 " × %" PRId64 " × %" PRId64, shape[0], shape[1], shape[2]));
+  ts_object_add_member(object, "ThrLayoutVMNK", ts_value_layout(arena, mma.threads_vmnk));
+  ts_object_add_member(object, "tile_shape", ts_value_integers(arena, shape, 3));
+  for (int i = 0; i < 3; i++) {
+    const TsValue *fragment =
+        ts_mma_fragment(algebra, &mma, i, whole_tile(algebra, &mma, i, shape), shape);
+    if (!fragment)
+      return NULL;
+    ts_object_add_member(object, members[i], fragment);
+    ts_mma_add_operand(algebra, object, &mma, i, fragment);
+  }
+  return object;
+}
+
+/* From (tile, rest) to (thread, value, rest), for one side of the copy. */
+static const TsLayout *to_threads(TsAlgebra *algebra, const TsCopy *tiled, int side,
+                                  const TsLayout *divided) {
+  TsArena *arena = algebra->arena;
+  const TsLayout *reference = ts_copy_in_values(algebra, tiled, tiled->reference);
+  const TsLayout *wanted =
+      reference ? ts_copy_in_values(algebra, tiled, side ? tiled->destination : tiled->source)
+                : NULL;
+  const TsLayout *rearranged =
+      wanted ? ts_compose_layouts(algebra, ts_right_inverse(algebra, reference), wanted) : NULL;
+  if (!rearranged)
+    return NULL;
+  const int64_t atom[] = {reference->modes[0]->size, reference->modes[1]->size};
+  for (int i = 0; i < 2; i++)
+    if (tiled->tiled_tv->modes[i]->size % atom[i] != 0)
+      return ts_fail(algebra->error, TS_ERROR_INVALID,
+                     i ? _("the atom moves %" PRId64
+                           " values for each thread, which does not divide the %" PRId64
+                           " of the tiled copy")
+                       : _("the atom takes %" PRId64 " threads, which does not divide the %" PRId64
+                           " of the tiled copy"),
+                     atom[i], tiled->tiled_tv->modes[i]->size);
+  const TsLayout *atoms =
+      zipped_divide(algebra, tiled->tiled_tv, ts_value_integers(arena, atom, 2));
+  const TsValue *one = ts_value_integer(arena, 1);
+  const TsLayout *by_thread = ts_coalesce(
+      algebra, ts_zip(algebra, compose_first(algebra, atoms, ts_value_layout(arena, rearranged))),
+      pair(arena, one, pair(arena, one, one)));
+  const TsLayout *split = compose_first(algebra, divided, ts_value_layout(arena, by_thread));
+  return split ? ts_layout_nest(arena,
+                                (const TsLayout *[]){split->modes[0]->modes[0],
+                                                     split->modes[0]->modes[1], split->modes[1]},
+                                3)
+               : NULL;
+}
+
+const TsLayout *ts_copy_split(TsAlgebra *algebra, const TsCopy *tiled, int side,
+                              const TsLayout *layout) {
+  const TsLayout *divided = zipped_divide(algebra, layout, tiled->tiler);
+  return divided ? to_threads(algebra, tiled, side, divided) : NULL;
+}
+
+const TsValue *ts_copy_coordinate(TsAlgebra *algebra, int64_t thread, const TsLayout *split) {
+  TsArena *arena = algebra->arena;
+  if (split && (thread < 0 || thread >= split->modes[0]->size))
+    return ts_fail(algebra->error, TS_ERROR_INVALID,
+                   _("there is no thread %" PRId64 ": the copy has %" PRId64), thread,
+                   split->modes[0]->size);
+  return split
+             ? ts_value_tuple(arena,
+                              (const TsValue *[]){ts_value_integer(arena, thread), wildcard(arena),
+                                                  wildcards(arena, split->modes[2]->rank)},
+                              3)
+             : NULL;
+}
+
+static const TsValue *shape_of(TsArena *arena, const TsValue *tiler) {
+  if (tiler->kind != TS_TUPLE)
+    return tiler->layout ? ts_value_shape(arena, tiler->layout) : tiler;
+  const TsValue **items = ts_new(arena, const TsValue *, tiler->count);
+  for (int i = 0; i < tiler->count; i++)
+    items[i] = shape_of(arena, tiler->items[i]);
+  return ts_value_tuple(arena, items, tiler->count);
+}
+
+TsObject *ts_tile_copy(TsAlgebra *algebra, const TsObject *atom, const TsLayout *tiled_tv,
+                       const TsValue *tiler, const char *text) {
+  static const char *const members[] = {"get_layoutS_TV", "get_layoutD_TV"};
+  TsArena *arena = algebra->arena;
+  TsCopy copy = *(const TsCopy *)atom->details;
+  if (!tiled_tv)
+    return NULL;
+  if (copy.tiled_tv || tiled_tv->rank != 2)
+    return ts_fail(algebra->error, TS_ERROR_INVALID,
+                   _("expected a copy atom, and a layout of (threads, values)"));
+  copy.tiled_tv = tiled_tv;
+  copy.tiler = tiler;
+  const TsLayout *tile = ts_make_layout(
+      algebra, pair(arena, shape_of(arena, tiler), ts_value_integer(arena, 1)), NULL);
+  if (!tile)
+    return NULL;
+  TsObject *object = derive(arena, atom, text, &copy, sizeof copy);
+  int64_t rows = tile->modes[0]->rank ? tile->modes[0]->modes[0]->size : 1;
+  ts_object_add_fact(object, _("Tile"),
+                     ts_format(arena, "%" PRId64 " × %" PRId64, rows, tile->size / rows));
+  ts_object_add_member(object, "Tiler_MN", tiler);
+  ts_object_add_member(object, "TiledLayout_TV", ts_value_layout(arena, tiled_tv));
+  for (int side = 0; side < 2; side++) {
+    TsFragment fragment = {{rows, tile->size / rows},
+                           {_("row"), _("column")},
+                           copy.dtype,
+                           .holder = copy.holders[side]};
+    const TsValue *value =
+        ts_value_fragment(arena, ts_take(algebra, to_threads(algebra, &copy, side, tile), 0, 2),
+                          fragment, algebra->error);
+    if (!value)
+      return NULL;
+    ts_object_add_member(object, members[side], value);
+    ts_copy_add_operand(object, &copy, side, value);
+  }
+  return object;
+}

@@ -1,0 +1,24 @@
+/* CuTe's tiled MMAs and copies: an atom repeated over threads and values. Conventions: algebra.h.
+ */
+#pragma once
+
+#include "catalog/atom.h"
+
+/* make_tiled_mma. @atoms (M, N, K) and @tile may each be NULL. */
+TsObject *ts_tile_mma(TsAlgebra *algebra, const TsObject *atom, const TsLayout *atoms,
+                      const TsValue *tile, const char *text);
+
+/* make_tiled_copy_impl: @tiled_tv maps (thread, value) into the tile that @tiler cuts out. */
+TsObject *ts_tile_copy(TsAlgebra *algebra, const TsObject *atom, const TsLayout *tiled_tv,
+                       const TsValue *tiler, const char *text);
+
+/* CuTe's thrfrg_A, _B or _C of @layout, and what it is for one thread: (values, rest...). */
+const TsLayout *ts_mma_split(TsAlgebra *algebra, const TsMma *tiled, int operand,
+                             const TsLayout *layout);
+const TsValue *ts_mma_coordinate(TsAlgebra *algebra, const TsMma *tiled, int operand,
+                                 int64_t thread, const TsLayout *split);
+
+/* The same for tidfrg_S (@side 0) and tidfrg_D. */
+const TsLayout *ts_copy_split(TsAlgebra *algebra, const TsCopy *tiled, int side,
+                              const TsLayout *layout);
+const TsValue *ts_copy_coordinate(TsAlgebra *algebra, int64_t thread, const TsLayout *split);

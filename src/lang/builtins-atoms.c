@@ -1,0 +1,285 @@
+/* Atoms, tiled MMAs and copies, and the part of a tensor that one thread or one CTA gets. */
+#include "catalog/tiled.h"
+#include "lang/builtins.h"
+#include "layout/composed.h"
+#include "layout/modes.h"
+#include "layout/tiling.h"
+
+/* What get_slice() makes. */
+typedef struct {
+  const TsObject *whole;
+  int64_t thread;
+} Slice;
+
+static const char *call_text(TsCall *call) {
+  g_autoptr(GString) text =
+      g_string_new_len(call->builtin->names, (gssize)strcspn(call->builtin->names, " "));
+  for (int i = 0; i < call->count; i++)
+    g_string_append_printf(text, "%s%s", i ? ", " : "(", ts_value_text(call->arena, call->args[i]));
+  return ts_format(call->arena, "%s)", text->str);
+}
+
+static const TsValue *same(TsCall *call) { return call->args[0]; }
+
+static const TsValue *copy_atom(TsCall *call) {
+  TsCopy copy = *(const TsCopy *)call->args[0]->object->details;
+  if (copy.tiled_tv)
+    return ts_fail(call->error, TS_ERROR_INVALID, _("expected a copy atom, not a tiled copy"));
+  copy.dtype = call->args[1]->dtype;
+  copy.text = ts_format(call->arena, "Copy_Atom<%s,%s>", copy.text,
+                        ts_value_text(call->arena, call->args[1]));
+  /* A copy that fixes no width moves one element. */
+  if (copy.source->size == 1) {
+    copy.source = copy.destination = copy.reference =
+        ts_layout_build(call->arena, "(1,%d):(0,1)", copy.dtype.bits);
+    copy.row_bits = copy.dtype.bits;
+  }
+  return ts_atom_value(call->algebra, ts_copy_object(call->algebra, &copy));
+}
+
+static const TsValue *make_tiled_mma(TsCall *call) {
+  const TsValue *atoms = call->args[1];
+  const TsLayout *layout = atoms ? atoms->layout : NULL;
+  if (atoms && !layout && !(layout = ts_make_layout(call->algebra, atoms, NULL)))
+    return NULL;
+  return ts_atom_value(call->algebra, ts_tile_mma(call->algebra, call->args[0]->object, layout,
+                                                  call->args[2], call_text(call)));
+}
+
+static const TsValue *tile_copy(TsCall *call, const TsLayout *tiled_tv, const TsValue *tiler) {
+  return ts_atom_value(call->algebra, ts_tile_copy(call->algebra, call->args[0]->object, tiled_tv,
+                                                   tiler, call_text(call)));
+}
+
+static const TsValue *mode_sizes(TsArena *arena, const TsLayout *layout) {
+  int64_t *sizes = ts_new(arena, int64_t, layout->rank);
+  for (int i = 0; i < layout->rank; i++)
+    sizes[i] = layout->modes[i]->size;
+  return ts_value_integers(arena, sizes, layout->rank);
+}
+
+static const TsValue *make_tiled_copy(TsCall *call) {
+  TsAlgebra *algebra = call->algebra;
+  const TsLayout *threads = call->args[1]->layout,
+                 *values =
+                     call->args[2] ? call->args[2]->layout : ts_layout_leaf(call->arena, 1, 0);
+  const TsLayout *tile = ts_blocked_product(algebra, threads, values, true),
+                 *inverse = ts_right_inverse(algebra, tile);
+  if (inverse && inverse->size != tile->size)
+    return ts_fail(
+        call->error, TS_ERROR_INVALID,
+        _("the thread and value layouts must each number their places 0, 1, 2, ... with no gaps"));
+  const TsLayout *shape =
+      inverse
+          ? ts_make_layout(
+                algebra,
+                ts_value_integers(call->arena, (int64_t[]){threads->size, values->size}, 2), NULL)
+          : NULL;
+  return shape ? tile_copy(call, ts_compose_layouts(algebra, inverse, shape),
+                           mode_sizes(call->arena, tile))
+               : NULL;
+}
+
+static const TsValue *make_tiled_copy_impl(TsCall *call) {
+  return tile_copy(call, call->args[1]->layout, call->args[2]);
+}
+
+/* A bare MMA atom stands for itself tiled once. */
+static const TsObject *tiled(TsCall *call, const TsObject *object) {
+  if (object->kind == TS_OBJECT_MMA)
+    return ((const TsMma *)object->details)->threads_vmnk
+               ? object
+               : ts_tile_mma(call->algebra, object, NULL, NULL, object->text);
+  if (object->kind == TS_OBJECT_COPY && ((const TsCopy *)object->details)->tiled_tv)
+    return object;
+  return ts_fail(call->error, TS_ERROR_INVALID, _("expected a tiled MMA or a tiled copy, not %s"),
+                 object->text);
+}
+
+static const TsValue *make_tiled_copy_like(TsCall *call) {
+  const TsObject *model = tiled(call, call->args[1]->object);
+  if (!model)
+    return NULL;
+  const TsValue *fragment = model->operands[call->builtin->variant].value;
+  const TsValue *tiler = model->kind == TS_OBJECT_COPY
+                             ? ts_object_member(model, "Tiler_MN")
+                             : ts_value_integers(call->arena, fragment->fragment->extents, 2);
+  return tile_copy(call, fragment->layout, tiler);
+}
+
+static const TsValue *get_slice(TsCall *call) {
+  const TsObject *whole =
+      call->args[0]->kind == TS_OBJECT ? tiled(call, call->args[0]->object) : NULL;
+  if (call->args[0]->kind != TS_OBJECT)
+    return ts_fail(call->error, TS_ERROR_INVALID, _("expected a tiled MMA or a tiled copy, not %s"),
+                   ts_value_excerpt(call->arena, call->args[0]));
+  if (!whole)
+    return NULL;
+  Slice slice = {whole, call->args[1]->integer};
+  TsObject *object = ts_arena_copy(call->arena, whole, sizeof *whole);
+  object->kind = TS_OBJECT_THREAD;
+  object->text = call_text(call);
+  object->details = ts_arena_copy(call->arena, &slice, sizeof slice);
+  object->highlight = ts_format(call->arena, "thread=%" PRId64, slice.thread);
+  return ts_value_object(call->arena, object);
+}
+
+/* The piece of @whole at @coordinate of @split, which is @whole's layout regrouped. */
+static const TsValue *take_part(TsCall *call, const TsValue *whole, const TsLayout *split,
+                                const TsValue *coordinate) {
+  return split && coordinate
+             ? ts_slice_in_place(call->algebra, ts_value_with_layout(call->arena, whole, split),
+                                 coordinate)
+             : NULL;
+}
+
+enum { PARTITION_S = 3, PARTITION_D };
+
+static const TsValue *partition(TsCall *call) {
+  int operand = call->builtin->variant;
+  const TsObject *object = call->args[0]->kind == TS_OBJECT ? call->args[0]->object : NULL;
+  const Slice *slice = object && object->kind == TS_OBJECT_THREAD ? object->details : NULL;
+  if (!slice || slice->whole->kind != (operand < PARTITION_S ? TS_OBJECT_MMA : TS_OBJECT_COPY))
+    return ts_fail(call->error, TS_ERROR_INVALID,
+                   operand < PARTITION_S
+                       ? _("expected one thread of an MMA: mma.get_slice(thread)")
+                       : _("expected one thread of a tiled copy: copy.get_slice(thread)"));
+  const TsLayout *layout = call->args[1]->layout;
+  const void *details = slice->whole->details;
+  if (operand >= PARTITION_S) {
+    const TsLayout *split = ts_copy_split(call->algebra, details, operand - PARTITION_S, layout);
+    return take_part(call, call->args[1], split,
+                     ts_copy_coordinate(call->algebra, slice->thread, split));
+  }
+  const TsLayout *split = ts_mma_split(call->algebra, details, operand, layout);
+  return split ? take_part(call, call->args[1], split,
+                           ts_mma_coordinate(call->algebra, details, operand, slice->thread, split))
+               : NULL;
+}
+
+static const TsValue *partition_shape(TsCall *call) {
+  const TsObject *mma = tiled(call, call->args[0]->object);
+  const TsLayout *split = mma ? ts_mma_split(call->algebra, mma->details, call->builtin->variant,
+                                             ts_make_layout(call->algebra, call->args[1], NULL))
+                              : NULL;
+  const TsValue *coordinate =
+      split ? ts_mma_coordinate(call->algebra, mma->details, call->builtin->variant, 0, split)
+            : NULL;
+  int64_t index;
+  const TsLayout *part =
+      coordinate ? ts_slice(call->algebra, split, coordinate, false, &index) : NULL;
+  return part ? ts_value_shape(call->arena, part) : NULL;
+}
+
+/* The items of @tuple at which @step has a number. */
+static const TsValue *project(TsCall *call, const TsValue *tuple, const TsValue *step) {
+  if (!step)
+    return tuple;
+  if (step->kind != TS_TUPLE || tuple->kind != TS_TUPLE || step->count != tuple->count)
+    return ts_fail(call->error, TS_ERROR_INVALID,
+                   _("the projection %s needs an item for each of %s"),
+                   ts_value_excerpt(call->arena, step), ts_value_excerpt(call->arena, tuple));
+  const TsValue **items = ts_new(call->arena, const TsValue *, tuple->count);
+  int count = 0;
+  for (int i = 0; i < tuple->count; i++)
+    if (step->items[i]->kind != TS_WILDCARD)
+      items[count++] = tuple->items[i];
+  return ts_value_tuple(call->arena, items, count);
+}
+
+/* Divides the tensor by @tiler, and fixes one of the two halves at @place. */
+static const TsValue *cut(TsCall *call, const TsValue *tiler, const TsValue *place,
+                          int fixed_half) {
+  const TsLayout *divided =
+      ts_regroup(call->algebra, ts_logical_divide(call->algebra, call->args[0]->layout, tiler),
+                 tiler, TS_ZIPPED);
+  if (!divided)
+    return NULL;
+  const TsValue *halves[2];
+  for (int half = 0; half < 2; half++) {
+    int rank = divided->modes[half]->rank,
+        given = half == fixed_half && place->kind == TS_TUPLE ? place->count : 0;
+    const TsValue **items = ts_new(call->arena, const TsValue *, MAX(rank, given) + 1);
+    for (int i = 0; i <= MAX(rank, given); i++)
+      items[i] =
+          i < given ? place->items[i] : ts_value_new(call->arena, (TsValue){.kind = TS_WILDCARD});
+    halves[half] = half == fixed_half && place->kind != TS_TUPLE ? place
+                   : rank == 1 && !given                         ? items[0]
+                                         : ts_value_tuple(call->arena, items, MAX(rank, given));
+  }
+  return take_part(call, call->args[0], divided, ts_value_tuple(call->arena, halves, 2));
+}
+
+static const TsValue *local_tile(TsCall *call) {
+  const TsValue *tiler = project(call, call->args[1], call->args[3]);
+  const TsValue *place = tiler ? project(call, call->args[2], call->args[3]) : NULL;
+  return place ? cut(call, tiler, place, 1) : NULL;
+}
+
+static const TsValue *local_partition(TsCall *call) {
+  const TsLayout *threads = call->args[1]->layout,
+                 *inverse = ts_left_inverse(call->algebra, threads);
+  int64_t thread = call->args[2]->integer,
+          index = inverse && thread >= 0 ? ts_layout_at(inverse, thread) : -1;
+  if (!inverse)
+    return NULL;
+  if (index < 0 || index >= threads->size || ts_layout_at(threads, index) != thread)
+    return ts_fail(call->error, TS_ERROR_INVALID, _("there is no thread %" PRId64 " in %s"), thread,
+                   ts_layout_text(call->arena, threads));
+  int64_t *digits = ts_new(call->arena, int64_t, threads->rank);
+  for (int i = 0; i < threads->rank; index /= threads->modes[i++]->size)
+    digits[i] = index % threads->modes[i]->size;
+  const TsValue *tiler = project(call, mode_sizes(call->arena, threads), call->args[3]);
+  return tiler ? cut(call, tiler,
+                     project(call, ts_value_integers(call->arena, digits, threads->rank),
+                             call->args[3]),
+                     0)
+               : NULL;
+}
+
+const TsBuiltin ts_atom_builtins[] = {
+    {"MMA_Traits MMA_Atom", "a", same, 0, "<Operation>",
+     N_("An MMA, with the members ALayout, BLayout, CLayout, ThrID and Shape_MNK.")},
+    {"Copy_Traits", "c", same, 0, "<Operation>",
+     N_("A copy, with the members SrcLayout, DstLayout and RefLayout, in bits.")},
+    {"Copy_Atom", "cd", copy_atom, 0, "<Operation, T>", N_("A copy of elements of type T.")},
+    {"make_tiled_mma TiledMMA", "a?Mt", make_tiled_mma, 0, "(atom, atoms, tile)",
+     N_("An MMA repeated over warps, and then over values to fill the tile.")},
+    {"make_tiled_copy", "cl?l", make_tiled_copy, 0, "(atom, threads, values)",
+     N_("A copy in which each thread moves a block of values.")},
+    {"make_tiled_copy_impl TiledCopy", "clt", make_tiled_copy_impl, 0, "(atom, layout, tiler)",
+     N_("A copy with any (thread, value) layout.")},
+    {"make_tiled_copy_A", "ca", make_tiled_copy_like, TS_OPERAND_A, "(atom, mma)",
+     N_("A copy that matches the MMA's operand A.")},
+    {"make_tiled_copy_B", "ca", make_tiled_copy_like, TS_OPERAND_B, "(atom, mma)",
+     N_("A copy that matches the MMA's operand B.")},
+    {"make_tiled_copy_C", "ca", make_tiled_copy_like, TS_OPERAND_C, "(atom, mma)",
+     N_("A copy that matches the MMA's accumulator.")},
+    {"make_tiled_copy_S", "cc", make_tiled_copy_like, 0, "(atom, copy)",
+     N_("A copy that matches another's source.")},
+    {"make_tiled_copy_D", "cc", make_tiled_copy_like, 1, "(atom, copy)",
+     N_("A copy that matches another's destination.")},
+    {"get_slice get_thread_slice", "vi", get_slice, 0, "(tiled, thread)",
+     N_("One thread of a tiled MMA or copy. Its figure highlights that thread.")},
+    {"partition_A", "vL", partition, TS_OPERAND_A, "(thread, tensor)",
+     N_("The thread's part of A, as (MMA, M, K).")},
+    {"partition_B", "vL", partition, TS_OPERAND_B, "(thread, tensor)",
+     N_("The thread's part of B, as (MMA, N, K).")},
+    {"partition_C", "vL", partition, TS_OPERAND_C, "(thread, tensor)",
+     N_("The thread's part of C, as (MMA, M, N).")},
+    {"partition_S", "vL", partition, PARTITION_S, "(thread, tensor)",
+     N_("What the thread reads, as (copy, rest...).")},
+    {"partition_D", "vL", partition, PARTITION_D, "(thread, tensor)",
+     N_("What the thread writes, as (copy, rest...).")},
+    {"partition_shape_A", "as", partition_shape, TS_OPERAND_A, "(mma, shape)",
+     N_("The shape of each thread's part of A.")},
+    {"partition_shape_B", "as", partition_shape, TS_OPERAND_B, "(mma, shape)",
+     N_("The shape of each thread's part of B.")},
+    {"partition_shape_C", "as", partition_shape, TS_OPERAND_C, "(mma, shape)",
+     N_("The shape of each thread's part of C.")},
+    {"local_tile", "Ltv?v", local_tile, 0, "(tensor, tiler, coordinate, projection)",
+     N_("One tile of a tensor. The projection is optional.")},
+    {"local_partition", "Lli?v", local_partition, 0, "(tensor, threads, thread, projection)",
+     N_("One thread's element of every tile. The projection is optional.")},
+    {0},
+};

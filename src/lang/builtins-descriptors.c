@@ -1,0 +1,3 @@
+#include "lang/builtins.h"
+
+const TsBuiltin ts_descriptor_builtins[] = {{0}};

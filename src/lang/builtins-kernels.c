@@ -1,0 +1,3 @@
+#include "lang/builtins.h"
+
+const TsBuiltin ts_kernel_builtins[] = {{0}};

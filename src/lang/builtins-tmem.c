@@ -1,0 +1,3 @@
+#include "lang/builtins.h"
+
+const TsBuiltin ts_tmem_builtins[] = {{0}};
