@@ -263,7 +263,9 @@ bool ts_query_related(TsQuery *query, const TsPart *from, int64_t element, const
   query->count = 0;
   for (int a = 0; axes[from->role][a]; a++) {
     const char *same = strchr(axes[to->role], axes[from->role][a]);
-    if (same)
+    /* Sparse A is drawn as stored, so its K is not B's. */
+    if (same && ts_mapping_place_axes(from->mapping)[a].size ==
+                    ts_mapping_place_axes(to->mapping)[same - axes[to->role]].size)
       ts_query_add(query, TS_FIELD_AXIS, (int)(same - axes[to->role]),
                    ts_field_read(TS_FIELD_AXIS, a, from->mapping, element, target));
   }

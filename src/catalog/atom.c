@@ -63,6 +63,8 @@ const TsValue *ts_mma_fragment(TsAlgebra *algebra, const TsMma *mma, int operand
                          numbers_lanes ? mma->thread_ids : NULL,
                          mma->holders[operand],
                          .warp_size = mma->warp_size};
+  if (operand == TS_OPERAND_A && mma->is_sparse && fragment.holder == TS_HELD_IN_REGISTERS)
+    fragment.holder = TS_HELD_BY_ADDRESS;
   return ts_value_fragment(algebra->arena, layout, fragment, algebra->error);
 }
 

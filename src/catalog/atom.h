@@ -20,6 +20,8 @@ typedef struct {
   TsDType types[3];
   TsHolder holders[3];
   int warp_size; /* 0 means 32 */
+  bool
+      is_sparse; /* A's layout counts the zeros too, so its values are not those of the registers */
   /* Optional. What is drawn in place of an operand's thread-value layout, such as its cells in
    * tensor memory; its first two modes are the operand's axes. */
   const TsValue *pictures[3];

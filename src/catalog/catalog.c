@@ -70,8 +70,8 @@ const TsEntry *ts_catalog_add(TsCatalog *catalog, TsEntry entry) {
 
 static const char *spell(TsArena *arena, const TsEntry *entry, const char *arguments) {
   const char *scope = entry->scope ? entry->scope : "";
-  return entry->params ? ts_format(arena, "%s%s<%s>", scope, entry->name, arguments)
-                       : ts_format(arena, "%s%s", scope, entry->name);
+  return entry->params ? ts_join(arena, scope, entry->name, "<", arguments, ">", NULL)
+                       : ts_join(arena, scope, entry->name, NULL);
 }
 
 TsPreset *ts_catalog_add_preset(TsCatalog *catalog, const TsEntry *entry, const char *arguments,

@@ -55,7 +55,8 @@ struct TsPreset {
   const char *instruction; /* the PTX spelling that leads to it; may be NULL */
 
   /* Names that differ in one number, such as wgmma's N, are a series. Only its lead is listed,
-   * unless a search tells another member from it. All three are NULL outside a series. */
+   * unless a search tells another member from it. The other two, if set, let the inspector offer
+   * the series. */
   const TsPreset *lead;
   const char *series; /* untranslated: what the number is */
   const char *number;

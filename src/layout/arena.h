@@ -19,4 +19,6 @@ void *ts_arena_copy(TsArena *arena, const void *data, size_t bytes);
 void *ts_arena_adopt(TsArena *arena, void *block);
 #define ts_format(arena, ...) ((char *)ts_arena_adopt(arena, g_strdup_printf(__VA_ARGS__)))
 
+#define ts_join(arena, ...) ((char *)ts_arena_adopt(arena, g_strconcat(__VA_ARGS__)))
+
 size_t ts_arena_bytes(const TsArena *arena);
