@@ -12,7 +12,8 @@ struct _TsParameters {
       *entry; /* the controls stay while it does, so that the one in use keeps the focus */
   bool is_built, has_dtype, is_loading;
   int n_arguments;
-  GtkDropDown *arguments[TS_MAX_PARAMS], *dtype;
+  GPtrArray *series; /* of TsPreset: the entry and its siblings */
+  GtkDropDown *member, *arguments[TS_MAX_PARAMS], *dtype;
   GtkSpinButton *extent[2], *stride;
 };
 
@@ -34,6 +35,25 @@ static void on_argument_chosen(TsParameters *self, GParamSpec *spec G_GNUC_UNUSE
       g_autofree char *text = ts_respell_argument(document_of(self), i, selected_text(drop_down));
       ts_session_visit_text(self->session, TS_A, text);
     }
+}
+
+static const TsPreset *member_at(const TsParameters *self, guint place) {
+  return place < self->series->len ? self->series->pdata[place] : NULL;
+}
+
+static guint place_in_series(const TsParameters *self, const TsEntry *entry) {
+  guint place = 0;
+  while (member_at(self, place) && member_at(self, place)->entry != entry)
+    place++;
+  return place;
+}
+
+static void on_member_chosen(TsParameters *self) {
+  if (self->is_loading)
+    return;
+  g_autofree char *text = ts_respell_entry(
+      document_of(self), member_at(self, gtk_drop_down_get_selected(self->member))->entry);
+  ts_session_visit_text(self->session, TS_A, text);
 }
 
 static void on_size_changed(TsParameters *self, GtkSpinButton *changed) {
@@ -87,6 +107,16 @@ static void build(TsParameters *self, const TsDocument *document) {
   ts_remove_children(GTK_WIDGET(self));
   GtkWidget *form = ts_form_new();
   gtk_box_append(GTK_BOX(self), form);
+  g_ptr_array_unref(self->series);
+  self->series = ts_entry_series(entry);
+  self->member = NULL;
+  if (self->series->len > 1) {
+    GtkStringList *numbers = gtk_string_list_new(NULL);
+    for (guint i = 0; i < self->series->len; i++)
+      gtk_string_list_append(numbers, member_at(self, i)->number);
+    self->member = add_choice(self, form, _(member_at(self, 0)->series), numbers,
+                              G_CALLBACK(on_member_chosen));
+  }
   for (int i = 0; i < self->n_arguments; i++)
     self->arguments[i] = add_choice(self, form, _(entry->params[i].name),
                                     choices_of(&entry->params[i]), G_CALLBACK(on_argument_chosen));
@@ -120,6 +150,8 @@ static void select_text(GtkDropDown *drop_down, const char *text) {
 
 static void load(TsParameters *self, const TsDocument *document) {
   g_autoptr(TsArena) arena = ts_arena_new();
+  if (self->member)
+    gtk_drop_down_set_selected(self->member, place_in_series(self, self->entry));
   for (int i = 0; i < self->n_arguments; i++)
     select_text(self->arguments[i], ts_value_text(arena, document->request.args[i]));
   for (int a = 0; self->extent[0] && a < 2; a++) {
@@ -145,7 +177,8 @@ static void on_scene_changed(TsParameters *self) {
     n_arguments++;
   bool has_dtype = !document || !document->type_is_fixed ||
                    (outcome->shown[TS_B] && !outcome->shown[TS_B]->type_is_fixed);
-  bool is_stale = !self->is_built || entry != self->entry || has_dtype != self->has_dtype ||
+  bool is_akin = entry == self->entry || member_at(self, place_in_series(self, entry));
+  bool is_stale = !self->is_built || !is_akin || has_dtype != self->has_dtype ||
                   n_arguments != self->n_arguments;
   self->is_loading = self->is_built = true;
   self->entry = entry;
@@ -159,8 +192,15 @@ static void on_scene_changed(TsParameters *self) {
   self->is_loading = false;
 }
 
-static void ts_parameters_class_init(TsParametersClass *klass G_GNUC_UNUSED) {}
-static void ts_parameters_init(TsParameters *self G_GNUC_UNUSED) {}
+static void finalize(GObject *object) {
+  g_ptr_array_unref(TS_PARAMETERS(object)->series);
+  G_OBJECT_CLASS(ts_parameters_parent_class)->finalize(object);
+}
+
+static void ts_parameters_class_init(TsParametersClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = finalize;
+}
+static void ts_parameters_init(TsParameters *self) { self->series = g_ptr_array_new(); }
 
 GtkWidget *ts_parameters_new(TsSession *session) {
   TsParameters *self = g_object_new(TS_TYPE_PARAMETERS, NULL);

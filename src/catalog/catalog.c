@@ -111,6 +111,20 @@ GPtrArray *ts_catalog_search(const char *words, bool whole_series) {
   return found;
 }
 
+GPtrArray *ts_entry_series(const TsEntry *entry) {
+  const GPtrArray *presets = ts_catalog_presets();
+  const TsPreset *lead = NULL;
+  for (guint i = 0; entry && !lead && i < presets->len; i++) {
+    const TsPreset *preset = presets->pdata[i];
+    lead = preset->entry == entry && preset->series ? preset->lead : NULL;
+  }
+  GPtrArray *members = g_ptr_array_new();
+  for (guint i = 0; lead && i < presets->len; i++)
+    if (((const TsPreset *)presets->pdata[i])->lead == lead)
+      g_ptr_array_add(members, presets->pdata[i]);
+  return members;
+}
+
 const char *ts_preset_short_name(const TsPreset *preset) {
   return preset->name + (preset->entry->scope ? strlen(preset->entry->scope) : 0);
 }

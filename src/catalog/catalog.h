@@ -72,6 +72,9 @@ const TsPreset *ts_catalog_find_instruction(const char *spelling);
 /* The presets in whose name, instruction, family or description each word occurs, in any case. */
 GPtrArray *ts_catalog_search(const char *words, bool whole_series);
 
+/* The presets that differ from @entry only in their number, in order. Empty if it has no series. */
+GPtrArray *ts_entry_series(const TsEntry *entry);
+
 /* Its name without the namespace. */
 const char *ts_preset_short_name(const TsPreset *preset);
 

@@ -81,7 +81,19 @@ static const TsLayout *whole_tile(TsAlgebra *algebra, const TsMma *tiled, int op
   const TsLayout *tile = ts_make_layout(
       algebra, ts_value_integers(arena, (int64_t[]){shape[axes[0]], shape[axes[1]]}, 2), NULL);
   const TsLayout *split = ts_mma_split(algebra, tiled, operand, tile);
-  if (operand != TS_OPERAND_C) {
+  if (operand == TS_OPERAND_C && threads->modes[3]->size > 1) {
+    /* Warps along K hold partial sums of the same elements. CuTe leaves them out, and runs off the
+     * tile. */
+    const TsLayout *repeat =
+        ts_layout_nest(arena,
+                       (const TsLayout *[]){
+                           ts_layout_leaf(arena, threads->modes[1]->size, 1),
+                           ts_layout_leaf(arena, threads->modes[2]->size, threads->modes[1]->size),
+                           ts_layout_leaf(arena, threads->modes[3]->size, 0)},
+                       3);
+    split =
+        compose_first(algebra, split, pair(arena, wildcard(arena), ts_value_layout(arena, repeat)));
+  } else if (operand != TS_OPERAND_C) {
     /* The warps along the axis that this operand lacks all hold the same. */
     const TsLayout *repeat = ts_layout_pair(
         arena, ts_layout_leaf(arena, threads->modes[1]->size, operand == TS_OPERAND_A),
@@ -151,6 +163,11 @@ TsObject *ts_tile_mma(TsAlgebra *algebra, const TsObject *atom, const TsLayout *
   ts_object_add_fact(
       object, _("Tile"),
       ts_format(arena, "%" PRId64 " × %" PRId64 " × %" PRId64, shape[0], shape[1], shape[2]));
+  if (mma.threads_vmnk->modes[3]->size > 1)
+    ts_object_add_fact(
+        object, _("Note"),
+        _("The atoms along K hold partial sums of the same C. CuTe 4.3's get_layoutC_TV() runs off "
+          "the tile here; this agrees with its partition_C()."));
   ts_object_add_member(object, "ThrLayoutVMNK", ts_value_layout(arena, mma.threads_vmnk));
   ts_object_add_member(object, "tile_shape", ts_value_integers(arena, shape, 3));
   for (int i = 0; i < 3; i++) {

@@ -62,6 +62,11 @@ char *ts_respell_argument(const TsDocument *document, int index, const char *arg
   return text ? text : spell(document, arguments, NULL, 0);
 }
 
+char *ts_respell_entry(const TsDocument *document, const TsEntry *sibling) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  return g_strdup(ts_entry_spell(arena, sibling, &document->request));
+}
+
 char *ts_respell_size(const TsDocument *document, const int64_t extent[2], int64_t stride) {
   g_autoptr(TsArena) arena = ts_arena_new();
   const char *arguments[TS_MAX_PARAMS + 1] = {0};

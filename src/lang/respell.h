@@ -7,5 +7,8 @@
  * moves to the nearest of its choices that does. */
 char *ts_respell_argument(const TsDocument *document, int index, const char *argument);
 
+/* With the same arguments given to @sibling, another entry of its series. */
+char *ts_respell_entry(const TsDocument *document, const TsEntry *sibling);
+
 /* @stride is 0 for the packed one. */
 char *ts_respell_size(const TsDocument *document, const int64_t extent[2], int64_t stride);
