@@ -21,6 +21,7 @@ names = [
   'laws',
   'mapping',
   'language',
+  'atoms',
   'figure',
   'cli',
 ]

@@ -2,7 +2,8 @@
 #include "support.h"
 
 static const char *const class_files[] = {"named.jsonl", "classes.jsonl"};
-static const char *const algebra_files[] = {"algebra.jsonl", "algebra-edges.jsonl"};
+
+static const char *const atom_files[] = {"atoms.jsonl", "tiled.jsonl"};
 
 START_TEST(classes_match_cutlass) {
   g_autoptr(GPtrArray) rows = load_cases(class_files[_i]);
@@ -43,6 +44,24 @@ START_TEST(algebra_matches_cute) {
   }
 }
 
+START_TEST(atoms_match_cute) {
+  g_autoptr(GPtrArray) rows = load_cases(atom_files[_i]);
+  g_autoptr(GRegex) underscore = g_regex_new("(?<![a-zA-Z0-9])_", 0, 0, NULL);
+  for (guint i = 0; i < rows->len; i++) {
+    JsonObject *row = rows->pdata[i];
+    const char *text = member(row, "expr");
+    g_autofree char *offsets = offsets_of_text(text);
+    g_autofree char *digest = digest_of(offsets);
+    ck_assert_msg(g_str_equal(digest, member(row, "offsets")), "row %u: %s", i + 1, text);
+    if (member(row, "cute")) {
+      g_autofree char *expected =
+          g_regex_replace_literal(underscore, member(row, "cute"), -1, 0, "", 0, NULL);
+      g_autofree char *printed = eval_text(text, NULL);
+      ck_assert_str_eq(printed, expected);
+    }
+  }
+}
+
 START_TEST(dump_matches_visualize_layout) {
   g_autoptr(GPtrArray) rows = load_cases("dump.jsonl");
   for (guint i = 0; i < rows->len; i++) {
@@ -61,6 +80,7 @@ START_TEST(dump_matches_visualize_layout) {
 static void add(TCase *tests) {
   add_table_test(tests, classes_match_cutlass, class_files);
   add_table_test(tests, algebra_matches_cute, algebra_files);
+  add_table_test(tests, atoms_match_cute, atom_files);
   tcase_add_test(tests, dump_matches_visualize_layout);
 }
 

@@ -99,6 +99,8 @@ TsObject *ts_mma_object(TsAlgebra *algebra, const TsMma *mma) {
 }
 
 const TsLayout *ts_copy_in_values(TsAlgebra *algebra, const TsCopy *copy, const TsLayout *bits) {
+  if (bits->size == 1)
+    return bits;
   const TsLayout *values = copy->dtype.bits > 1 ? ts_upcast(algebra, bits, copy->dtype.bits) : bits;
   if (values && (values->modes[0]->size != bits->modes[0]->size ||
                  values->size * copy->dtype.bits != bits->size))

@@ -70,9 +70,11 @@ static bool add_scales(TsAlgebra *algebra, TsObject *object, const Form *form, T
 static bool add_metadata(TsAlgebra *algebra, TsObject *object, const Form *form) {
   static const char format[] = "((2,2,8),%d):((8,%d,1),16)";
   TsArena *arena = algebra->arena;
-  ts_object_add_member(
-      object, "ELayout",
-      ts_value_layout(arena, ts_layout_build(arena, format, form->k / 2, form->k * 8)));
+  /* CuTe puts the values of the longer form in brackets. */
+  const TsLayout *member = form->k == 128
+                               ? ts_layout_build(arena, "((2,2,8),(64)):((8,1024,1),(16))")
+                               : ts_layout_build(arena, format, 32, 512);
+  ts_object_add_member(object, "ELayout", ts_value_layout(arena, member));
   return ts_add_register_operand(algebra, object, "E", _("sparsity metadata"),
                                  ts_layout_build(arena, format, 32, 512),
                                  (TsFragment){{16, 64}, {"M", _("bit of the row")}, {1, NULL}});

@@ -29,11 +29,8 @@ static const TsValue *copy_atom(TsCall *call) {
   copy.text = ts_format(call->arena, "Copy_Atom<%s,%s>", copy.text,
                         ts_value_text(call->arena, call->args[1]));
   /* A copy that fixes no width moves one element. */
-  if (copy.source->size == 1) {
-    copy.source = copy.destination = copy.reference =
-        ts_layout_build(call->arena, "(1,%d):(0,1)", copy.dtype.bits);
+  if (copy.source->size == 1)
     copy.row_bits = copy.dtype.bits;
-  }
   return ts_atom_value(call->algebra, ts_copy_object(call->algebra, &copy));
 }
 

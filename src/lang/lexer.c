@@ -142,7 +142,7 @@ static bool read_word(Lexer *lexer, TsToken *token) {
                                          "subptr",   "tmem_",    NULL};
   static const char *const opcodes[] = {"mma",      "wmma",     "wgmma",     "tcgen05",
                                         "ldmatrix", "stmatrix", "movmatrix", "cp",
-                                        "dp4a",     "dp2a",     NULL};
+                                        "dp4a",     "dp2a",     "fma",       NULL};
   g_autofree char *word = g_strndup(lexer->at, strspn(lexer->at, WORD));
   lexer->at += strlen(word);
   token->kind = g_str_equal(word, "o") ? TS_TOKEN_COMPOSE : TS_TOKEN_NAME;
