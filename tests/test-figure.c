@@ -316,7 +316,7 @@ START_TEST(every_catalog_entry_renders) {
     g_autoptr(TsScene) scene = scene_of(preset->name, (TsStyle){0});
     g_autoptr(TsPage) page = page_of(scene, 0);
     /* The top of the page is enough to run every painter, and keeps thousands of entries quick. */
-    g_auto(Recorder) recorder = new_recorder(ts_box(0, 0, 800, 500));
+    g_auto(Recorder) recorder = new_recorder(ts_box(0, 0, page->size[TS_X], 500));
     ts_page_paint(page, &recorder.canvas);
     ck_assert_msg(recorder.boxes > 4 && recorder.texts->len > 2, "%s is blank", preset->name);
     ck_assert_msg(page->size[TS_X] * page->size[TS_Y] <= TS_MAX_PIXELS, "%s is too large",

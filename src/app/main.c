@@ -30,8 +30,9 @@ static void on_activate(GtkApplication *application) {
 static gpointer preload(gpointer data) {
   for (TsFace face = TS_FACE_TEXT; face <= TS_FACE_BOLD; face++)
     g_atomic_rc_box_release(ts_text_mask("0", face, TS_AXIS_FONT));
-  g_autoptr(GdkPixbuf) icon = gdk_pixbuf_new_from_resource_at_scale(
+  GdkPixbuf *icon = gdk_pixbuf_new_from_resource_at_scale(
       "/org/tilescope/Tilescope/icons/scalable/apps/" TS_APPLICATION_ID ".svg", 16, 16, TRUE, NULL);
+  g_clear_object(&icon);
   return data;
 }
 
