@@ -36,8 +36,8 @@ static const struct {
 
 /* The instructions of one operation and one pair of types. */
 typedef struct {
-  Operation operation;
   const char *output, *input; /* the input "f8" stands for each pairing of fp8 and bf8 */
+  Operation operation;
   struct {
     int depth; /* K at 16 × 16; CDNA also has 32 × 32 at half of it, except in f64 */
     int architectures;
@@ -46,33 +46,33 @@ typedef struct {
 } Group;
 
 static const Group groups[] = {
-    {MFMA, "f32", "f16", {{16, CDNA, true}, {32, CDNA4}}},
-    {MFMA, "f32", "bf16", {{16, FROM_CDNA2, true}, {32, CDNA4}, {8, UP_TO_CDNA2, true}}},
-    {MFMA, "f32", "f8", {{32, FROM_CDNA3}}},
-    {MFMA, "f32", "f8f6f4", {{128, CDNA4}}},
-    {MFMA_SCALE, "f32", "f8f6f4", {{128, CDNA4}}},
-    {MFMA, "i32", "i8", {{32, FROM_CDNA3}, {64, CDNA4}, {16, UP_TO_CDNA2, true}}},
-    {MFMA, "f32", "xf32", {{8, CDNA3}}},
-    {MFMA, "f32", "f32", {{4, CDNA, true}}},
-    {MFMA, "f64", "f64", {{4, FROM_CDNA2}}},
-    {SMFMAC, "f32", "f16", {{32, FROM_CDNA3}, {64, CDNA4}}},
-    {SMFMAC, "f32", "bf16", {{32, FROM_CDNA3}, {64, CDNA4}}},
-    {SMFMAC, "f32", "f8", {{64, FROM_CDNA3}, {128, CDNA4}}},
-    {SMFMAC, "i32", "i8", {{64, FROM_CDNA3}, {128, CDNA4}}},
-    {WMMA, "f32", "f16", {{16, RDNA}}},
-    {WMMA, "f32", "bf16", {{16, RDNA}}},
-    {WMMA, "f16", "f16", {{16, RDNA}}},
-    {WMMA, "bf16", "bf16", {{16, RDNA}}},
-    {WMMA, "f32", "f8", {{16, RDNA4}}},
-    {WMMA, "i32", "iu8", {{16, RDNA}}},
-    {WMMA, "i32", "iu4", {{16, RDNA}, {32, RDNA4}}},
-    {SWMMAC, "f32", "f16", {{32, RDNA4}}},
-    {SWMMAC, "f32", "bf16", {{32, RDNA4}}},
-    {SWMMAC, "f16", "f16", {{32, RDNA4}}},
-    {SWMMAC, "bf16", "bf16", {{32, RDNA4}}},
-    {SWMMAC, "f32", "f8", {{32, RDNA4}}},
-    {SWMMAC, "i32", "iu8", {{32, RDNA4}}},
-    {SWMMAC, "i32", "iu4", {{32, RDNA4}, {64, RDNA4}}},
+    {"f32", "f16", MFMA, {{16, CDNA, true}, {32, CDNA4}}},
+    {"f32", "bf16", MFMA, {{16, FROM_CDNA2, true}, {32, CDNA4}, {8, UP_TO_CDNA2, true}}},
+    {"f32", "f8", MFMA, {{32, FROM_CDNA3}}},
+    {"f32", "f8f6f4", MFMA, {{128, CDNA4}}},
+    {"f32", "f8f6f4", MFMA_SCALE, {{128, CDNA4}}},
+    {"i32", "i8", MFMA, {{32, FROM_CDNA3}, {64, CDNA4}, {16, UP_TO_CDNA2, true}}},
+    {"f32", "xf32", MFMA, {{8, CDNA3}}},
+    {"f32", "f32", MFMA, {{4, CDNA, true}}},
+    {"f64", "f64", MFMA, {{4, FROM_CDNA2}}},
+    {"f32", "f16", SMFMAC, {{32, FROM_CDNA3}, {64, CDNA4}}},
+    {"f32", "bf16", SMFMAC, {{32, FROM_CDNA3}, {64, CDNA4}}},
+    {"f32", "f8", SMFMAC, {{64, FROM_CDNA3}, {128, CDNA4}}},
+    {"i32", "i8", SMFMAC, {{64, FROM_CDNA3}, {128, CDNA4}}},
+    {"f32", "f16", WMMA, {{16, RDNA}}},
+    {"f32", "bf16", WMMA, {{16, RDNA}}},
+    {"f16", "f16", WMMA, {{16, RDNA}}},
+    {"bf16", "bf16", WMMA, {{16, RDNA}}},
+    {"f32", "f8", WMMA, {{16, RDNA4}}},
+    {"i32", "iu8", WMMA, {{16, RDNA}}},
+    {"i32", "iu4", WMMA, {{16, RDNA}, {32, RDNA4}}},
+    {"f32", "f16", SWMMAC, {{32, RDNA4}}},
+    {"f32", "bf16", SWMMAC, {{32, RDNA4}}},
+    {"f16", "f16", SWMMAC, {{32, RDNA4}}},
+    {"bf16", "bf16", SWMMAC, {{32, RDNA4}}},
+    {"f32", "f8", SWMMAC, {{32, RDNA4}}},
+    {"i32", "iu8", SWMMAC, {{32, RDNA4}}},
+    {"i32", "iu4", SWMMAC, {{32, RDNA4}, {64, RDNA4}}},
 };
 
 typedef struct {

@@ -17,4 +17,4 @@ typedef struct {
 } TsAmdMma;
 
 /* The caller may add facts. NULL on error. */
-TsObject *ts_amd_object(TsAlgebra *algebra, const TsAmdMma *mma);
+TsObject *ts_amd_object(TsAlgebra *algebra, const TsAmdMma *amd);
