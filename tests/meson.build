@@ -22,6 +22,8 @@ names = [
   'mapping',
   'language',
   'atoms',
+  'amd',
+  'index-maps',
   'figure',
   'cli',
 ]

@@ -117,7 +117,7 @@ static void build(TsParameters *self, const TsDocument *document) {
     self->member = add_choice(self, form, _(member_at(self, 0)->series), numbers,
                               G_CALLBACK(on_member_chosen));
   }
-  for (int i = 0; i < self->n_arguments; i++)
+  for (int i = 0; entry && i < self->n_arguments; i++)
     self->arguments[i] = add_choice(self, form, _(entry->params[i].name),
                                     choices_of(&entry->params[i]), G_CALLBACK(on_argument_chosen));
   bool is_pitch_linear = document && document->parts[0].mapping->first_across;
@@ -148,7 +148,7 @@ static void select_text(GtkDropDown *drop_down, const char *text) {
   gtk_drop_down_set_selected(drop_down, place);
 }
 
-static void load(TsParameters *self, const TsDocument *document) {
+static void load_request(TsParameters *self, const TsDocument *document) {
   g_autoptr(TsArena) arena = ts_arena_new();
   if (self->member)
     gtk_drop_down_set_selected(self->member, place_in_series(self, self->entry));
@@ -163,6 +163,11 @@ static void load(TsParameters *self, const TsDocument *document) {
   }
   if (self->stride)
     gtk_spin_button_set_value(self->stride, (double)document->request.stride);
+}
+
+static void load(TsParameters *self, const TsDocument *document) {
+  if (document)
+    load_request(self, document);
   const char *name = ts_session_get_input(self->session)->dtype.name;
   if (self->dtype)
     select_text(self->dtype, name ? name : _("Not given"));

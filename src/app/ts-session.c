@@ -84,7 +84,7 @@ TsScene *ts_session_copy_scene(TsSession *self, const TsTheme *theme) {
 }
 
 static void update_scene(TsSession *self) {
-  g_autoptr(TsScene) old = g_steal_pointer(&self->scene);
+  G_GNUC_UNUSED g_autoptr(TsScene) old = g_steal_pointer(&self->scene);
   g_clear_error(&self->scene_error);
   self->scene = make_scene(self, ts_session_get_style(self), &self->scene_error);
   self->hover = (TsPick){0};

@@ -27,8 +27,7 @@ static bool read_template_arguments(TsEvaluator *self, const TsEntry *entry, con
     const TsValue *argument = NULL;
     if (i < node->n_template && !(argument = ts_evaluate(self, place)))
       return false;
-    if (!argument && n_params == 1 && entry->params[i].kind == TS_PARAM_DTYPE &&
-        self->options->dtype.bits)
+    if (!argument && i == 0 && entry->params[i].kind == TS_PARAM_DTYPE && self->options->dtype.bits)
       argument =
           ts_value_new(self->arena, (TsValue){.kind = TS_DTYPE, .dtype = self->options->dtype});
     if (!argument && entry->params[i].optional)
