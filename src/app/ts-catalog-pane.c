@@ -105,14 +105,23 @@ enum { ARROW, NAME, COUNT };
 
 static void on_setup(GtkListItemFactory *factory G_GNUC_UNUSED, GtkListItem *item) {
   GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "valign", GTK_ALIGN_CENTER, NULL);
-  GtkWidget *name = ts_label_new("", ""), *purpose = ts_label_new("", "caption dim-label");
-  g_object_set(name, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "hexpand", TRUE, NULL);
+  GtkWidget *name = ts_paragraph_new("", ""), *purpose = ts_label_new("", "caption dim-label");
+
   gtk_label_set_ellipsize(GTK_LABEL(purpose), PANGO_ELLIPSIZE_END);
   gtk_grid_attach(grid, g_object_new(GTK_TYPE_IMAGE, "margin-end", 6, NULL), ARROW, 0, 1, 1);
   gtk_grid_attach(grid, name, NAME, 0, 1, 1);
   gtk_grid_attach(grid, ts_label_new("", "caption dim-label numeric"), COUNT, 0, 1, 1);
   gtk_grid_attach(grid, purpose, NAME, 1, 1, 1);
   gtk_list_item_set_child(item, GTK_WIDGET(grid));
+}
+
+/* Without the qualifiers that every instruction has, so that what differs is in sight. */
+static char *brief_purpose(const TsPreset *preset) {
+  static const char *const idle[] = {".mma_async", ".sync.aligned", ".row.col"};
+  GString *text = g_string_new(preset ? preset->purpose : NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(idle); i++)
+    g_string_replace(text, idle[i], "", 1);
+  return g_string_free(text, FALSE);
 }
 
 static void on_bind(GtkListItemFactory *factory G_GNUC_UNUSED, GtkListItem *item) {
@@ -128,8 +137,9 @@ static void on_bind(GtkListItemFactory *factory G_GNUC_UNUSED, GtkListItem *item
   gtk_label_set_text(GTK_LABEL(name), preset ? ts_preset_short_name(preset) : _(row->family));
   ts_widget_set_class(name, "preset", preset != NULL);
   g_object_set(gtk_grid_get_child_at(grid, COUNT, 0), "visible", !preset, "label", count, NULL);
-  g_object_set(gtk_grid_get_child_at(grid, NAME, 1), "visible", preset && preset->purpose, "label",
-               preset ? preset->purpose : NULL, NULL);
+  g_autofree char *purpose = brief_purpose(preset);
+  g_object_set(gtk_grid_get_child_at(grid, NAME, 1), "visible", *purpose != 0, "label", purpose,
+               NULL);
   g_autofree char *tooltip =
       preset ? g_strjoin("\n", preset->name, _(preset->entry->summary), preset->purpose, NULL)
              : NULL;

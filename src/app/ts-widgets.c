@@ -1,17 +1,37 @@
 #include "app/ts-widgets.h"
 
+/* In bytes. A longer piece of a name could be wider than its pane. */
+#define LONGEST_PIECE 16
+
 GtkWidget *ts_label_new(const char *text, const char *classes) {
   g_auto(GStrv) names = g_strsplit(classes, " ", -1);
   return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "css-classes", names, NULL);
 }
 
-GtkWidget *ts_paragraph_new(const char *text, const char *classes) {
-  GtkWidget *label = ts_label_new(text, classes);
-  /* A hyphen at a break would read as a minus sign. */
+/* Long names break after their punctuation. A hyphen at a break would read as a minus sign. */
+static void choose_breaks(GtkLabel *label) {
   g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
   pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+  const char *text = gtk_label_get_text(label);
+  for (const char *piece = text, *end; *piece; piece = end) {
+    end = piece + strcspn(piece, " ._,:<(");
+    end += strspn(end, " ._,:<(");
+    if (end - piece > LONGEST_PIECE)
+      continue;
+    PangoAttribute *whole = pango_attr_allow_breaks_new(FALSE);
+    whole->start_index = (guint)(piece - text);
+    whole->end_index = (guint)(end - text);
+    pango_attr_list_insert(attributes, whole);
+  }
+  gtk_label_set_attributes(label, attributes);
+}
+
+GtkWidget *ts_paragraph_new(const char *text, const char *classes) {
+  GtkWidget *label = ts_label_new(text, classes);
   g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 1,
-               "hexpand", TRUE, "attributes", attributes, NULL);
+               "hexpand", TRUE, NULL);
+  g_signal_connect(label, "notify::label", G_CALLBACK(choose_breaks), NULL);
+  choose_breaks(GTK_LABEL(label));
   return label;
 }
 

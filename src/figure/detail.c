@@ -1,6 +1,7 @@
 #include "figure/detail.h"
 
 #include "figure/label.h"
+#include "layout/place.h"
 
 #define SMALLEST_FONT 8
 #define USUAL_FONT 11
@@ -29,6 +30,20 @@ static bool try_runs(TsDetail *detail, const TsPlot *plot, const double cell[2])
   detail->labels = TS_LABELS_RUNS;
   detail->unit[grid->run_axis] = grid->run;
   return true;
+}
+
+static bool try_threads(TsDetail *detail, const TsPlot *plot, const double cell[2]) {
+  const TsGrid *grid = &plot->grid;
+  if (!grid->by_target || !ts_has_threads(grid->mapping))
+    return false;
+  char widest[TS_DECIMAL_SIZE + 1];
+  g_snprintf(widest, sizeof widest, "%" PRId64 "%s",
+             ts_thread(grid->mapping, grid->mapping->size - 1), grid->has_sharing ? "+" : "");
+  const double room[] = {ts_text_width(widest, TS_FACE_LABEL, 1), TS_LABEL_LEADING};
+  detail->labels = TS_LABELS_THREADS;
+  detail->upward = false;
+  detail->font = font_for(room, cell[TS_X], cell[TS_Y]);
+  return detail->font > 0;
 }
 
 /* Blocks are the axis's largest structure, doubled until a label fits. */
@@ -64,7 +79,7 @@ TsDetail ts_detail_for(const TsPlot *plot, const double cell[2]) {
     aliases |= detail.step[a] > (a == plot->grid.run_axis ? plot->grid.run : 1);
   }
   detail.font = plot->merged ? 0 : font_for(plot->rooms[false], cell[TS_X], cell[TS_Y]);
-  if (detail.font == 0 && !try_runs(&detail, plot, cell))
+  if (detail.font == 0 && !try_runs(&detail, plot, cell) && !try_threads(&detail, plot, cell))
     choose_blocks(&detail, plot, cell);
   detail.coloring = aliases ? &plot->overview : &plot->coloring;
   return detail;

@@ -1,10 +1,17 @@
 /* How much a plot shows at a given cell size. As cells shrink, labels go from cells to vectors to
- * blocks; below a few pixels cells are sampled, so that a frame's cost follows its area. */
+ * bare thread numbers or blocks; below a few pixels cells are sampled, so that a frame's cost
+ * follows its area. */
 #pragma once
 
 #include "figure/scene.h"
 
-typedef enum { TS_LABELS_CELLS, TS_LABELS_RUNS, TS_LABELS_BLOCKS, TS_LABELS_NONE } TsLabels;
+typedef enum {
+  TS_LABELS_CELLS,
+  TS_LABELS_RUNS,
+  TS_LABELS_THREADS,
+  TS_LABELS_BLOCKS,
+  TS_LABELS_NONE
+} TsLabels;
 
 typedef struct {
   TsLabels labels;

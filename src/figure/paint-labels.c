@@ -1,6 +1,7 @@
 /* The text in cells, vectors and blocks. */
 #include "figure/label.h"
 #include "figure/paint.h"
+#include "layout/place.h"
 
 static void write_label(const TsPanel *panel, TsBox box, const TsLabel *label, TsColor ink) {
   const TsDetail *detail = &panel->frame->detail;
@@ -45,6 +46,10 @@ static void label_unit(const TsPanel *panel, TsGridPosition position, TsCell fir
     TsCell run[TS_MAX_RUN];
     ts_grid_read(grid, position, grid->run_axis, 1, (int)length[grid->run_axis], run);
     ts_label_run(&label, grid, run, (int)length[grid->run_axis]);
+  } else if (detail->labels == TS_LABELS_THREADS) {
+    label.count = 1;
+    g_stpcpy(ts_put_decimal(label.lines[0], ts_thread(grid->mapping, first.element)),
+             first.owners > 1 ? "+" : "");
   } else {
     ts_label_cells(&label, grid, first, first);
   }
