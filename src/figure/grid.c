@@ -64,7 +64,10 @@ static void lay_out_elements(TsGrid *grid, bool transposed) {
   } else {
     grid->axes[transposed ? TS_X : TS_Y] = axis_from(mapping->axes[0], 1);
     grid->axes[transposed ? TS_Y : TS_X] = axis_from(mapping->axes[1], length);
-    grid->n_panels = mapping->size / length / mapping->axes[1].size;
+    /* An operand is drawn once, at its first copy. The memory view has them all. */
+    if (ts_tmem_is_picture(mapping))
+      grid->end = length * mapping->axes[1].size;
+    grid->n_panels = grid->end / length / mapping->axes[1].size;
   }
   if (grid->n_panels > 1)
     arrange_panels(grid);
@@ -93,16 +96,53 @@ static void lay_out_banks(TsGrid *grid) {
 
 static void lay_out_tmem(TsGrid *grid) {
   const TsMapping *mapping = grid->mapping;
-  int64_t in_cell = 32 / mapping->dtype.bits, lane = ts_tmem_lane_stride(mapping->dtype.bits);
+  int64_t in_cell = ts_tmem_cell_size(mapping), lane = in_cell << 16;
+  int64_t lanes = (int64_t)TS_TMEM_LANES * ts_tmem_ctas(mapping);
   grid->first = -mapping->origin;
-  grid->end = grid->first + TS_TMEM_LANES * lane;
-  grid->axes[TS_X] = plain_axis(_("TMEM column"), mapping->tmem_columns * in_cell, 1);
-  grid->axes[TS_X].tiers[0] = grouping(in_cell);
-  ts_axis_add_level(&grid->axes[TS_X].structure, in_cell);
-  grid->axes[TS_Y] = plain_axis(_("warp · lane"), TS_TMEM_LANES, lane);
-  grid->axes[TS_Y].tiers[1] = grouping(TS_WARP);
-  ts_axis_add_level(&grid->axes[TS_Y].structure, TS_WARP / 2);
-  ts_axis_add_level(&grid->axes[TS_Y].structure, TS_WARP);
+  grid->end = grid->first + lanes * lane;
+
+  TsGridAxis *across = &grid->axes[TS_X], *down = &grid->axes[TS_Y];
+  *across = plain_axis(_("TMEM column"), mapping->tmem_columns * in_cell, 1);
+  across->tiers[0] = grouping(in_cell);
+  ts_axis_add_level(&across->structure, in_cell);
+  *down = plain_axis(lanes > TS_TMEM_LANES ? _("warp · lane, CTA 0 above CTA 1") : _("warp · lane"),
+                     lanes, lane);
+  down->tiers[1] = grouping(TS_WARP);
+  if (lanes > TS_TMEM_LANES) {
+    down->tiers[0].modulus = TS_TMEM_LANES;
+    down->tiers[1].modulus = TS_TMEM_LANES / TS_WARP;
+  }
+  ts_axis_add_level(&down->structure, lanes > TS_TMEM_LANES ? TS_TMEM_LANES : TS_WARP / 2);
+  ts_axis_add_level(&down->structure, TS_WARP);
+}
+
+/* A fragment of a pair is one CTA's layout, which the other repeats. This is the first target of
+ * that repeat. */
+static int64_t repeat_start(const TsMapping *mapping) {
+  return ts_tmem_ctas(mapping) > 1 && !ts_tmem_is_picture(mapping)
+             ? TS_TMEM_LANES * (ts_tmem_cell_size(mapping) << 16)
+             : 0;
+}
+
+/* The rows of one MMA go down, and its columns across, followed by those of the next MMA. */
+static void lay_out_mmas(TsGrid *grid, const TsLayout *mma, bool transposed) {
+  const TsMapping *mapping = grid->mapping;
+  int64_t rows = mma->modes[0]->size, columns = mma->size / rows;
+  int64_t mmas = mapping->rank > 1 ? mapping->axes[1].size : 1;
+  TsGridAxis *down = &grid->axes[transposed ? TS_X : TS_Y],
+             *across = &grid->axes[transposed ? TS_Y : TS_X];
+  *down = plain_axis(_("row"), rows, 1);
+  ts_axis_add_level(&down->structure, mapping->fragment.extents[0]);
+  *across = plain_axis(mmas > 1 ? _("MMA · column") : _("column"), columns * mmas, rows);
+  if (mmas > 1) {
+    across->tiers[0].modulus = columns;
+    across->tiers[1] = grouping(columns);
+    ts_axis_add_level(&across->structure, columns);
+  }
+  grid->end = mapping->size;
+  grid->n_panels = mapping->size / mma->size / mmas;
+  if (grid->n_panels > 1)
+    arrange_panels(grid);
 }
 
 static bool count_places(TsGrid *grid, TsMapping *mapping, TsArena *arena, GError **error) {
@@ -111,7 +151,7 @@ static bool count_places(TsGrid *grid, TsMapping *mapping, TsArena *arena, GErro
   int64_t places = grid->axes[TS_X].structure.size * grid->axes[TS_Y].structure.size;
   int64_t used = ts_mapping_count_targets(mapping);
   grid->has_sharing = used < mapping->size && ts_grid_has_labels(grid);
-  grid->has_padding = used < places;
+  grid->has_padding = used < (repeat_start(mapping) ? places / 2 : places);
   return true;
 }
 
@@ -136,6 +176,8 @@ static void find_run(TsGrid *grid) {
 }
 
 static bool finish(TsGrid *grid, TsMapping *mapping, TsArena *arena, GError **error) {
+  if (mapping->target == TS_TARGET_TMEM && !ts_tmem_check_fit(mapping, error))
+    return false;
   for (int a = 0; a < 2; a++)
     if (ts_mul(grid->axes[a].structure.size, grid->axes[a].panels) > MAX_CELLS_ALONG)
       return ts_fail(error, TS_ERROR_LIMIT,
@@ -156,6 +198,8 @@ bool ts_grid_init_logical(TsGrid *grid, TsMapping *mapping, TsArena *arena, bool
     grid->axes[transposed ? TS_X : TS_Y] = axis_from(mapping->tile[0], 1);
     grid->axes[transposed ? TS_Y : TS_X] = axis_from(mapping->tile[1], mapping->tile[0].size);
     grid->end = mapping->tile[0].size * mapping->tile[1].size;
+  } else if (ts_tmem_mma_mode(mapping)) {
+    lay_out_mmas(grid, ts_tmem_mma_mode(mapping), transposed);
   } else {
     lay_out_elements(grid, transposed);
   }
@@ -187,9 +231,11 @@ void ts_grid_read(const TsGrid *grid, TsGridPosition start, int axis, int64_t st
   for (int i = present; i < count; i++)
     cells[i] = (TsCell){TS_BLANK, 0, 0};
 
+  int64_t repeat = repeat_start(grid->mapping);
   for (int i = 0; grid->by_target && i < present; i++) {
-    TsOwners owners = ts_mapping_locate(grid->mapping, first + i * step);
-    cells[i] = (TsCell){owners.element, first + i * step, owners.count};
+    int64_t target = first + i * step;
+    TsOwners owners = ts_mapping_locate(grid->mapping, repeat ? target % repeat : target);
+    cells[i] = (TsCell){owners.element, target, owners.count};
   }
   int64_t targets[TS_SPAN];
   for (int done = 0; !grid->by_target && done < present; done += TS_SPAN) {
@@ -210,6 +256,8 @@ TsGridPosition ts_grid_find(const TsGrid *grid, int64_t element) {
   const TsGridAxis *axes = grid->axes;
   int64_t rest = (grid->by_target ? ts_mapping_at(grid->mapping, element) : element) - grid->first;
   TsGridPosition position = {0};
+  if (!grid->by_target && ts_tmem_is_picture(grid->mapping))
+    rest %= grid->end;
   if (grid->n_panels > 1) {
     position.panel = rest / (axes[TS_X].structure.size * axes[TS_Y].structure.size);
     rest %= axes[TS_X].structure.size * axes[TS_Y].structure.size;

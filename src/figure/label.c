@@ -44,6 +44,36 @@ static void add_tmem_cell(TsLabel *label, const TsMapping *mapping, int64_t firs
   }
 }
 
+/* What a cell of tensor memory holds: row and column, then which MMA or which copy. */
+static void add_tmem_element(TsLabel *label, const TsMapping *mapping, TsCell first, TsCell last) {
+  const TsFragment *hints = &mapping->fragment;
+  const TsLayout *mma = ts_tmem_mma_mode(mapping);
+  int64_t rows = mma ? mma->modes[0]->size : mapping->axes[0].size;
+  int64_t columns = mma ? mma->size / rows : mapping->axes[1].size;
+  int64_t own_rows = hints->extents[0] ? hints->extents[0] : rows;
+  int64_t own_columns = hints->extents[1] ? hints->extents[1] : columns;
+  int64_t top = mma && ts_tmem_cta(mapping, first.target) ? hints->thread_ids->stride : 0;
+  int64_t row = first.element % rows, column = first.element / rows % columns;
+  /* The elements that share a cell are the neighbours that one scale or one nibble describes. */
+  int64_t last_column = last.element / rows % columns % own_columns + first.owners - 1;
+  bool neighbours = first.owners == 1 || (hints->extents[0] && last_column < own_columns);
+
+  char *out = put_range(label->lines[label->count++], top + row % own_rows,
+                        top + last.element % rows % own_rows);
+  *out++ = ',';
+  *put_range(out, column % own_columns, neighbours ? last_column : last_column - first.owners + 1) =
+      '\0';
+  int64_t tile = first.element / rows / columns;
+  int64_t copy = mma ? row / own_rows + column / own_columns : tile;
+  if (!neighbours)
+    add_line(label, "+", first.owners - 1, first.owners - 1);
+  else if (mma && mapping->size > mma->size)
+    add_coordinates(label, mapping->axes + 1, mapping->rank - 1, tile,
+                    last.element / rows / columns);
+  else if (copy)
+    add_line(label, "#", copy, copy);
+}
+
 void ts_label_cells(TsLabel *label, const TsGrid *grid, TsCell first, TsCell last) {
   const TsMapping *mapping = grid->mapping;
   label->count = 0;
@@ -59,6 +89,8 @@ void ts_label_cells(TsLabel *label, const TsGrid *grid, TsCell first, TsCell las
     if (ts_has_threads(mapping))
       add_line(label, "V", ts_thread_value(mapping, first.element),
                ts_thread_value(mapping, last.element));
+  } else if (grid->by_target && (ts_tmem_mma_mode(mapping) || ts_tmem_is_picture(mapping))) {
+    add_tmem_element(label, mapping, first, last);
   } else if (grid->by_target) {
     add_coordinates(label, mapping->axes, mapping->rank, first.element, last.element);
     if (first.owners > 1)
@@ -93,6 +125,9 @@ static bool is_run(const TsGrid *grid, const TsCell *cells, int length) {
   if (mapping->target == TS_TARGET_TILE)
     return grid->by_target ? step == mapping->axes[0].size
                            : counts_along_an_axis(mapping->tile, 2, first, step, length);
+  const TsLayout *mma = grid->by_target ? ts_tmem_mma_mode(mapping) : NULL;
+  if (mma)
+    return step == mma->modes[0]->size && first % mma->size + (length - 1) * step < mma->size;
   return grid->by_target ? counts_along_an_axis(mapping->axes, mapping->rank, first, step, length)
                          : step == 1;
 }
@@ -116,11 +151,15 @@ void ts_label_room(const TsGrid *grid, bool for_runs, double room[2]) {
                        ? mapping->tile[0].size * mapping->tile[1].size - 1
                        : mapping->high;
   if (mapping->target == TS_TARGET_TMEM)
-    widest = (TS_TMEM_LANES - 1) * ts_tmem_lane_stride(mapping->dtype.bits) +
-             mapping->tmem_columns * 32 / mapping->dtype.bits - 1 - mapping->origin;
-  const TsCell extremes[] = {
-      {mapping->size - 1, widest, grid->has_sharing ? ts_mapping_most_owners(mapping) : 1},
-      {0, mapping->target == TS_TARGET_OFFSET ? mapping->low : widest, 1}};
+    widest = (((INT64_C(1) << 16) * (TS_TMEM_LANES * ts_tmem_ctas(mapping) - 1)) +
+              mapping->tmem_columns) *
+                 ts_tmem_cell_size(mapping) -
+             1 - mapping->origin;
+  TsOwners last = {mapping->size - 1, grid->has_sharing ? ts_mapping_most_owners(mapping) : 1};
+  if (grid->has_sharing && mapping->target == TS_TARGET_TMEM && mapping->fragment.extents[0])
+    last = ts_mapping_locate(mapping, ts_mapping_at(mapping, last.element));
+  const TsCell extremes[] = {{last.element, widest, last.count},
+                             {0, mapping->target == TS_TARGET_OFFSET ? mapping->low : widest, 1}};
   room[TS_X] = room[TS_Y] = 1;
   for (size_t i = 0; i < G_N_ELEMENTS(extremes); i++) {
     TsLabel label;

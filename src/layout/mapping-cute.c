@@ -157,7 +157,33 @@ static bool widen_columns(int64_t first G_GNUC_UNUSED, int count, const int64_t 
   return true;
 }
 
-static bool place_in_memory(TsMapping *mapping, TsPointer pointer, GError **error) {
+bool ts_tmem_check_fit(const TsMapping *mapping, GError **error) {
+  return (mapping->low + mapping->origin >= 0 &&
+          ts_tmem_lane(mapping, mapping->high) < TS_TMEM_LANES &&
+          mapping->tmem_columns <= TS_TMEM_COLUMNS) ||
+         ts_fail(error, TS_ERROR_INVALID,
+                 _("this reaches lane %" PRId64 " and column %" PRId64
+                   ", but tensor memory has 128 lanes of 512 columns"),
+                 ts_tmem_lane(mapping, mapping->high), mapping->tmem_columns - 1);
+}
+
+static void describe_tmem(TsMapping *mapping, const TsFragment *hints, TsArena *arena) {
+  mapping->fragment = *hints;
+  mapping->first_across = hints->first_across;
+  if (hints->dtype.bits == mapping->dtype.bits)
+    mapping->dtype = hints->dtype;
+  for (int a = 0; ts_tmem_is_picture(mapping) && a < mapping->rank; a++)
+    mapping->axes[a].name = a < 2 ? hints->axis_names[a] : _("copy");
+
+  int64_t copies = (ts_tmem_is_picture(mapping) ? mapping->size : mapping->axes[0].size) /
+                   (hints->extents[0] * hints->extents[1]);
+  if (copies > 1)
+    mapping->note = ts_format(arena, _("stored %" PRId64 " times"), copies);
+}
+
+static bool place_in_memory(TsMapping *mapping, const TsValue *tensor, TsArena *arena,
+                            GError **error) {
+  TsPointer pointer = tensor->pointer;
   if (pointer.space != TS_SPACE_TENSOR) {
     mapping->origin = pointer.address % (TS_LINE_BITS / 8) * 8 / pointer.bits;
     return true;
@@ -167,17 +193,15 @@ static bool place_in_memory(TsMapping *mapping, TsPointer pointer, GError **erro
                    _("%d-bit elements do not fill the 32-bit cells of tensor memory"),
                    pointer.bits);
   mapping->target = TS_TARGET_TMEM;
-  mapping->origin = pointer.address * (32 / pointer.bits);
-  if (!ts_check_addresses(mapping, error) ||
-      !ts_mapping_scan(mapping, widen_columns, mapping, error))
-    return false;
-  if (mapping->low + mapping->origin < 0 || ts_tmem_lane(mapping, mapping->high) >= TS_TMEM_LANES ||
-      mapping->tmem_columns > TS_TMEM_COLUMNS)
-    return ts_fail(error, TS_ERROR_INVALID,
-                   _("this reaches lane %" PRId64 " and column %" PRId64
-                     ", but tensor memory has 128 lanes of 512 columns"),
-                   ts_tmem_lane(mapping, mapping->high), mapping->tmem_columns - 1);
-  return true;
+  const TsFragment *hints = tensor->pointee->kind == TS_LAYOUT ? tensor->pointee->fragment : NULL;
+  bool is_described = hints && hints->warp_size == TS_TMEM_LANES;
+  if (is_described)
+    describe_tmem(mapping, hints, arena);
+  mapping->origin = pointer.address * ts_tmem_cell_size(mapping);
+  /* CuTe allocates some fragments that do not fit. They keep their table, and are not drawn. */
+  return ts_check_addresses(mapping, error) &&
+         ts_mapping_scan(mapping, widen_columns, mapping, error) &&
+         (is_described || ts_tmem_check_fit(mapping, error));
 }
 
 TsMapping *ts_mapping_from_value(TsArena *arena, const TsValue *value, TsDType dtype,
@@ -206,7 +230,7 @@ TsMapping *ts_mapping_from_value(TsArena *arena, const TsValue *value, TsDType d
     mapping->axes[1].name = _("value");
   }
   if (!find_bounds(self, error) ||
-      (value->kind == TS_TENSOR && !place_in_memory(mapping, value->pointer, error)))
+      (value->kind == TS_TENSOR && !place_in_memory(mapping, value, arena, error)))
     return NULL;
   return mapping;
 }

@@ -1,0 +1,133 @@
+/* Which tcgen05.mma are legal. The assembler checks none of this: it is all in a descriptor. */
+#include "catalog/tcgen05.h"
+
+static const struct {
+  const char *name, *inputs, *outputs;
+} kinds[] = {
+    [TS_KIND_F16] = {"f16", "f16, bf16", "f32, f16"},
+    [TS_KIND_TF32] = {"tf32", "tf32", "f32"},
+    [TS_KIND_F8F6F4] = {"f8f6f4", "e4m3, e5m2, e2m3, e3m2, e2m1", "f32, f16"},
+    [TS_KIND_I8] = {"i8", "s8, u8", "s32"},
+    [TS_KIND_MXF8F6F4] = {"mxf8f6f4", "e4m3, e5m2, e2m3, e3m2, e2m1", "f32"},
+    [TS_KIND_MXF4] = {"mxf4", "e2m1", "f32"},
+};
+
+/* A sparse MMA's scales cover twice the elements that its qualifier says. */
+static int64_t block_size(const TsUmma *umma) { return umma->vector / (1 + umma->form.sparse); }
+
+const char *ts_umma_instruction(TsArena *arena, const TsUmma *umma) {
+  const TsUmmaForm *form = &umma->form;
+  return ts_format(arena, "tcgen05.mma%s%s.cta_group::%d.kind::%s%s",
+                   form->weight_stationary ? ".ws" : "", form->sparse ? ".sp" : "", 1 + form->pair,
+                   kinds[form->kind].name,
+                   form->kind < TS_KIND_MXF8F6F4    ? ""
+                   : form->kind == TS_KIND_MXF8F6F4 ? ".block_scale"
+                   : block_size(umma) == 32         ? ".block_scale.block32"
+                                                    : "nvf4.block_scale.block16");
+}
+
+static bool is_among(TsDType type, const char *names) {
+  g_auto(GStrv) list = g_strsplit(names, ", ", -1);
+  return type.name && g_strv_contains((const char *const *)list, type.name);
+}
+
+static bool check_types(const TsUmma *umma, GError **error) {
+  TsUmmaKind kind = umma->form.kind;
+  for (int i = 0; i < 3; i++) {
+    const char *allowed = i == TS_OPERAND_C ? kinds[kind].outputs : kinds[kind].inputs;
+    g_autofree char *given = ts_dtype_to_cpp(umma->types[i]);
+    if (!is_among(umma->types[i], allowed))
+      return ts_fail(error, TS_ERROR_INVALID, _("%c cannot be %s: kind::%s takes %s there"),
+                     "ABC"[i], given, kinds[kind].name, allowed);
+  }
+  if (kind == TS_KIND_F16 && !is_among(umma->types[0], umma->types[1].name))
+    return ts_fail(error, TS_ERROR_INVALID, _("kind::f16 does not mix f16 with bf16"));
+  if (is_among(umma->types[0], "bf16") && umma->types[TS_OPERAND_C].bits == 16)
+    return ts_fail(error, TS_ERROR_INVALID, _("bf16 inputs accumulate in f32, not in f16"));
+  return true;
+}
+
+static bool check_scales(const TsUmma *umma, GError **error) {
+  if (umma->form.kind < TS_KIND_MXF8F6F4)
+    return true;
+  int64_t least = umma->form.sparse ? 32 : 16;
+  if (umma->vector != least && umma->vector != 2 * least)
+    return ts_fail(error, TS_ERROR_INVALID,
+                   _("here a scale covers %" PRId64 " or %" PRId64 " elements, not %" PRId64),
+                   least, 2 * least, umma->vector);
+  const char *allowed = block_size(umma) == 16 ? "ue8m0, ue4m3" : "ue8m0";
+  g_autofree char *given = ts_dtype_to_cpp(umma->scale_type);
+  return is_among(umma->scale_type, allowed) ||
+         ts_fail(error, TS_ERROR_INVALID, _("the scales cannot be %s: .block%d takes %s"), given,
+                 (int)block_size(umma), allowed);
+}
+
+static bool check_options(const TsUmma *umma, GError **error) {
+  const TsUmmaForm *form = &umma->form;
+  if (form->a_in_tmem && umma->mn_major[0])
+    return ts_fail(error, TS_ERROR_INVALID, _("A in tensor memory is K-major"));
+  for (int i = 0; i < 2; i++)
+    if (umma->mn_major[i] && umma->types[i].bits < 8)
+      return ts_fail(error, TS_ERROR_INVALID,
+                     _("%c must be K-major: %d-bit elements cannot be transposed"), "AB"[i],
+                     umma -> types[i].bits);
+  if (form->kind == TS_KIND_I8 ? umma->negated : umma->saturates)
+    return ts_fail(error, TS_ERROR_INVALID,
+                   form->kind == TS_KIND_I8 ? _("kind::i8 cannot negate its inputs")
+                                            : _("only kind::i8 saturates"));
+  return (umma->d_shift >= 0 && umma->d_shift <= 15) ||
+         ts_fail(error, TS_ERROR_INVALID, _("scale-input-d runs from 0 to 15, not to %" PRId64),
+                 umma->d_shift);
+}
+
+static bool check_m(const TsUmma *umma, GError **error) {
+  const TsUmmaForm *form = &umma->form;
+  int64_t m = umma->shape[TS_M], most = form->pair ? 256 : 128;
+  const char *who = form->pair ? _("a pair") : _("one CTA");
+  if (form->weight_stationary)
+    return m == 32 || m == 64 || m == 128 ||
+           ts_fail(error, TS_ERROR_INVALID,
+                   _("a weight-stationary MMA has M = 32, 64 or 128, not %" PRId64), m);
+  if (form->kind >= TS_KIND_MXF8F6F4 && (!form->pair || form->sparse))
+    return m == most ||
+           ts_fail(error, TS_ERROR_INVALID,
+                   form->sparse ? _("a sparse block-scaled MMA on %s has M = %d, not %" PRId64)
+                                : _("a block-scaled MMA on %s has M = %d, not %" PRId64),
+                   who, (int)most, m);
+  return m == most || m == most / 2 ||
+         ts_fail(error, TS_ERROR_INVALID, _("an MMA on %s has M = %d or %d, not %" PRId64), who,
+                 (int)most / 2, (int)most, m);
+}
+
+static bool check_n(const TsUmma *umma, GError **error) {
+  const TsUmmaForm *form = &umma->form;
+  int64_t n = umma->shape[TS_N];
+  if (form->weight_stationary)
+    return n == 64 || n == 128 || (n == 256 && !form->sparse) ||
+           ts_fail(error, TS_ERROR_INVALID,
+                   form->sparse
+                       ? _("a sparse weight-stationary MMA has N = 64 or 128, not %" PRId64)
+                       : _("a weight-stationary MMA has N = 64, 128 or 256, not %" PRId64),
+                   n);
+  bool transposes_bytes = umma->mn_major[1] && umma->types[1].bits == 8;
+  bool is_i8 = form->kind == TS_KIND_I8;
+  if (is_i8 && !form->pair && !transposes_bytes)
+    return n == 8 || n == 24 || (n > 0 && n <= 256 && n % 16 == 0) ||
+           ts_fail(
+               error, TS_ERROR_INVALID,
+               _("kind::i8 on one CTA has N = 8, 24 or a multiple of 16 up to 256, not %" PRId64),
+               n);
+  int step = (form->pair ? 16 : 8) * (is_i8 || transposes_bytes ? 2 : 1);
+  return (n > 0 && n <= 256 && n % step == 0) ||
+         ts_fail(error, TS_ERROR_INVALID,
+                 _("%s on %s needs N to be a multiple of %d up to 256, not %" PRId64),
+                 transposes_bytes ? _("an N-major B of 8 bits")
+                 : is_i8          ? "kind::i8"
+                                  : _("an MMA"),
+                 form->pair ? _("a pair") : _("one CTA"), step, n);
+}
+
+bool ts_umma_check(const TsUmma *umma, GError **error) {
+  return check_types(umma, error) && check_scales(umma, error) && check_options(umma, error) &&
+         check_m(umma, error) && check_n(umma, error);
+}
