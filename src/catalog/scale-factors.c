@@ -90,24 +90,27 @@ typedef struct {
 
 static const Packing packings[] = {
     {"SM100_SMEM_b4x16_p64", 4, 128,
-     N_("Sub-byte packing of e2m1 for kind::f8f6f4 and mxf8f6f4: 16 elements, then 8 bytes of "
-        "padding. Maps (k, bit) to a bit of one MMA's 32-byte row.")},
+     N_("Sub-byte packing of one MMA's row of e2m1 for kind::f8f6f4 and mxf8f6f4: 16 elements, "
+        "then 8 bytes of padding.")},
     {"SM100_SMEM_b6x16_p32", 6, 128,
-     N_("Sub-byte packing of e2m3 and e3m2 for kind::f8f6f4 and mxf8f6f4: 16 elements, then 4 "
-        "bytes "
-        "of padding. Maps (k, bit) to a bit of one MMA's 32-byte row.")},
+     N_("Sub-byte packing of one MMA's row of e2m3 or e3m2: 16 elements, then 4 bytes of padding. "
+        "It maps (k, bit) to a bit.")},
     {"SM100_SMEM_b4x16", 4, 64,
-     N_("Sub-byte packing of e2m1 for kind::mxf4 and mxf4nvf4: two elements to a byte, no padding. "
-        "Maps (k, bit) to a bit of one MMA's 32-byte row.")},
+     N_("Sub-byte packing of one MMA's row of e2m1 for kind::mxf4 and mxf4nvf4: two elements to a "
+        "byte, no padding.")},
 };
 
 static const TsValue *build_packing(const TsEntry *entry, TsAlgebra *algebra,
                                     TsRequest *request G_GNUC_UNUSED) {
   const Packing *packing = entry->rule;
-  return in_memory(algebra, TS_SPACE_SHARED, 1,
-                   ts_layout_build(algebra->arena, "((16,%d),%d):((%d,%d),1)",
-                                   256 / packing->slot_bits, packing->bits, packing->bits,
-                                   packing->slot_bits));
+  int bits = packing->bits, slot = packing->slot_bits, slots = 256 / slot;
+  /* A slot is no whole number of 6-bit elements, so those are placed bit by bit. */
+  if (slot % bits != 0)
+    return in_memory(
+        algebra, TS_SPACE_SHARED, 1,
+        ts_layout_build(algebra->arena, "((16,%d),%d):((%d,%d),1)", slots, bits, bits, slot));
+  return in_memory(algebra, TS_SPACE_SHARED, bits,
+                   ts_layout_build(algebra->arena, "((16,%d)):((1,%d))", slots, slot / bits));
 }
 
 void ts_add_scale_layouts(TsCatalog *catalog) {

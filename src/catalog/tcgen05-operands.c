@@ -143,15 +143,17 @@ static const char *architectures(const TsUmmaForm *form) {
 }
 
 /* The PTX ISA's name for the accumulator's layout. */
-static char layout_letter(const Placement *self) {
+static int layout_letter(const Placement *self) {
   if (self->umma->form.pair)
     return self->rows == 128 ? 'A' : self->half_lanes ? 'C' : 'B';
   return self->rows == 128 ? 'D' : self->half_lanes ? 'F' : self->rows == 64 ? 'E' : 'G';
 }
 
-static const char *in_tmem(const Placement *self, const TsValue *operand) {
+static const char *in_tmem(const Placement *self, const TsValue *operand, bool unconfirmed) {
   int64_t copies = operand->layout->rank > 2 ? operand->layout->modes[2]->size : 1;
-  return copies > 1 ? ts_format(self->arena, _("TMEM, %d copies"), (int)copies) : "TMEM";
+  const char *where =
+      copies > 1 ? ts_format(self->arena, _("TMEM, %d copies"), (int)copies) : "TMEM";
+  return unconfirmed ? ts_format(self->arena, _("%s (unconfirmed)"), where) : where;
 }
 
 static const char *in_shared(const Placement *self, int operand) {
@@ -168,8 +170,8 @@ static void add_extra(const Placement *self, TsObject *object, TsOperand operand
     doubt(self, missing);
     return;
   }
-  operand.caption =
-      ts_format(self->arena, "%s · %s", operand.caption, in_tmem(self, operand.value));
+  operand.caption = ts_format(self->arena, "%s · %s", operand.caption,
+                              in_tmem(self, operand.value, self->folds > 1));
   ts_object_add_operand(object, operand);
 }
 
@@ -194,6 +196,8 @@ static void add_extras(const Placement *self, TsObject *object) {
     add_extra(self, object,
               (TsOperand){"E", _("metadata nibbles"), TS_ROLE_A, place_metadata(self)},
               _("the metadata of 64 rows, which is not drawn or counted"));
+    if (self->folds > 1)
+      doubt(self, _("the metadata of fewer than 128 rows, which is CuTe's"));
     ts_object_add_fact(object, _("Sparsity"),
                        group == 2   ? _("A keeps 1 of each 2 elements")
                        : group == 4 ? _("A keeps 2 of each 4 elements")
@@ -252,7 +256,7 @@ TsObject *ts_umma_object(TsAlgebra *algebra, const TsUmma *umma, const char *tex
                {umma->types[0], umma->types[1], umma->types[2]},
                {TS_HELD_BY_CTA, TS_HELD_BY_CTA, TS_HELD_BY_CTA},
                .pictures = {a, NULL, place_c(&self)},
-               .captions = {a ? in_tmem(&self, a) : in_shared(&self, TS_OPERAND_A),
+               .captions = {a ? in_tmem(&self, a, doubts->len > 0) : in_shared(&self, TS_OPERAND_A),
                             in_shared(&self, TS_OPERAND_B),
                             ts_format(arena,
                                       layout_letter(&self) == 'C'

@@ -217,8 +217,10 @@ static void draw_upload(TsAlgebra *algebra, const Upload *self, TsObject *object
                      ts_format(arena,
                                _("%d rows × %d bytes in each CTA, through a K-major descriptor"),
                                rows, 4 * words));
-  if (rows == 4)
+  if (rows == 4) {
+    object->operands[1].caption = _("TMEM (unconfirmed)");
     ts_object_add_fact(object, _("Unconfirmed"), _("the lanes, which are CuTe's"));
+  }
 }
 
 static const TsValue *build_upload(const TsEntry *entry, TsAlgebra *algebra,

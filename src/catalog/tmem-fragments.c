@@ -49,17 +49,21 @@ static bool read_shape(TsAlgebra *algebra, const TsRequest *request, Allocation 
     return false;
   }
   const TsLayout *mma = self->shape->modes[0];
-  if (mma->size > MAX_EXTENT)
-    return ts_fail(algebra->error, TS_ERROR_LIMIT, _("one MMA is limited to 2^20 elements"));
+  if (mma->size > MAX_EXTENT) {
+    ts_fail(algebra->error, TS_ERROR_LIMIT, _("one MMA is limited to 2^20 elements"));
+    return false;
+  }
   self->hints.extents[0] = self->rows = (int)mma->modes[0]->size;
   self->hints.extents[1] = self->columns = (int)mma->modes[1]->size;
   return true;
 }
 
 static bool set_type(TsAlgebra *algebra, Allocation *self, TsDType type) {
-  if (32 % type.bits != 0)
-    return ts_fail(algebra->error, TS_ERROR_INVALID,
-                   _("%d-bit elements do not fill the 32-bit cells of tensor memory"), type.bits);
+  if (32 % type.bits != 0) {
+    ts_fail(algebra->error, TS_ERROR_INVALID,
+            _("%d-bit elements do not fill the 32-bit cells of tensor memory"), type.bits);
+    return false;
+  }
   self->bits = type.bits;
   self->lane_stride = ts_tmem_lane_stride(type.bits);
   self->hints.dtype = type;

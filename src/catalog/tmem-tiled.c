@@ -46,11 +46,11 @@ static const TsLayout *find_indices(TsAlgebra *algebra, const TsCopy *copy, cons
     return found;
   const TsValue *moved = ts_tmem_tensor(algebra, values, copy->dtype.bits, (TsFragment){0});
   return ts_fail(algebra->error, TS_ERROR_INVALID,
-                 _("%s moves cells that %s does not have: %s bits of %" PRId64 " columns, in lanes "
-                   "0 to %" PRId64 "%s"),
+                 _("%s moves cells that %s does not have: %s of columns 0..%" PRId64
+                   " in lanes 0..%" PRId64 "%s"),
                  copy->text, ts_layout_text(arena, data),
-                 copy->value_ids->modes[0]->is_leaf ? _("all") : _("the low 16"),
-                 ts_tmem_width(moved), values->high / lane,
+                 copy->value_ids->modes[0]->is_leaf ? _("all 32 bits") : _("the low 16 bits"),
+                 ts_tmem_width(moved) - 1, values->high / lane,
                  copy->thread_ids->size == TS_WARP ? _(" of each warp") : "");
 }
 
@@ -92,10 +92,11 @@ static Matrix as_matrix(TsAlgebra *algebra, const TsLayout *data, int bits) {
   Matrix matrix = {ts_layout_pair(arena, mma->modes[0], data->rank > 1 ? data->modes[1] : none),
                    ts_layout_pair(arena, ts_take(algebra, mma, 1, -1),
                                   data->rank > 2 ? ts_take(algebra, data, 2, -1) : none)};
-  int64_t rows = mma->modes[0]->size, next = matrix.rows->size * (mma->size / rows);
+  int64_t rows = mma->modes[0]->size, all_rows = rows * (data->rank > 1 ? data->modes[1]->size : 1);
+  int64_t next = all_rows * (mma->size / rows);
   const TsLayout **modes = ts_new(arena, const TsLayout *, data->rank);
   modes[0] = ts_layout_pair(arena, ts_layout_leaf(arena, rows, 1),
-                            ts_layout_leaf(arena, mma->size / rows, matrix.rows->size));
+                            ts_layout_leaf(arena, mma->size / rows, all_rows));
   for (int i = 1; i < data->rank; i++) {
     modes[i] = ts_layout_leaf(arena, data->modes[i]->size, i == 1 ? rows : next);
     next *= i == 1 ? 1 : data->modes[i]->size;
@@ -110,7 +111,8 @@ static bool draw_whole(TsAlgebra *algebra, TsObject *object, const TsValue *tens
   const TsCopy *copy = object->details;
   int held = copy->holders[1] == TS_HELD_IN_REGISTERS;
   Matrix matrix = as_matrix(algebra, tensor->layout, copy->dtype.bits);
-  const TsLayout *split = ts_copy_split(algebra, copy, held, matrix.indices);
+  const TsLayout *split =
+      matrix.rows && matrix.columns ? ts_copy_split(algebra, copy, held, matrix.indices) : NULL;
   if (!split)
     return false;
   if (split->size != matrix.indices->size)

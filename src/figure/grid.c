@@ -98,6 +98,9 @@ static void lay_out_tmem(TsGrid *grid) {
   const TsMapping *mapping = grid->mapping;
   int64_t in_cell = ts_tmem_cell_size(mapping), lane = in_cell << 16;
   int64_t lanes = (int64_t)TS_TMEM_LANES * ts_tmem_ctas(mapping);
+  /* The picture of one warp's tcgen05.ld or st, alone in having lanes for an axis, ends with it. */
+  if (ts_tmem_is_picture(mapping) && mapping->first_across)
+    lanes = TS_WARP;
   grid->first = -mapping->origin;
   grid->end = grid->first + lanes * lane;
 
@@ -161,7 +164,9 @@ static void find_run(TsGrid *grid) {
   int bits = mapping->target == TS_TARGET_OFFSET ? TS_CHUNK_BITS : 32;
   TsGridPosition start = ts_grid_find(grid, 0);
   grid->run = 1;
-  for (int axis = TS_X; axis <= TS_Y; axis++)
+  /* Lanes of tensor memory never share a word. */
+  int last_axis = grid->by_target && mapping->target == TS_TARGET_TMEM ? TS_X : TS_Y;
+  for (int axis = TS_X; axis <= last_axis; axis++)
     for (int64_t run = 2; run * mapping->dtype.bits <= MAX(bits, 2 * mapping->dtype.bits);
          run *= 2) {
       TsGridPosition aligned = start;

@@ -109,8 +109,8 @@ static bool counts_along_an_axis(const TsAxis *axes, int rank, int64_t first, in
                                  int length) {
   int64_t weight = 1;
   for (int a = 0; a < rank; weight *= axes[a++].size)
-    if (step == weight && axes[a].size > 1)
-      return first / weight % axes[a].size + length <= axes[a].size;
+    if (step > 0 && step == weight && axes[a].size > 1)
+      return first / step % axes[a].size + length <= axes[a].size;
   return false;
 }
 
