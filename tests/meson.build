@@ -24,6 +24,7 @@ names = [
   'atoms',
   'amd',
   'index-maps',
+  'tmem',
   'figure',
   'cli',
 ]

@@ -56,7 +56,10 @@ static void add_memory(Sheet *sheet) {
 }
 
 static void add_tmem(Sheet *sheet) {
-  add_field(sheet, "offset", _("Offset"), TS_FIELD_OFFSET);
+  if (ts_field_applies(TS_FIELD_CTA, sheet->mapping))
+    add_field(sheet, "cta", "CTA", TS_FIELD_CTA);
+  else
+    add_field(sheet, "offset", _("Offset"), TS_FIELD_OFFSET);
   add_field(sheet, "tmem_lane", _("TMEM lane"), TS_FIELD_TMEM_LANE);
   add_field(sheet, "tmem_column", _("TMEM column"), TS_FIELD_TMEM_COLUMN);
   add_bits(sheet, ts_bit_address(sheet->mapping, sheet->target) & 31);

@@ -16,7 +16,8 @@ bool ts_field_applies(TsField field, const TsMapping *mapping) {
   case TS_FIELD_THREAD:
     return ts_has_threads(mapping);
   case TS_FIELD_CTA:
-    return mapping->target == TS_TARGET_TILE && mapping->fragment.holder == TS_HELD_BY_CTA;
+    return (mapping->target == TS_TARGET_TILE && mapping->fragment.holder == TS_HELD_BY_CTA) ||
+           (ts_tmem_is_picture(mapping) && ts_tmem_ctas(mapping) > 1);
   case TS_FIELD_VALUE:
     return mapping->target == TS_TARGET_TILE;
   case TS_FIELD_REGISTER:
@@ -46,7 +47,8 @@ int64_t ts_field_read(TsField field, int axis, const TsMapping *mapping, int64_t
     return ts_chunk(mapping, target);
   case TS_FIELD_THREAD:
   case TS_FIELD_CTA:
-    return ts_thread(mapping, element);
+    return mapping->target == TS_TARGET_TMEM ? ts_tmem_cta(mapping, target)
+                                             : ts_thread(mapping, element);
   case TS_FIELD_WARP:
     if (mapping->fragment.holder == TS_HELD_BY_WARP)
       return ts_thread(mapping, element);

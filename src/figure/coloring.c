@@ -36,7 +36,7 @@ bool ts_color_mode_applies(TsColorMode mode, const TsMapping *mapping) {
 TsColorMode ts_color_mode_default(const TsMapping *mapping, bool memory_alone) {
   if (ts_has_threads(mapping))
     return TS_COLOR_THREAD;
-  if (mapping->fragment.holder == TS_HELD_BY_CTA && mapping->axes[0].size > 1)
+  if (ts_field_applies(TS_FIELD_CTA, mapping) && mapping->axes[0].size > 1)
     return TS_COLOR_CTA;
   if (mapping->target != TS_TARGET_OFFSET)
     return ts_field_applies(TS_FIELD_WARP, mapping) ? TS_COLOR_WARP : TS_COLOR_NONE;
@@ -124,8 +124,9 @@ static const char *legend_title(const TsColoring *self) {
   case TS_COLOR_TILE:
     return _("tile");
   case TS_COLOR_THREAD:
-  case TS_COLOR_CTA:
     return self->mapping->axes[0].name;
+  case TS_COLOR_CTA:
+    return "CTA";
   case TS_COLOR_WARP:
     return _("warp");
   default:

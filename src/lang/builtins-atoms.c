@@ -97,7 +97,11 @@ static const TsValue *make_tiled_copy_like(TsCall *call) {
   const TsObject *model = tiled(call, call->args[1]->object);
   if (!model)
     return NULL;
-  const TsValue *fragment = model->operands[call->builtin->variant].value;
+  int side = call->builtin->variant;
+  const TsValue *fragment =
+      model->kind == TS_OBJECT_COPY
+          ? ts_object_member(model, side ? "get_layoutD_TV" : "get_layoutS_TV")
+          : model->operands[side].value;
   const TsValue *tiler = model->kind == TS_OBJECT_COPY
                              ? ts_object_member(model, "Tiler_MN")
                              : ts_value_integers(call->arena, fragment->fragment->extents, 2);
