@@ -2,6 +2,7 @@
 
 #include "app/ts-completion.h"
 #include "app/ts-widgets.h"
+#include "lang/descriptor-paste.h"
 #include "lang/source.h"
 
 struct _TsExpression {
@@ -10,7 +11,7 @@ struct _TsExpression {
   int side;
   bool is_loading;
   GtkWidget *completion;
-  GtkWidget *badge, *entry, *status_row, *status, *as_bytes, *as_elements, *show_breach;
+  GtkWidget *badge, *entry, *status_row, *status, *as_bytes, *as_elements, *show_breach, *readings;
 };
 
 G_DEFINE_FINAL_TYPE(TsExpression, ts_expression, GTK_TYPE_BOX)
@@ -38,6 +39,27 @@ static void underline(TsExpression *self, const TsErrorPrivate *details) {
   gtk_entry_set_attributes(GTK_ENTRY(self->entry), attributes);
 }
 
+static void on_reading_chosen(TsExpression *self, GObject *button) {
+  g_autofree char *text = g_strdup(g_object_get_data(button, "expression"));
+  ts_session_visit_text(self->session, self->side, text);
+}
+
+/* A button for each way to read a pasted descriptor. Returns the question, or NULL. */
+static const char *offer_readings(TsExpression *self, const char *text) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  TsReadings readings = ts_descriptor_readings(arena, text);
+  ts_remove_children(self->readings);
+  for (int i = 0; i < readings.count; i++) {
+    GtkWidget *button = gtk_button_new_with_label(readings.items[i].label);
+    g_object_set_data_full(G_OBJECT(button), "expression", g_strdup(readings.items[i].expression),
+                           g_free);
+    g_signal_connect_swapped(button, "clicked", G_CALLBACK(on_reading_chosen), self);
+    gtk_box_append(GTK_BOX(self->readings), button);
+  }
+  gtk_widget_set_visible(self->readings, readings.count > 0);
+  return readings.count ? readings.question : NULL;
+}
+
 static void on_scene_changed(TsExpression *self) {
   const TsOutcome *outcome = ts_session_get_outcome(self->session);
   const TsScene *scene = ts_session_get_scene(self->session);
@@ -45,12 +67,15 @@ static void on_scene_changed(TsExpression *self) {
   const TsErrorPrivate *details = ts_error_details(error);
   bool is_ambiguous = g_error_matches(error, TS_ERROR, TS_ERROR_AMBIGUOUS_UNIT);
   bool is_empty = !*outcome->input.texts[self->side];
+  const char *question = offer_readings(self, error ? outcome->input.texts[self->side] : "");
   if (!error && self->side == TS_A)
     error = ts_session_get_scene_error(self->session);
 
   g_autofree char *message = NULL;
   if (is_empty)
     message = g_strdup(_("Type or paste a layout, or pick one from the catalog."));
+  else if (question)
+    message = g_strdup(question);
   else if (is_ambiguous)
     message = g_strdup(_("Hardware applies this swizzle to bytes, but CuTe without a pointer flag "
                          "applies it to elements. Which is meant?"));
@@ -61,7 +86,7 @@ static void on_scene_changed(TsExpression *self) {
   gtk_label_set_text(GTK_LABEL(self->status), message);
   gtk_widget_set_tooltip_text(self->status, error ? message : NULL);
   gtk_widget_set_visible(self->status_row, message != NULL);
-  ts_widget_set_class(self->status, "error", error && !is_ambiguous && !is_empty);
+  ts_widget_set_class(self->status, "error", error && !is_ambiguous && !question && !is_empty);
   ts_widget_set_class(self->status, "dim-label", !error || is_empty);
   gtk_widget_set_visible(self->as_bytes, is_ambiguous);
   gtk_widget_set_visible(self->as_elements, is_ambiguous);
@@ -116,6 +141,7 @@ static void ts_expression_class_init(TsExpressionClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, TsExpression, as_bytes);
   gtk_widget_class_bind_template_child(widget_class, TsExpression, as_elements);
   gtk_widget_class_bind_template_child(widget_class, TsExpression, show_breach);
+  gtk_widget_class_bind_template_child(widget_class, TsExpression, readings);
   gtk_widget_class_bind_template_callback(widget_class, on_changed);
   gtk_widget_class_bind_template_callback(widget_class, on_activate);
   gtk_widget_class_bind_template_callback(widget_class, on_unit_chosen);

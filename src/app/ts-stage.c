@@ -1,6 +1,7 @@
 #include "app/ts-stage.h"
 
 #include "app/ts-picture.h"
+#include "figure/annotation.h"
 #include "figure/legend.h"
 
 #define LEGEND_MARGIN 16
@@ -35,7 +36,11 @@ static double paint_legend(TsStage *self, TsCanvas *canvas) {
   for (int i = 0; i < self->count; i++)
     count += (arrangements[count] = ts_view_get_arrangement(self->views[i])) != NULL;
   TsBox area = {{LEGEND_MARGIN, LEGEND_PADDING}, {self->legend_width - LEGEND_MARGIN, INFINITY}};
-  return count ? ts_paint_legend(canvas, arrangements, count, area) + 2 * LEGEND_PADDING : 0;
+  if (count == 0)
+    return 0;
+  area.low[TS_Y] += ts_paint_legend(canvas, arrangements, count, area);
+  area.low[TS_Y] += ts_paint_bit_fields(canvas, ts_session_get_scene(self->session), area);
+  return area.low[TS_Y] + LEGEND_PADDING;
 }
 
 static void on_view_moved(TsStage *self, TsView *view) {
@@ -133,7 +138,7 @@ static void ts_stage_size_allocate(GtkWidget *widget, int width, int height,
   self->legend_width = width;
   for (int round = 0; round < 2; round++) {
     allocate_views(self, (double[]){width, height - self->legend_height});
-    int needed = MIN((int)paint_legend(self, NULL), height / 3);
+    int needed = MIN((int)paint_legend(self, NULL), height * 3 / 5);
     if (needed <= self->legend_height || round == 1)
       break;
     self->legend_height = needed;

@@ -1,5 +1,6 @@
 #include "figure/page.h"
 
+#include "figure/annotation.h"
 #include "figure/legend.h"
 #include "figure/paint.h"
 
@@ -13,18 +14,21 @@
 #define MOST_LABELLED_CELLS 8192
 #define LONGEST_LABELLED_SIDE 256
 #define OVERVIEW_SIZE 1600
+#define ANNOTATED_SIZE 1000 /* the bit fields above the sheet must stay legible beside it */
 
 struct TsSection {
   const TsScene *scene;
   TsArrangement arrangements[TS_MAX_SHEETS];
   GPtrArray *title, *subtitle; /* lines */
   TsFace title_face;
-  double top, legend_top;
+  double top, fields_top, legend_top;
 };
 
 static TsZoom choose_zoom(const TsSheet *sheet, double cell) {
   if (cell > 0)
     return (TsZoom){.size = cell};
+  if (sheet->plots[0]->part->annotation)
+    return ts_zoom_to_fit(sheet, (double[]){ANNOTATED_SIZE, ANNOTATED_SIZE}, TS_DEFAULT_CELL);
   TsArrangement trial;
   ts_arrange(&trial, sheet, (TsZoom){.size = 1});
   for (int i = 0; i < sheet->n_plots; i++) {
@@ -135,6 +139,11 @@ static double paint_legend(const TsPage *page, const TsSection *section, TsCanva
   return ts_paint_legend(canvas, arrangements, section->scene->n_sheets, area);
 }
 
+static double paint_fields(const TsPage *page, const TsSection *section, TsCanvas *canvas) {
+  TsBox area = {{MARGIN, section->fields_top}, {page->size[TS_X] - MARGIN, INFINITY}};
+  return ts_paint_bit_fields(canvas, section->scene, area);
+}
+
 static void record_contents(TsPage *page, const TsSection *section, GString *expression) {
   for (int i = 0; i < 2 && section->scene->documents[i]; i++)
     g_string_append_printf(expression, "%s%s", expression->len ? "\n" : "",
@@ -163,7 +172,7 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
     section->title_face = options.title && i == 0 ? TS_FACE_BOLD : TS_FACE_CODE;
     place_sheets(section, options.cell, size);
     heights[i] = size[TS_Y];
-    width = MAX(width, size[TS_X]);
+    width = MAX(width, MAX(size[TS_X], ts_scene_annotation(scenes[i]) ? TS_BIT_FIELDS_WIDTH : 0));
     if (!options.title)
       width = MAX(width, MAX(text_width(scenes[i]->title, TS_FACE_CODE, TITLE_FONT),
                              text_width(scenes[i]->subtitle, TS_FACE_TEXT, TS_CAPTION_FONT)));
@@ -180,6 +189,8 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
                    section->title_face, TITLE_FONT, width);
     section->subtitle = wrap_lines(scenes[i]->subtitle, TS_FACE_TEXT, TS_CAPTION_FONT, width);
     y += section->title->len * TITLE_LINE + section->subtitle->len * SUBTITLE_LINE + 10;
+    section->fields_top = y;
+    y += paint_fields(page, section, NULL);
     for (int s = 0; s < scenes[i]->n_sheets; s++)
       ts_arrangement_move(&section->arrangements[s], MARGIN, y);
     section->legend_top = y + heights[i] + 12;
@@ -217,6 +228,7 @@ void ts_page_paint(const TsPage *page, TsCanvas *canvas) {
                     (TsTextStyle){section->title_face, TITLE_FONT, .color = page->theme->ink});
     paint_lines(canvas, section->subtitle, y, SUBTITLE_LINE,
                 (TsTextStyle){TS_FACE_TEXT, TS_CAPTION_FONT, .color = page->theme->muted});
+    paint_fields(page, section, canvas);
     for (int s = 0; s < section->scene->n_sheets; s++)
       ts_paint_sheet(canvas, &section->arrangements[s],
                      ts_box(0, 0, page->size[TS_X] - MARGIN + 1, page->size[TS_Y]));

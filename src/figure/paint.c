@@ -1,6 +1,8 @@
 /* A sheet's panels, with the lines and captions around their cells. */
 #include "figure/paint.h"
 
+#include "figure/annotation.h"
+
 #define SMALLEST_RULED_CELL 7
 #define SMALLEST_RULED_LEVEL 14
 #define MARKER_SIZE 7
@@ -133,6 +135,7 @@ static void paint_frame(TsCanvas *canvas, const TsTheme *theme, const TsFrame *f
         paint_panel(&panel);
     }
   pin_differences(canvas, theme, frame);
+  ts_paint_annotation_marks(canvas, theme, frame, visible);
   canvas->clip = outer_clip;
 }
 

@@ -69,9 +69,12 @@ static TsPlot *add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsAr
                         const TsStyle *style, bool is_memory, bool transposed, GError **error) {
   TsMapping *mapping = part->mapping;
   TsPlot *plot = ts_new(scene->arena, TsPlot, 1);
+  /* A descriptor counts in 16-byte chunks. */
+  bool is_addressed = part->annotation && part->annotation->reach[0];
+  int64_t merge = is_addressed && style->merge == TS_MERGE_AUTO ? TS_MERGE_NATURAL : style->merge;
   if (!(is_memory ? ts_grid_init_memory(&plot->grid, mapping, owner, error)
                   : ts_grid_init_logical(&plot->grid, mapping, owner, transposed, error)) ||
-      !choose_merge(plot, style->merge, error))
+      !choose_merge(plot, merge, error))
     return NULL;
   plot->part = part;
   plot->is_memory = is_memory;
@@ -139,7 +142,7 @@ static bool add_view(TsScene *scene, const TsPart *parts, int n_parts, const TsS
 
 static const char *describe_document(TsArena *arena, const TsDocument *document,
                                      const TsPart *part) {
-  if (!part)
+  if (!part || part->annotation)
     return document->value->object->n_facts ? document->value->object->facts[0].text : "";
   const char *facts = ts_describe_mapping(arena, part->mapping),
              *value = ts_value_excerpt(arena, document->value);

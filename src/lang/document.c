@@ -1,5 +1,6 @@
 #include "lang/document.h"
 
+#include "lang/descriptor-paste.h"
 #include "lang/source.h"
 #include "layout/composed.h"
 
@@ -107,7 +108,9 @@ TsDocument *ts_document_read(const char *text, size_t length, const TsOptions *o
                              GError **error) {
   g_autoptr(TsArena) arena = ts_arena_new();
   const char *clean = ts_source_clean(arena, text, length, error);
-  const TsNode *program = clean ? ts_parse(arena, clean, error) : NULL;
+  if (!clean || !ts_check_pasted_descriptor(arena, text, length, false, error))
+    return NULL;
+  const TsNode *program = ts_parse(arena, clean, error);
   TsEvaluator evaluator = {arena, error, {.arena = arena, .error = error}, options, .text = clean};
   const TsValue *value = program ? ts_evaluate(&evaluator, program) : NULL;
   if (!value)
@@ -168,13 +171,19 @@ bool ts_document_map(TsDocument *document, GError **error) {
   int count = object ? object->n_operands : 1;
   if (count == 0)
     return ts_fail(error, TS_ERROR_INVALID, _("%s is no layout"), object->text);
+  if (!ts_check_pasted_descriptor(document->arena, document->source, strlen(document->source), true,
+                                  error))
+    return false;
+  const TsAnnotation *annotation = object ? object->annotation : NULL;
   for (int i = 0; i < count; i++) {
     TsOperand operand = object ? object->operands[i] : (TsOperand){.value = document->value};
     TsDType dtype = object ? own_dtype(operand.value) : document->dtype;
     document->parts[i] = (TsPart){operand.name, operand.caption, operand.role,
-                                  map_value(document, operand.value, dtype, error)};
+                                  map_value(document, operand.value, dtype, error), annotation};
     if (!document->parts[i].mapping)
       return false;
+    for (int a = 0; annotation && annotation->reach[0] && a < 2; a++)
+      document->parts[i].mapping->axes[a].name = a ? "K" : "MN";
   }
   document->n_parts = count;
   return true;

@@ -9,6 +9,7 @@ typedef struct {
   const char *name, *caption; /* NULL for a document of one mapping */
   TsRole role;
   TsMapping *mapping;
+  const TsAnnotation *annotation; /* of the whole document; may be NULL */
 } TsPart;
 
 typedef struct {

@@ -5,8 +5,9 @@
 typedef struct {
   const char *text, *at;
   GError **error;
-  int previous;    /* the kind of the last token */
-  bool in_formula; /* where // divides */
+  int previous;       /* the kind of the last token */
+  bool in_formula;    /* where // divides */
+  bool in_descriptor; /* between the name of one and its word */
 } Lexer;
 
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
@@ -74,7 +75,11 @@ static bool read_integer(Lexer *lexer, TsToken *token) {
   g_autoptr(GError) failure = NULL;
   guint64 value = 0;
   const char *problem = NULL;
-  if (!g_ascii_string_to_unsigned(number, base, 0, TS_HUGE - 1, &value, &failure))
+  /* A descriptor's word is bits and no quantity, so its top bit may be set. */
+  bool is_word = lexer->in_descriptor && (lexer->previous == '(' || lexer->previous == '{') &&
+                 digits == start && strspn(end + strspn(end, " "), ")}") > 0;
+  if (!g_ascii_string_to_unsigned(number, base, 0, is_word ? G_MAXUINT64 : TS_HUGE - 1, &value,
+                                  &failure))
     problem = failure->code == G_NUMBER_PARSER_ERROR_OUT_OF_BOUNDS
                   ? _("overflow: it does not fit in 64 bits")
               : strchr(number, 'x') ? _("write a product with * and a tuple with a comma")
@@ -146,6 +151,8 @@ static bool read_word(Lexer *lexer, TsToken *token) {
   g_autofree char *word = g_strndup(lexer->at, strspn(lexer->at, WORD));
   lexer->at += strlen(word);
   token->kind = g_str_equal(word, "o") ? TS_TOKEN_COMPOSE : TS_TOKEN_NAME;
+  lexer->in_descriptor |=
+      g_str_equal(word, "SmemDescriptor") || g_str_equal(word, "GmmaDescriptor");
   if (*lexer->at == '[' && g_strv_contains(pointers, word))
     return read_pointer(lexer, token, word);
   if (*lexer->at == '.' && g_strv_contains(opcodes, word) &&
@@ -197,7 +204,7 @@ static bool read_token(Lexer *lexer, TsToken *token) {
 
 GArray *ts_lex(const char *text, GError **error) {
   g_autoptr(GArray) tokens = g_array_new(FALSE, FALSE, sizeof(TsToken));
-  Lexer lexer = {text, text, error, TS_TOKEN_END, false};
+  Lexer lexer = {text, text, error, TS_TOKEN_END, false, false};
   for (int end = 0;;) {
     TsToken token = {0};
     if (!skip_space(&lexer, &token))
@@ -209,6 +216,7 @@ GArray *ts_lex(const char *text, GError **error) {
     g_array_append_val(tokens, token);
     if (token.kind == TS_TOKEN_END)
       return g_steal_pointer(&tokens);
+    lexer.in_descriptor &= token.kind != ')' && token.kind != '}';
     lexer.previous = token.kind;
     lexer.in_formula = token.kind == TS_TOKEN_ARROW || (lexer.in_formula && token.kind != ';');
   }

@@ -27,6 +27,52 @@ typedef struct {
   const char *name, *text;
 } TsFact;
 
+#define TS_MAX_BIT_FIELDS 20
+
+typedef struct {
+  const char *name;
+  int low, bits;
+  const char *meaning;
+  const char *fault; /* why its value is illegal; may be NULL */
+} TsBitField;
+
+/* A descriptor's word, and what it says about the first operand. */
+typedef struct {
+  uint64_t word;
+  int bits, n_fields;
+  TsBitField fields[TS_MAX_BIT_FIELDS]; /* ascending; the bits between them are reserved */
+  const char *fault;                    /* every illegal field, in one message; may be NULL */
+
+  int64_t reach[2]; /* the rows and columns of the operand that it addresses; 0 if it has none */
+  int n_arrows;
+  struct {
+    const char *label;
+    int64_t element; /* it points there from element 0 */
+  } arrows[2];
+  int n_steps;
+  const uint64_t *steps; /* the word of each MMA along K */
+  const char *note;      /* may be NULL */
+} TsAnnotation;
+
+static inline uint64_t ts_bit_field_read(const TsBitField *field, uint64_t word) {
+  return word >> field->low & ((UINT64_C(1) << field->bits) - 1);
+}
+
+/* In bytes from the first step. Steps differ only in their start, which counts 16 bytes. */
+static inline int64_t ts_annotation_step_offset(const TsAnnotation *annotation, int step) {
+  return (int64_t)(annotation->steps[step] - annotation->steps[0]) * 16;
+}
+
+/* Adds a field above the others. Returns it. */
+TsBitField *ts_annotation_add_field(TsAnnotation *annotation, const char *name, int low, int bits,
+                                    const char *meaning);
+
+/* Gathers the fields' faults, and any reserved bit that is set. */
+void ts_annotation_finish(TsAnnotation *annotation, TsArena *arena);
+
+/* "0x" and all of its digits. */
+const char *ts_annotation_hex(TsArena *arena, const TsAnnotation *annotation, uint64_t word);
+
 typedef enum { TS_OBJECT_MMA, TS_OBJECT_COPY, TS_OBJECT_THREAD, TS_OBJECT_OTHER } TsObjectKind;
 
 struct TsObject {
@@ -39,8 +85,9 @@ struct TsObject {
     const TsValue *value;
   } members[TS_MAX_MEMBERS]; /* what :: and . reach */
   TsFact facts[TS_MAX_FACTS];
-  const char *highlight; /* a selection to show it with; may be NULL */
-  const void *details;   /* the kind's own */
+  const char *highlight;          /* a selection to show it with; may be NULL */
+  const TsAnnotation *annotation; /* may be NULL */
+  const void *details;            /* the kind's own */
 };
 
 TsObject *ts_object_new(TsArena *arena, TsObjectKind kind, const char *text);

@@ -1,0 +1,220 @@
+#include "cli/cli.h"
+#include "lang/descriptor-paste.h"
+
+#include <stdio.h>
+
+static struct { char *arch, *major, *address, *decode, *kind, *rows; } given;
+
+static const GOptionEntry flags[] = {
+    {"arch", 0, 0, G_OPTION_ARG_STRING, &given.arch, N_("For wgmma or for tcgen05"), "sm90|sm100"},
+    {"major", 0, 0, G_OPTION_ARG_STRING, &given.major, N_("The axis that is contiguous"), "K|MN"},
+    {"address", 0, 0, G_OPTION_ARG_STRING, &given.address,
+     N_("The tile's shared-memory address in bytes (default: 0)"), "N"},
+    {"decode", 0, 0, G_OPTION_ARG_STRING, &given.decode,
+     N_("Read a descriptor; with --major, also give its tile"), "HEX"},
+    {"rows", 0, 0, G_OPTION_ARG_STRING, &given.rows, N_("M or N of the decoded tile"), "N"},
+    {"kind", 0, 0, G_OPTION_ARG_STRING, &given.kind,
+     N_("Decode an instruction descriptor of this kind, such as f16"), "KIND"},
+    G_OPTION_ENTRY_NULL,
+};
+
+static bool read_address(int64_t *address, GError **error) {
+  bool is_hex = g_ascii_strncasecmp(given.address, "0x", 2) == 0;
+  guint64 value = 0;
+  if (!g_ascii_string_to_unsigned(given.address + (is_hex ? 2 : 0), is_hex ? 16 : 10, 0, G_MAXINT64,
+                                  &value, NULL))
+    return ts_fail(error, TS_ERROR_INVALID,
+                   _("--address takes a number of bytes, such as 1024 or 0x400, not '%s'"),
+                   given.address);
+  *address = (int64_t)value;
+  return true;
+}
+
+static bool is_one_of(const char *text, const char *const *choices) {
+  g_autofree char *lower = g_ascii_strdown(text, -1);
+  return g_strv_contains(choices, lower);
+}
+
+static bool read_flags(TsDescriptor *descriptor, GError **error) {
+  if (given.arch &&
+      is_one_of(given.arch, (const char *[]){"sm90", "sm_90", "sm90a", "sm_90a", NULL}))
+    descriptor->arch = TS_ARCH_WGMMA;
+  else if (given.arch &&
+           is_one_of(given.arch, (const char *[]){"sm100", "sm_100", "sm100a", "sm_100a", NULL}))
+    descriptor->arch = TS_ARCH_TCGEN05;
+  else if (given.arch)
+    return ts_fail(error, TS_ERROR_INVALID, _("--arch takes sm90 or sm100, not '%s'"), given.arch);
+  descriptor->is_mn_major = given.major && g_ascii_strcasecmp(given.major, "MN") == 0;
+  if (given.major && !is_one_of(given.major, (const char *[]){"k", "mn", NULL}))
+    return ts_fail(error, TS_ERROR_INVALID, _("--major takes K or MN, not '%s'"), given.major);
+  descriptor->start = -1;
+  return !given.address || read_address(&descriptor->start, error);
+}
+
+static const TsObject *decode(const TsInvocation *invocation, TsAlgebra *algebra, const char *text,
+                              const TsDescriptor *wanted) {
+  GError **error = algebra->error;
+  uint64_t word = 0;
+  int digits = ts_read_pasted_word(text, &word);
+  if (!digits)
+    digits = ts_read_pasted_word(ts_format(algebra->arena, "0x%s", text), &word);
+  if (!digits)
+    return ts_fail(error, TS_ERROR_INVALID,
+                   _("--decode takes up to 16 hex digits, such as 0x4000404000010040"));
+  if (given.address || (given.rows && !given.major) || (given.kind && given.major))
+    return ts_fail(error, TS_ERROR_INVALID,
+                   _("--decode takes either --kind, or --major with --dtype and --rows; the word "
+                     "holds the address"));
+  if (given.kind) {
+    int kind = ts_mma_kind_find(given.kind, error);
+    if (kind >= 0 && word > G_MAXUINT32)
+      return ts_fail(error, TS_ERROR_INVALID, _("an instruction descriptor has 32 bits"));
+    return kind < 0 ? NULL : ts_instruction_descriptor_object(algebra, (uint32_t)word, kind);
+  }
+  if (digits <= 8 && !given.arch && !given.major)
+    return ts_fail(
+        error, TS_ERROR_INVALID,
+        _("give --kind for an instruction descriptor, or --arch for a shared-memory descriptor"));
+
+  TsDescribedTile tile = {ts_descriptor_decode(word, wanted->arch)};
+  if (given.major && !ts_descriptor_annotate(algebra->arena, word, wanted->arch)->fault) {
+    int64_t rows = 0;
+    int bits = invocation->options.dtype.bits;
+    tile.first.is_mn_major = wanted->is_mn_major;
+    tile.first.bits = bits ? bits : tile.first.mode->code == 1 ? 32 : 16;
+    if ((given.rows && !ts_parse_integers("rows", given.rows, 1, 1, &rows, error)) ||
+        !ts_descriptor_unfold(algebra, rows, &tile))
+      return NULL;
+  }
+  return ts_descriptor_object(algebra->arena, &tile, word, text);
+}
+
+static const TsObject *encode(const TsDocument *document, TsAlgebra *algebra,
+                              const TsDescriptor *wanted) {
+  const TsValue *value = document->value;
+  if (given.kind || given.rows)
+    return ts_fail(algebra->error, TS_ERROR_INVALID, _("--kind and --rows go with --decode"));
+  if (value->kind == TS_OBJECT && value->object->annotation)
+    return given.arch || given.major || given.address
+               ? ts_fail(algebra->error, TS_ERROR_INVALID,
+                         _("the expression is a descriptor already, and takes no --arch, --major "
+                           "or --address"))
+               : value->object;
+  if (!given.arch || !given.major)
+    return ts_fail(algebra->error, TS_ERROR_INVALID, _("give --arch sm90|sm100 and --major K|MN"));
+  TsDescribedTile tile = {*wanted};
+  tile.first.bits = document->dtype.bits;
+  return ts_descriptor_fit(algebra, value, &tile)
+             ? ts_descriptor_object(algebra->arena, &tile, ts_descriptor_encode(&tile.first),
+                                    document->title)
+             : NULL;
+}
+
+static void add_json_fields(JsonBuilder *json, const TsAnnotation *annotation) {
+  json_builder_begin_array(json_builder_set_member_name(json, "fields"));
+  for (int i = 0; i < annotation->n_fields; i++) {
+    const TsBitField *field = &annotation->fields[i];
+    json_builder_begin_object(json);
+    ts_json_string(json, "name", field->name);
+    ts_json_integers(json, "bits", (int64_t[]){field->low, field->low + field->bits - 1}, 2);
+    ts_json_integer(json, "value", (int64_t)ts_bit_field_read(field, annotation->word));
+    ts_json_string(json, "meaning", field->meaning);
+    if (field->fault)
+      ts_json_string(json, "illegal", field->fault);
+    json_builder_end_object(json);
+  }
+  json_builder_end_array(json);
+}
+
+static void print_json(TsArena *arena, const TsObject *object) {
+  const TsAnnotation *annotation = object->annotation;
+  g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
+  ts_json_string(json, "descriptor", ts_annotation_hex(arena, annotation, annotation->word));
+  for (int i = 0; i < object->n_members; i++) {
+    const TsValue *value = object->members[i].value;
+    if (value->kind == TS_INTEGER)
+      ts_json_integer(json, object->members[i].name, value->integer);
+    else
+      ts_json_string(json, object->members[i].name, ts_value_text(arena, value));
+  }
+  add_json_fields(json, annotation);
+  if (annotation->n_steps) {
+    json_builder_begin_array(json_builder_set_member_name(json, "steps"));
+    for (int i = 0; i < annotation->n_steps; i++)
+      json_builder_add_string_value(json,
+                                    ts_annotation_hex(arena, annotation, annotation->steps[i]));
+    json_builder_end_array(json);
+  }
+  if (annotation->note)
+    ts_json_string(json, "note", annotation->note);
+  ts_json_print(json_builder_end_object(json));
+}
+
+static void print_text(TsArena *arena, const TsObject *object) {
+  const TsAnnotation *annotation = object->annotation;
+  printf("%s\n%s\n", ts_annotation_hex(arena, annotation, annotation->word), object->facts[0].text);
+  for (int i = 0; i < annotation->n_fields; i++) {
+    const TsBitField *field = &annotation->fields[i];
+    printf("  %-6s %-12s %5" PRIu64 "  %s%s\n",
+           field->bits > 1 ? ts_format(arena, "%d-%d", field->low, field->low + field->bits - 1)
+                           : ts_format(arena, "%d", field->low),
+           field->name, ts_bit_field_read(field, annotation->word), field->meaning,
+           field->fault ? _(" (illegal)") : "");
+  }
+  if (annotation->n_steps)
+    printf(_("Steps along K, each %" PRId64 " × %" PRId64 ":\n"), annotation->reach[0],
+           annotation->reach[1]);
+  else if (ts_object_member(object, "layout"))
+    printf(_("One MMA reads %s\n"), ts_value_text(arena, ts_object_member(object, "layout")));
+  for (int i = 0; i < annotation->n_steps; i++)
+    printf("  k=%-5" PRId64 " %s  %+" PRId64 " B\n", i * annotation->reach[1],
+           ts_annotation_hex(arena, annotation, annotation->steps[i]),
+           ts_annotation_step_offset(annotation, i));
+  if (annotation->note)
+    puts(annotation->note);
+}
+
+static int run(TsInvocation *invocation, GError **error) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  g_autoptr(TsDocument) document = NULL;
+  TsAlgebra algebra = {.arena = arena, .error = error};
+  TsDescriptor wanted = {0};
+  if (invocation->count != !given.decode) {
+    ts_fail(error, TS_ERROR_INVALID, _("give either an expression or --decode HEX"));
+    return TS_EXIT_BAD_INPUT;
+  }
+  if (!read_flags(&wanted, error))
+    return TS_EXIT_BAD_INPUT;
+  const char *text = given.decode ? given.decode : invocation->arguments[0];
+  uint64_t word;
+  bool decodes = given.decode || ts_read_pasted_word(text, &word);
+  document = decodes ? NULL : ts_invocation_read(invocation, 0, error);
+  if ((!decodes && !document) || !ts_invocation_check_flags(invocation, error))
+    return TS_EXIT_BAD_INPUT;
+  const TsObject *object =
+      document ? encode(document, &algebra, &wanted) : decode(invocation, &algebra, text, &wanted);
+  if (!object)
+    return TS_EXIT_BAD_INPUT;
+  (invocation->json ? print_json : print_text)(arena, object);
+  if (!object->annotation->fault)
+    return TS_EXIT_OK;
+  (void)fflush(stdout); /* the fields come before the complaint */
+  ts_fail(error, TS_ERROR_INVALID, _("illegal descriptor: %s"), object->annotation->fault);
+  return TS_EXIT_BAD_INPUT;
+}
+
+const TsCommand ts_command_desc = {
+    "desc",
+    "EXPR --arch sm90|sm100 --major K|MN | --decode HEX",
+    N_("Encode or decode a wgmma or tcgen05 descriptor"),
+    "  tilescope-cli desc 'UMMA::Layout_K_SW128_Atom<half_t>' --extent 128,64 --arch sm100 --major "
+    "K\n"
+    "  tilescope-cli desc --decode 0x4000404000010040 --major K --dtype bf16\n"
+    "  tilescope-cli desc 'make_instr_desc<half_t,half_t,float,128,256,Major::K,Major::K>()'\n"
+    "  tilescope-cli desc --decode 0x08400010 --kind f16\n",
+    0,
+    1,
+    TS_FLAGS_EXPRESSION | TS_FLAGS_JSON,
+    flags,
+    run,
+};
