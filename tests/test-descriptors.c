@@ -80,6 +80,19 @@ START_TEST(any_notation_gives_the_same_word) {
   assert_contains(run.out, "\"0x4000404000010886\"]");
 }
 
+START_TEST(a_printed_tensor_gives_its_address) {
+  g_auto(Run) run = cli("desc", "Sw<3,4,3>_smem_ptr[16b](0x7f0000008800) o (_128,_64):(_64,_1)",
+                        "--arch=sm100", "--major=K", "--json");
+  assert_json_word(&run, "0x4000404000010880", "tensor");
+}
+
+/* CuTe leaves LBO 0 when one MMA stays within an atom, as wgmma's 64 rows of A do here. */
+START_TEST(an_mma_may_take_fewer_rows_than_the_tile_has) {
+  g_auto(Run) run = cli("desc", "Layout_MN_SW128_Atom<half_t>", "--extent=128,16", "--arch=sm90",
+                        "--major=MN", "--rows=64", "--json");
+  assert_json_word(&run, "0x4000008000000000", "--rows");
+}
+
 /* The PTX ISA's addresses of 16-bit elements, written out without the code under test. */
 static int64_t hardware_address(bool is_mn, int64_t width, const int64_t fields[3], int64_t i,
                                 int64_t k) {
@@ -243,7 +256,7 @@ START_TEST(the_figure_has_fields_arrows_and_steps) {
   g_autofree char *svg = read_file(path);
   for (const char *const *part =
            (const char *[]){"0x0000400800800040", ">LBO 2048 B<", ">SBO 128 B<",
-                            "0x0000400800800340", ">base offset 0: none<", NULL};
+                            "0x0000400800800340", ">[49-51] base offset = 0: none<", NULL};
        *part; part++)
     assert_contains(svg, *part);
 }
@@ -252,6 +265,8 @@ static void add(TCase *tests) {
   add_table_test(tests, tiles_match_cute, tile_files);
   add_table_test(tests, steps_advance_along_k, worked);
   add_table_test(tests, any_notation_gives_the_same_word, notations);
+  tcase_add_test(tests, an_mma_may_take_fewer_rows_than_the_tile_has);
+  tcase_add_test(tests, a_printed_tensor_gives_its_address);
   tcase_add_test(tests, decoding_follows_the_hardware_and_encodes_back);
   add_table_test(tests, refusals_name_the_rule, refusals);
   tcase_add_test(tests, instruction_descriptors_match_cute);

@@ -47,10 +47,22 @@ static bool refuse(const Trial *self, const char *reason) {
 }
 
 static bool refuse_stride(const Trial *self, int axis, int64_t index, const char *rule) {
-  return refuse(self, ts_format(self->arena,
-                                _("the stride from %s = 0 to %s = %" PRId64 " is %s, but %s"),
-                                axis_names[axis], axis_names[axis], index,
-                                in_bytes(self, distance_along(self, axis, index)), rule));
+  const char *reason = ts_format(
+      self->arena, _("the stride from %s = 0 to %s = %" PRId64 " is %s, but %s"), axis_names[axis],
+      axis_names[axis], index, in_bytes(self, distance_along(self, axis, index)), rule);
+  return refuse(self, self->tile.first.mode->code
+                          ? ts_format(self->arena, _("before the XOR, %s"), reason)
+                          : reason);
+}
+
+/* The usual mistake is a swizzle that does not go with the length of the rows. */
+static const char *suggest_mode(const Trial *self, int axis) {
+  for (int i = 1; i < TS_N_SWIZZLE_MODES; i++)
+    if (ts_swizzle_modes[i].width != self->tile.first.mode->width &&
+        distance_along(self, axis, 1) == INT64_C(8) * ts_swizzle_modes[i].width)
+      return ts_format(self->arena, _("; that stride goes with the %s"),
+                       _(ts_swizzle_modes[i].title));
+  return "";
 }
 
 static bool check_group(Trial *self, int axis) {
@@ -59,13 +71,13 @@ static bool check_group(Trial *self, int axis) {
   int64_t extent = rule.next == TS_BY_CHUNK ? self->tile.reach[axis] : rule.extent;
   for (int64_t i = 1; i < MIN(extent, self->tile.reach[axis]); i++, self->progress++)
     if (distance_along(self, axis, i) != i * rule.stride)
-      return refuse_stride(self, axis, i,
-                           is_contiguous
-                               ? ts_format(self->arena, _("each %s along %s must be contiguous"),
-                                           in_bytes(self, extent * rule.stride), axis_names[axis])
-                               : ts_format(self->arena,
-                                           _("the %" PRId64 " rows of an atom must lie %s apart"),
-                                           extent, in_bytes(self, rule.stride)));
+      return refuse_stride(
+          self, axis, i,
+          is_contiguous
+              ? ts_format(self->arena, _("each %s along %s must be contiguous"),
+                          in_bytes(self, extent * rule.stride), axis_names[axis])
+              : ts_format(self->arena, _("the %" PRId64 " rows of an atom must lie %s apart%s"),
+                          extent, in_bytes(self, rule.stride), suggest_mode(self, axis)));
   return true;
 }
 
@@ -125,6 +137,10 @@ static bool check_extents(const Trial *self) {
   int bits = tile->first.bits;
   int64_t length = self->mapping->axes[1].size;
   int64_t unit = tile->first.is_mn_major ? MAX(8, TS_CHUNK_BITS / bits) : 8;
+  if (tile->reach[0] > MIN(tile->rows, TS_MMA_MOST_ROWS))
+    return ts_fail(self->error, TS_ERROR_INVALID,
+                   _("one MMA reads at most %" PRId64 " rows of this tile, not %" PRId64),
+                   MIN(tile->rows, TS_MMA_MOST_ROWS), tile->reach[0]);
   if (tile->reach[0] % unit != 0)
     return ts_fail(
         self->error, TS_ERROR_INVALID,
@@ -168,6 +184,7 @@ static bool run_trial(Trial *self) {
 static bool read_axes(Trial *self, const TsValue *value, bool by_mma) {
   TsDescribedTile *tile = &self->tile;
   const TsLayout *layout = value->layout;
+  int64_t asked_rows = tile->reach[0];
   tile->picture = value;
   tile->reach[1] = TS_MMA_K_BITS / tile->first.bits;
   if (!layout) {
@@ -194,7 +211,8 @@ static bool read_axes(Trial *self, const TsValue *value, bool by_mma) {
       (by_mma && !layout))
     return false;
   tile->rows = self->mapping->axes[0].size;
-  tile->reach[0] = MIN(by_mma ? tile->reach[0] : tile->rows, TS_MMA_MOST_ROWS);
+  tile->reach[0] =
+      asked_rows ? asked_rows : MIN(by_mma ? tile->reach[0] : tile->rows, TS_MMA_MOST_ROWS);
   return true;
 }
 
@@ -255,18 +273,19 @@ static bool place(TsAlgebra *algebra, TsDescribedTile *tile, int64_t address) {
   const TsValue *bare = tile->picture->kind == TS_TENSOR ? tile->picture->pointee : tile->picture;
   TsSwizzle swizzle = tile->first.mode->swizzle;
   int64_t period = ts_swizzle_period(swizzle);
-  if (swizzle.bits && address % period != 0) {
-    if (bare->kind != TS_COMPOSED || !bare->flag_bits)
-      return ts_fail(algebra->error, TS_ERROR_INVALID,
-                     _("the hardware swizzles whole addresses, so this tile must start on a "
-                       "multiple of %" PRId64 " bytes, not at 0x%" PRIx64),
-                     period, address);
-    tile->note = ts_format(algebra->arena,
-                           _("The address is no multiple of %" PRId64
-                             ", so the pattern does not begin with the tile. CuTe leaves the base "
-                             "offset 0; what the hardware then reads is unconfirmed."),
-                           period);
-  }
+  if (swizzle.bits && address % period != 0 && (bare->kind != TS_COMPOSED || !bare->flag_bits))
+    return ts_fail(
+        algebra->error, TS_ERROR_INVALID,
+        _("the hardware swizzles whole addresses, so this tile must start on a multiple of %" PRId64
+          " bytes, not at 0x%" PRIx64),
+        period, address);
+  /* A start within the pattern's first row is just a step along K. */
+  if (swizzle.bits && tile->first.start % period >= tile->first.mode->width)
+    tile->note = ts_format(
+        algebra->arena,
+        _("The tile starts inside the swizzle's pattern of %" PRId64
+          " bytes. CuTe leaves the base offset 0; what the hardware then reads is unconfirmed."),
+        period);
   if (bare->layout)
     tile->picture = ts_make_tensor(
         algebra, (TsPointer){TS_SPACE_SHARED, tile->first.bits, address != 0, address}, bare);

@@ -160,6 +160,7 @@ void ts_add_instruction_descriptors(TsCatalog *catalog) {
                 .build = encode,
                 .rule = plain_fields});
   ts_catalog_add_preset(catalog, entry, "half_t,half_t,float,128,256,Major::K,Major::K", NULL);
+  ts_catalog_add_preset(catalog, entry, "int8_t,uint8_t,int32_t,64,128,Major::K,Major::MN", NULL);
   entry = ts_catalog_add(
       catalog,
       (TsEntry){.name = "make_instr_desc_block_scaled",

@@ -79,10 +79,10 @@ TsAnnotation *ts_descriptor_annotate(TsArena *arena, uint64_t word, TsDescriptor
   self->word = word;
   self->bits = 64;
   ts_annotation_add_field(self, _("start"), 0, FIELD_BITS,
-                          ts_format(arena, _("address 0x%" PRIx64), descriptor.start));
+                          ts_format(arena, _("address %" PRId64), descriptor.start));
   ts_annotation_add_field(
       self, "LBO", LBO_BIT, FIELD_BITS,
-      ts_format(arena, descriptor.lbo_is_address ? _("address 0x%" PRIx64) : _("%" PRId64 " bytes"),
+      ts_format(arena, descriptor.lbo_is_address ? _("address %" PRId64) : _("%" PRId64 " bytes"),
                 descriptor.lbo));
   ts_annotation_add_field(self, "SBO", SBO_BIT, FIELD_BITS,
                           ts_format(arena, _("%" PRId64 " bytes"), descriptor.sbo));

@@ -73,8 +73,8 @@ typedef struct {
 } TsDescribedTile;
 
 /* Finds the descriptors of @value from its offsets. The caller sets the architecture, the major
- * mode, the element width (0: the value's) and, as the start, the tile's address (-1: the value's).
- */
+ * mode, the element width (0: the value's), the rows that one MMA reaches (0: the value's) and, as
+ * the start, the tile's address (-1: the value's). */
 bool ts_descriptor_fit(TsAlgebra *algebra, const TsValue *value, TsDescribedTile *tile);
 
 /* The @rows (0: enough to show both offsets) that one MMA reads through tile->first. */

@@ -3,7 +3,7 @@
 
 #define MAJOR_CHOICES "Major::K,Major::MN"
 #define ADDRESS_CHOICES "0,1024,2048,4096,16384,32768"
-#define DEFAULT_ROWS 32
+#define DEFAULT_ROWS 16
 
 static bool read_address(const TsValue *argument, TsDescriptor *descriptor, GError **error) {
   descriptor->start = argument ? argument->integer : -1;

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "lang/descriptor-paste.h"
+#include "lang/lexer.h"
 
 #include <stdio.h>
 
@@ -12,7 +13,8 @@ static const GOptionEntry flags[] = {
      N_("The tile's shared-memory address in bytes (default: 0)"), "N"},
     {"decode", 0, 0, G_OPTION_ARG_STRING, &given.decode,
      N_("Read a descriptor; with --major, also give its tile"), "HEX"},
-    {"rows", 0, 0, G_OPTION_ARG_STRING, &given.rows, N_("M or N of the decoded tile"), "N"},
+    {"rows", 0, 0, G_OPTION_ARG_STRING, &given.rows,
+     N_("M or N of one MMA (default: the whole tile, up to 256)"), "N"},
     {"kind", 0, 0, G_OPTION_ARG_STRING, &given.kind,
      N_("Decode an instruction descriptor of this kind, such as f16"), "KIND"},
     G_OPTION_ENTRY_NULL,
@@ -89,21 +91,37 @@ static const TsObject *decode(const TsInvocation *invocation, TsAlgebra *algebra
   return ts_descriptor_object(algebra->arena, &tile, word, text);
 }
 
+/* A swizzled tensor's printout at an aligned address reads as a layout, which has no address. */
+static int64_t printed_address(const TsDocument *document) {
+  g_autoptr(GArray) tokens =
+      document->value->kind == TS_COMPOSED ? ts_lex(document->source, NULL) : NULL;
+  for (guint i = 0; tokens && i < tokens->len; i++) {
+    const TsToken *token = &g_array_index(tokens, TsToken, i);
+    if (token->kind == TS_TOKEN_POINTER && token->pointer.has_address && document->is_literal)
+      return token->pointer.address;
+  }
+  return -1;
+}
+
 static const TsObject *encode(const TsDocument *document, TsAlgebra *algebra,
                               const TsDescriptor *wanted) {
   const TsValue *value = document->value;
-  if (given.kind || given.rows)
-    return ts_fail(algebra->error, TS_ERROR_INVALID, _("--kind and --rows go with --decode"));
+  if (given.kind)
+    return ts_fail(algebra->error, TS_ERROR_INVALID, _("--kind goes with --decode"));
   if (value->kind == TS_OBJECT && value->object->annotation)
-    return given.arch || given.major || given.address
+    return given.arch || given.major || given.address || given.rows
                ? ts_fail(algebra->error, TS_ERROR_INVALID,
-                         _("the expression is a descriptor already, and takes no --arch, --major "
-                           "or --address"))
+                         _("the expression is a descriptor already, and takes no --arch, --major, "
+                           "--address or --rows"))
                : value->object;
   if (!given.arch || !given.major)
     return ts_fail(algebra->error, TS_ERROR_INVALID, _("give --arch sm90|sm100 and --major K|MN"));
   TsDescribedTile tile = {*wanted};
   tile.first.bits = document->dtype.bits;
+  if (!given.address)
+    tile.first.start = printed_address(document);
+  if (given.rows && !ts_parse_integers("rows", given.rows, 1, 1, tile.reach, algebra->error))
+    return NULL;
   return ts_descriptor_fit(algebra, value, &tile)
              ? ts_descriptor_object(algebra->arena, &tile, ts_descriptor_encode(&tile.first),
                                     document->title)
@@ -155,10 +173,8 @@ static void print_text(TsArena *arena, const TsObject *object) {
   printf("%s\n%s\n", ts_annotation_hex(arena, annotation, annotation->word), object->facts[0].text);
   for (int i = 0; i < annotation->n_fields; i++) {
     const TsBitField *field = &annotation->fields[i];
-    printf("  %-6s %-12s %5" PRIu64 "  %s%s\n",
-           field->bits > 1 ? ts_format(arena, "%d-%d", field->low, field->low + field->bits - 1)
-                           : ts_format(arena, "%d", field->low),
-           field->name, ts_bit_field_read(field, annotation->word), field->meaning,
+    printf("  %-6s %-12s %5" PRIu64 "  %s%s\n", ts_bit_field_range(arena, field), field->name,
+           ts_bit_field_read(field, annotation->word), field->meaning,
            field->fault ? _(" (illegal)") : "");
   }
   if (annotation->n_steps)

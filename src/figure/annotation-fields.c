@@ -97,8 +97,9 @@ static void add_strip(Block *self) {
 static void add_columns(Block *self, const char *const *items, const int *fields, int count,
                         TsFace face) {
   double indent = fields ? SWATCH + 6 : 0, pitch = 0;
+  double stretch = face == TS_FACE_CODE ? 1.06 : 1; /* hinting rounds its advance up */
   for (int i = 0; i < count; i++)
-    pitch = MAX(pitch, ceil(ts_text_width(items[i], face, FONT)) + indent + COLUMN_GAP);
+    pitch = MAX(pitch, ceil(ts_text_width(items[i], face, FONT) * stretch) + indent + COLUMN_GAP);
   int rows = (int)ts_ceil_div(count, MAX(1, (int)((self->width + COLUMN_GAP) / pitch)));
   for (int i = 0; self->canvas && i < count; i++) {
     int column = i / rows;
@@ -118,8 +119,9 @@ static void add_meanings(Block *self) {
   for (int i = 0; i < annotation->n_fields; i++) {
     fields[i] = annotation->n_fields - 1 - i;
     const TsBitField *field = &annotation->fields[fields[i]];
-    items[i] = ts_format(self->arena, "%s %" PRIu64 ": %s", field->name,
-                         ts_bit_field_read(field, annotation->word), field->meaning);
+    items[i] =
+        ts_format(self->arena, "[%s] %s = %" PRIu64 ": %s", ts_bit_field_range(self->arena, field),
+                  field->name, ts_bit_field_read(field, annotation->word), field->meaning);
   }
   add_columns(self, items, fields, annotation->n_fields, TS_FACE_TEXT);
 }

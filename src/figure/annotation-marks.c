@@ -6,9 +6,11 @@
 #define HEAD_LENGTH 9.0
 #define HEAD_WIDTH 9.0
 #define HALO 1.2
-#define INSET 5.0 /* arrows keep to the edges of cells, clear of their labels */
+#define INSET 4.0 /* arrows keep to the edges of cells, clear of their labels */
 #define TAG_FONT 11
-#define TAG_HEIGHT 17
+#define TAG_HEIGHT 15
+#define TAG_GAP 3
+#define VEIL_ALPHA 0x55U
 
 static TsBox cell_of(const TsFrame *frame, int64_t element) {
   return ts_frame_box(frame, ts_grid_find(&frame->plot->grid, element));
@@ -37,59 +39,99 @@ static void paint_arrow(TsCanvas *canvas, const double from[2], const double to[
   canvas->polygon(canvas, &points[0][0], 7, color);
 }
 
-/* Beside the arrow's head, moved as far as it takes to stay on the tile. */
-static void paint_tag(TsCanvas *canvas, const TsTheme *theme, const char *label,
-                      const double head[2], TsBox bounds, TsBox *last) {
-  const double size[] = {ceil(ts_text_width(label, TS_FACE_BOLD, TAG_FONT)) + 8, TAG_HEIGHT};
-  double corner[] = {head[TS_X] + HEAD_WIDTH, head[TS_Y] - 2};
-  for (int a = 0; a < 2; a++)
-    corner[a] = round(MAX(MIN(corner[a], bounds.high[a] - size[a] - 1), bounds.low[a]));
-  TsBox box = ts_box(corner[TS_X], corner[TS_Y], size[TS_X], size[TS_Y]);
-  if (!ts_box_is_empty(ts_box_intersect(box, *last)))
-    box = ts_box(corner[TS_X], last->high[TS_Y] + 2, size[TS_X], size[TS_Y]);
-  *last = box;
-  canvas->fill(canvas, box, theme->ink);
-  canvas->text(canvas, ts_box_middle(box, TS_X), ts_box_middle(box, TS_Y),
-               &(TsTextStyle){TS_FACE_BOLD, TAG_FONT, theme->background, TS_ANCHOR_MIDDLE, false},
-               label);
-}
-
+/* Fades what lies beyond the first MMA's part, and frames that. */
 static void paint_reach(TsCanvas *canvas, const TsTheme *theme, const TsFrame *frame,
                         TsBox visible) {
   const int64_t *reach = frame->plot->part->annotation->reach;
   int64_t rows = frame->plot->grid.mapping->axes[0].size;
-  TsBox first = cell_of(frame, 0), last = cell_of(frame, reach[0] - 1 + (reach[1] - 1) * rows);
-  TsBox box = {{round(first.low[TS_X]), round(first.low[TS_Y])},
-               {round(last.high[TS_X]), round(last.high[TS_Y])}};
+  TsBox last = cell_of(frame, reach[0] - 1 + (reach[1] - 1) * rows), box = frame->cells;
+  for (int a = 0; a < 2; a++) {
+    TsBox rest = box;
+    rest.low[a] = box.high[a] = round(last.high[a]);
+    rest = ts_box_intersect(rest, visible);
+    if (!frame->plot->has_highlight && ts_box_size(rest, a) >= 1 && !ts_box_is_empty(rest))
+      canvas->fill(canvas, rest, (theme->background & 0xffffff) | VEIL_ALPHA << 24);
+  }
   box = ts_box_intersect(ts_box_grow(box, 1), ts_box_grow(visible, FRAME + 2));
   if (!ts_box_is_empty(box))
     ts_canvas_outline(canvas, box, FRAME, theme->accent);
 }
 
+/* Returns the axis along which the arrow mostly runs. */
+static int locate_arrow(const TsFrame *frame, int index, double ends[2][2]) {
+  const TsGrid *grid = &frame->plot->grid;
+  for (int end = 0; end < 2; end++) {
+    TsBox cell = cell_of(frame, end ? frame->plot->part->annotation->arrows[index].element : 0);
+    for (int a = 0; a < 2; a++)
+      ends[end][a] =
+          round(cell.low[a] +
+                MIN(INSET, frame->cell[a] * (double)(a == grid->run_axis ? grid->run : 1) / 3));
+  }
+  return ends[1][TS_Y] != ends[0][TS_Y] ? TS_Y : TS_X;
+}
+
+static const TsAnnotation *marks_of(const TsPlot *plot) {
+  const TsAnnotation *annotation = plot->part->annotation;
+  return annotation && annotation->reach[0] ? annotation : NULL;
+}
+
+double ts_annotation_gutter(const TsPlot *plot) {
+  return marks_of(plot) && marks_of(plot)->n_arrows ? TAG_HEIGHT + 2 * TAG_GAP : 0;
+}
+
 void ts_paint_annotation_marks(TsCanvas *canvas, const TsTheme *theme, const TsFrame *frame,
                                TsBox visible) {
-  const TsPlot *plot = frame->plot;
-  const TsAnnotation *annotation = plot->part->annotation;
-  if (!annotation || !annotation->reach[0] || ts_box_is_empty(canvas->clip))
+  const TsAnnotation *annotation = marks_of(frame->plot);
+  if (!annotation || ts_box_is_empty(canvas->clip))
     return;
-  if (!plot->is_memory && annotation->n_steps)
+  if (!frame->plot->is_memory && annotation->n_steps)
     paint_reach(canvas, theme, frame, visible);
-  double ends[2][2][2];
-  for (int i = 0; i < annotation->n_arrows; i++) {
-    for (int end = 0; end < 2; end++) {
-      TsBox cell = cell_of(frame, end ? annotation->arrows[i].element : 0);
-      for (int a = 0; a < 2; a++) {
-        double size = frame->cell[a] * (double)(a == plot->grid.run_axis ? plot->grid.run : 1);
-        /* In memory both often point straight down, so each has its own track. */
-        double inset = INSET + (plot->is_memory && a == TS_X ? i * 2 * INSET : 0);
-        ends[i][end][a] = round(cell.low[a] + MIN(inset, size * (i + 1) / 3));
-      }
+  for (int is_halo = 1; is_halo >= 0; is_halo--)
+    for (int i = 0; i < annotation->n_arrows; i++) {
+      double ends[2][2];
+      locate_arrow(frame, i, ends);
+      paint_arrow(canvas, ends[0], ends[1], is_halo ? HALO : 0,
+                  is_halo ? theme->background : theme->ink);
     }
-    paint_arrow(canvas, ends[i][0], ends[i][1], HALO, theme->background);
+}
+
+/* A tag lies where its arrow ends, and points at the tile from the gutter. */
+static void paint_tag(TsCanvas *canvas, const TsTheme *theme, const char *label, TsBox box,
+                      int axis, double head) {
+  double points[3][2];
+  for (int i = 0; i < 3; i++) {
+    points[i][axis] = CLAMP(head + (i - 1) * TAG_GAP * 1.5, box.low[axis], box.high[axis]);
+    points[i][!axis] = box.high[!axis] + (i == 1 ? TAG_GAP : -0.5);
   }
-  TsBox last = {0};
-  for (int i = 0; i < annotation->n_arrows; i++)
-    paint_arrow(canvas, ends[i][0], ends[i][1], 0, theme->ink);
-  for (int i = 0; i < annotation->n_arrows; i++)
-    paint_tag(canvas, theme, annotation->arrows[i].label, ends[i][1], frame->cells, &last);
+  canvas->fill(canvas, box, theme->ink);
+  canvas->polygon(canvas, &points[0][0], 3, theme->ink);
+  canvas->text(
+      canvas, ts_box_middle(box, TS_X), ts_box_middle(box, TS_Y),
+      &(TsTextStyle){TS_FACE_BOLD, TAG_FONT, theme->background, TS_ANCHOR_MIDDLE, axis == TS_Y},
+      label);
+}
+
+void ts_paint_annotation_tags(TsCanvas *canvas, const TsTheme *theme, const TsFrame *frame,
+                              TsBox visible) {
+  const TsAnnotation *annotation = marks_of(frame->plot);
+  int count = annotation ? annotation->n_arrows : 0, axes[2] = {0};
+  double ends[2][2][2] = {0}, taken[] = {visible.low[TS_X], visible.low[TS_Y]};
+  for (int i = 0; i < count; i++)
+    axes[i] = locate_arrow(frame, i, ends[i]);
+  /* Two in one gutter are set in the order of their heads. */
+  bool swaps = count == 2 && ends[1][1][axes[1]] < ends[0][1][axes[0]];
+  for (int n = 0; n < count; n++) {
+    int i = n ^ swaps, axis = axes[i];
+    const char *label = annotation->arrows[i].label;
+    double head = ends[i][1][axis], length = ceil(ts_text_width(label, TS_FACE_BOLD, TAG_FONT)) + 8;
+    if (head < visible.low[axis] || head > visible.high[axis])
+      continue;
+    TsBox box;
+    box.low[axis] = round(MAX(MIN(head - length / 2, visible.high[axis] - length), taken[axis]));
+    box.high[axis] = box.low[axis] + length;
+    box.high[!axis] = round(visible.low[!axis]) - TAG_GAP - 1;
+    box.low[!axis] = box.high[!axis] - TAG_HEIGHT;
+    taken[axis] = box.high[axis] + 2;
+    paint_tag(canvas, theme, label, box, axis, head);
+  }
 }

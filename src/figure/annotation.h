@@ -15,3 +15,8 @@ double ts_paint_bit_fields(TsCanvas *canvas, const TsScene *scene, TsBox area);
 /* The frame around the first MMA's part, and the arrows of LBO and SBO. */
 void ts_paint_annotation_marks(TsCanvas *canvas, const TsTheme *theme, const TsFrame *frame,
                                TsBox visible);
+
+/* The arrows' labels lie in a gutter between the rulers and the cells, so that they hide none. */
+double ts_annotation_gutter(const TsPlot *plot);
+void ts_paint_annotation_tags(TsCanvas *canvas, const TsTheme *theme, const TsFrame *frame,
+                              TsBox visible);

@@ -1,5 +1,6 @@
 #include "figure/arrangement.h"
 
+#include "figure/annotation.h"
 #include "figure/label.h"
 
 #define PLOT_GAP 14
@@ -51,6 +52,7 @@ static void measure_frame(TsFrame *frame, const TsPlot *plot, const double cell[
     frame->cells.high[a] =
         (double)axes[a].panels * frame->pitch[a] - (a == TS_X ? frame->gap[a] : 0);
     frame->margin[a] = *axes[!a].structure.name ? TS_RULER_LINE + 2 : 0;
+    frame->margin[a] += ts_annotation_gutter(plot);
   }
   frame->margin[TS_Y] += TS_HEADING_HEIGHT + 2;
   for (int tier = 0; tier < 2; tier++) {

@@ -15,6 +15,7 @@
 #define LONGEST_LABELLED_SIDE 256
 #define OVERVIEW_SIZE 1600
 #define ANNOTATED_SIZE 1000 /* the bit fields above the sheet must stay legible beside it */
+#define SHAPES_HEIGHT 440   /* for operands that only show their shape */
 
 struct TsSection {
   const TsScene *scene;
@@ -27,8 +28,11 @@ struct TsSection {
 static TsZoom choose_zoom(const TsSheet *sheet, double cell) {
   if (cell > 0)
     return (TsZoom){.size = cell};
-  if (sheet->plots[0]->part->annotation)
-    return ts_zoom_to_fit(sheet, (double[]){ANNOTATED_SIZE, ANNOTATED_SIZE}, TS_DEFAULT_CELL);
+  const TsAnnotation *annotation = sheet->plots[0]->part->annotation;
+  if (annotation)
+    return ts_zoom_to_fit(
+        sheet, (double[]){ANNOTATED_SIZE, annotation->reach[0] ? ANNOTATED_SIZE : SHAPES_HEIGHT},
+        TS_DEFAULT_CELL);
   TsArrangement trial;
   ts_arrange(&trial, sheet, (TsZoom){.size = 1});
   for (int i = 0; i < sheet->n_plots; i++) {

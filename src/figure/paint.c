@@ -167,7 +167,11 @@ void ts_paint_sheet(TsCanvas *canvas, const TsArrangement *arrangement, TsBox vi
           sheet->plots[j]->slot[TS_X] > frame->plot->slot[TS_X])
         right = MIN(right, arrangement->frames[j].cells.low[TS_X] - 8);
     paint_heading(canvas, sheet->theme, frame, visible, right);
-    ts_paint_rulers(canvas, sheet->theme, frame, visible);
+    TsBox ruled = visible;
+    for (int a = 0; a < 2; a++)
+      ruled.low[a] -= ts_annotation_gutter(frame->plot);
+    ts_paint_rulers(canvas, sheet->theme, frame, ruled);
+    ts_paint_annotation_tags(canvas, sheet->theme, frame, visible);
     paint_frame(canvas, sheet->theme, frame, visible);
   }
 }

@@ -130,7 +130,7 @@ static bool add_view(TsScene *scene, const TsPart *parts, int n_parts, const TsS
     if (!plot)
       return false;
     if (part->name) {
-      plot->heading = part->name;
+      plot->heading = part->annotation && part->annotation->reach[0] ? plot->heading : part->name;
       plot->caption = is_memory || !part->caption ? plot->caption : part->caption;
     }
   }

@@ -19,10 +19,10 @@ static const char *skip_field_lines(const char *p) {
 
 int ts_read_pasted_word(const char *text, uint64_t *word) {
   const char *p = text + strspn(text, SPACE);
-  if (g_str_has_prefix(p, "GmmaDescriptor:")) {
-    p += strlen("GmmaDescriptor:");
-    p += strspn(p, SPACE);
-  }
+  /* "GmmaDescriptor:", or the label of someone's own printf. */
+  size_t label = strspn(p, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_ ");
+  if (g_ascii_isalpha(*p) && p[label] == ':')
+    p += label + 1 + strspn(p + label + 1, SPACE);
   if (g_ascii_strncasecmp(p, "0x", 2) != 0)
     return 0;
   size_t digits = strspn(p + 2, "0123456789abcdefABCDEF");

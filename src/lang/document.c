@@ -166,6 +166,13 @@ static TsMapping *map_value(TsDocument *document, const TsValue *value, TsDType 
   return mapping;
 }
 
+/* The contiguous axis goes across in both major modes, so that an atom's rows are rows. */
+static void orient_described_tile(TsMapping *mapping) {
+  mapping->axes[0].name = "MN";
+  mapping->axes[1].name = "K";
+  mapping->first_across = ts_mapping_vector_axis(mapping) == 0;
+}
+
 bool ts_document_map(TsDocument *document, GError **error) {
   const TsObject *object = document->value->kind == TS_OBJECT ? document->value->object : NULL;
   int count = object ? object->n_operands : 1;
@@ -182,8 +189,8 @@ bool ts_document_map(TsDocument *document, GError **error) {
                                   map_value(document, operand.value, dtype, error), annotation};
     if (!document->parts[i].mapping)
       return false;
-    for (int a = 0; annotation && annotation->reach[0] && a < 2; a++)
-      document->parts[i].mapping->axes[a].name = a ? "K" : "MN";
+    if (annotation && annotation->reach[0])
+      orient_described_tile(document->parts[i].mapping);
   }
   document->n_parts = count;
   return true;

@@ -28,3 +28,8 @@ void ts_annotation_finish(TsAnnotation *annotation, TsArena *arena) {
 const char *ts_annotation_hex(TsArena *arena, const TsAnnotation *annotation, uint64_t word) {
   return ts_format(arena, "0x%0*" PRIx64, annotation->bits / 4, word);
 }
+
+const char *ts_bit_field_range(TsArena *arena, const TsBitField *field) {
+  return field->bits > 1 ? ts_format(arena, "%d-%d", field->low, field->low + field->bits - 1)
+                         : ts_format(arena, "%d", field->low);
+}

@@ -58,6 +58,9 @@ static inline uint64_t ts_bit_field_read(const TsBitField *field, uint64_t word)
   return word >> field->low & ((UINT64_C(1) << field->bits) - 1);
 }
 
+/* "16-29", or "52". */
+const char *ts_bit_field_range(TsArena *arena, const TsBitField *field);
+
 /* In bytes from the first step. Steps differ only in their start, which counts 16 bytes. */
 static inline int64_t ts_annotation_step_offset(const TsAnnotation *annotation, int step) {
   return (int64_t)(annotation->steps[step] - annotation->steps[0]) * 16;
