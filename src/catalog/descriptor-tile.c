@@ -2,7 +2,7 @@
 #include "catalog/descriptor.h"
 #include "layout/composed.h"
 
-#define USUAL_ROWS 64
+#define USUAL_ROWS 32
 
 static const TsLayout *unfold_axis(TsArena *arena, const TsDescriptor *descriptor, int axis,
                                    int64_t size) {

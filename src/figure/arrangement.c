@@ -143,6 +143,8 @@ TsZoom ts_zoom_to_fit(const TsSheet *sheet, const double room[2], double largest
     /* Spare room along one axis makes cells easier to read. A square tile stays square, though. */
     const TsPlot *plot = sheet->plots[0];
     double count = (double)(plot->grid.axes[a].structure.size * plot->grid.axes[a].panels);
+    if (plot->merged && a == plot->grid.run_axis)
+      count /= (double)plot->grid.run;
     double wanted = MAX(cell[a] * (cell[a] >= 4 ? MAX_STRETCH : 1), SHORTEST_SIDE / count);
     double comfortable = COMFORTABLE_CELL * (a == TS_X ? aspect_of(sheet) : 1);
     if (sheet->n_plots == 1)
