@@ -1,5 +1,6 @@
 #include "figure/arrangement.h"
 
+#include "figure/annotation.h"
 #include "figure/label.h"
 
 #define PLOT_GAP 14
@@ -51,6 +52,7 @@ static void measure_frame(TsFrame *frame, const TsPlot *plot, const double cell[
     frame->cells.high[a] =
         (double)axes[a].panels * frame->pitch[a] - (a == TS_X ? frame->gap[a] : 0);
     frame->margin[a] = *axes[!a].structure.name ? TS_RULER_LINE + 2 : 0;
+    frame->margin[a] += ts_annotation_gutter(plot);
   }
   frame->margin[TS_Y] += TS_HEADING_HEIGHT + 2;
   for (int tier = 0; tier < 2; tier++) {
@@ -141,6 +143,8 @@ TsZoom ts_zoom_to_fit(const TsSheet *sheet, const double room[2], double largest
     /* Spare room along one axis makes cells easier to read. A square tile stays square, though. */
     const TsPlot *plot = sheet->plots[0];
     double count = (double)(plot->grid.axes[a].structure.size * plot->grid.axes[a].panels);
+    if (plot->merged && a == plot->grid.run_axis)
+      count /= (double)plot->grid.run;
     double wanted = MAX(cell[a] * (cell[a] >= 4 ? MAX_STRETCH : 1), SHORTEST_SIDE / count);
     double comfortable = COMFORTABLE_CELL * (a == TS_X ? aspect_of(sheet) : 1);
     if (sheet->n_plots == 1)

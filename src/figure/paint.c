@@ -1,6 +1,8 @@
 /* A sheet's panels, with the lines and captions around their cells. */
 #include "figure/paint.h"
 
+#include "figure/annotation.h"
+
 #define SMALLEST_RULED_CELL 7
 #define SMALLEST_RULED_LEVEL 14
 #define MARKER_SIZE 7
@@ -133,6 +135,7 @@ static void paint_frame(TsCanvas *canvas, const TsTheme *theme, const TsFrame *f
         paint_panel(&panel);
     }
   pin_differences(canvas, theme, frame);
+  ts_paint_annotation_marks(canvas, theme, frame, visible);
   canvas->clip = outer_clip;
 }
 
@@ -164,7 +167,11 @@ void ts_paint_sheet(TsCanvas *canvas, const TsArrangement *arrangement, TsBox vi
           sheet->plots[j]->slot[TS_X] > frame->plot->slot[TS_X])
         right = MIN(right, arrangement->frames[j].cells.low[TS_X] - 8);
     paint_heading(canvas, sheet->theme, frame, visible, right);
-    ts_paint_rulers(canvas, sheet->theme, frame, visible);
+    TsBox ruled = visible;
+    for (int a = 0; a < 2; a++)
+      ruled.low[a] -= ts_annotation_gutter(frame->plot);
+    ts_paint_rulers(canvas, sheet->theme, frame, ruled);
+    ts_paint_annotation_tags(canvas, sheet->theme, frame, visible);
     paint_frame(canvas, sheet->theme, frame, visible);
   }
 }
