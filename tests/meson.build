@@ -25,6 +25,7 @@ names = [
   'amd',
   'index-maps',
   'tmem',
+  'descriptors',
   'figure',
   'cli',
 ]

@@ -57,7 +57,9 @@ START_TEST(atoms_match_cute) {
       g_autofree char *expected =
           g_regex_replace_literal(underscore, member(row, "cute"), -1, 0, "", 0, NULL);
       g_autofree char *printed = eval_text(text, NULL);
-      ck_assert_str_eq(printed, expected);
+      /* Of a tensor, only the layout is recorded. */
+      ck_assert_str_eq(g_str_has_prefix(printed, "tmem_") ? strstr(printed, " o ") + 3 : printed,
+                       expected);
     }
   }
 }

@@ -39,12 +39,11 @@ static void on_selection_changed(TsInspector *self) {
 }
 
 static void on_highlight_changed(TsInspector *self) {
-  const char *query = ts_session_get_highlight(self->session);
+  /* Setting the entry's text comes back here, after the session has replaced its own copy. */
+  g_autofree char *query = g_strdup(ts_session_get_highlight(self->session));
+  if (!g_str_equal(query, gtk_editable_get_text(GTK_EDITABLE(self->highlight))))
+    gtk_editable_set_text(GTK_EDITABLE(self->highlight), query);
   const GError *error = ts_session_get_highlight_error(self->session);
-  if (!g_str_equal(query, gtk_editable_get_text(GTK_EDITABLE(self->highlight)))) {
-    g_autofree char *kept = g_strdup(query);
-    gtk_editable_set_text(GTK_EDITABLE(self->highlight), kept);
-  }
   g_object_set(self->highlight_error, "label", error ? error->message : "", "visible",
                error != NULL, NULL);
   gtk_entry_set_icon_from_icon_name(GTK_ENTRY(self->highlight), GTK_ENTRY_ICON_SECONDARY,

@@ -316,9 +316,10 @@ bool ts_descriptor_fit(TsAlgebra *algebra, const TsValue *value, TsDescribedTile
                                 error))
     return false;
 
-  int64_t address = first->start >= 0          ? first->start
-                    : value->kind == TS_TENSOR ? value->pointer.address
-                                               : 0;
+  int64_t address = first->start >= 0            ? first->start
+                    : value->kind == TS_TENSOR   ? value->pointer.address
+                    : value->kind == TS_COMPOSED ? value->address
+                                                 : 0;
   /* Higher bits name a CTA of the cluster, or the window of generic addresses. */
   int64_t local = address % (1 << CLUSTER_RANK_BIT);
   if (local % 16 != 0 || local >= TS_DESCRIPTOR_RANGE)

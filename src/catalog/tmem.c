@@ -13,7 +13,10 @@ const TsValue *ts_tmem_tensor(TsAlgebra *algebra, const TsLayout *layout, int bi
       ts_value_new(arena, (TsValue){.kind = TS_LAYOUT,
                                     .layout = layout,
                                     .fragment = ts_arena_copy(arena, &hints, sizeof hints)});
-  return ts_make_tensor(algebra, (TsPointer){TS_SPACE_TENSOR, bits, true, 0}, described);
+  return ts_make_tensor(
+      algebra,
+      (TsPointer){TS_SPACE_TENSOR, bits, true, .counts_halves = bits == 1 && hints.dtype.bits == 4},
+      described);
 }
 
 const TsValue *ts_tmem_picture(TsAlgebra *algebra, TsDType type, const char *const axis_names[2],

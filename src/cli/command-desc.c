@@ -1,6 +1,5 @@
 #include "cli/cli.h"
 #include "lang/descriptor-paste.h"
-#include "lang/lexer.h"
 
 #include <stdio.h>
 
@@ -91,18 +90,6 @@ static const TsObject *decode(const TsInvocation *invocation, TsAlgebra *algebra
   return ts_descriptor_object(algebra->arena, &tile, word, text);
 }
 
-/* A swizzled tensor's printout at an aligned address reads as a layout, which has no address. */
-static int64_t printed_address(const TsDocument *document) {
-  g_autoptr(GArray) tokens =
-      document->value->kind == TS_COMPOSED ? ts_lex(document->source, NULL) : NULL;
-  for (guint i = 0; tokens && i < tokens->len; i++) {
-    const TsToken *token = &g_array_index(tokens, TsToken, i);
-    if (token->kind == TS_TOKEN_POINTER && token->pointer.has_address && document->is_literal)
-      return token->pointer.address;
-  }
-  return -1;
-}
-
 static const TsObject *encode(const TsDocument *document, TsAlgebra *algebra,
                               const TsDescriptor *wanted) {
   const TsValue *value = document->value;
@@ -118,8 +105,7 @@ static const TsObject *encode(const TsDocument *document, TsAlgebra *algebra,
     return ts_fail(algebra->error, TS_ERROR_INVALID, _("give --arch sm90|sm100 and --major K|MN"));
   TsDescribedTile tile = {*wanted};
   tile.first.bits = document->dtype.bits;
-  if (!given.address)
-    tile.first.start = printed_address(document);
+
   if (given.rows && !ts_parse_integers("rows", given.rows, 1, 1, tile.reach, algebra->error))
     return NULL;
   return ts_descriptor_fit(algebra, value, &tile)

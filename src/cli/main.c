@@ -6,7 +6,7 @@
 
 static const TsCommand *const commands[] = {
     &ts_command_list,   &ts_command_eval,  &ts_command_table,   &ts_command_dump,
-    &ts_command_render, &ts_command_where, &ts_command_compare,
+    &ts_command_render, &ts_command_where, &ts_command_compare, &ts_command_desc,
 };
 
 static void print_usage(FILE *file) {

@@ -25,7 +25,23 @@ struct TsSection {
   double top, fields_top, legend_top;
 };
 
-static TsZoom choose_zoom(const TsSheet *sheet, double cell) {
+/* Whether labelling every cell would make the figure too large for a page. */
+static bool is_too_large(const TsSheet *sheet) {
+  double cells = 0;
+  for (int i = 0; i < sheet->n_plots; i++) {
+    const TsGrid *grid = &sheet->plots[i]->grid;
+    double sides[2];
+    for (int a = 0; a < 2; a++)
+      sides[a] = (double)(grid->axes[a].structure.size * grid->axes[a].panels) /
+                 (double)(sheet->plots[i]->merged && a == grid->run_axis ? grid->run : 1);
+    cells += sides[TS_X] * sides[TS_Y];
+    if (MAX(sides[TS_X], sides[TS_Y]) > LONGEST_LABELLED_SIDE)
+      return true;
+  }
+  return cells > MOST_LABELLED_CELLS;
+}
+
+static TsZoom choose_zoom(const TsScene *scene, const TsSheet *sheet, double cell) {
   if (cell > 0)
     return (TsZoom){.size = cell};
   const TsAnnotation *annotation = sheet->plots[0]->part->annotation;
@@ -33,18 +49,9 @@ static TsZoom choose_zoom(const TsSheet *sheet, double cell) {
     return ts_zoom_to_fit(
         sheet, (double[]){ANNOTATED_SIZE, annotation->reach[0] ? ANNOTATED_SIZE : SHAPES_HEIGHT},
         TS_DEFAULT_CELL);
-  TsArrangement trial;
-  ts_arrange(&trial, sheet, (TsZoom){.size = 1});
-  for (int i = 0; i < sheet->n_plots; i++) {
-    const TsGrid *grid = &sheet->plots[i]->grid;
-    double sides[2];
-    for (int a = 0; a < 2; a++)
-      sides[a] = (double)(grid->axes[a].structure.size * grid->axes[a].panels) /
-                 (double)(sheet->plots[i]->merged && a == grid->run_axis ? grid->run : 1);
-    if (sides[TS_X] * sides[TS_Y] > MOST_LABELLED_CELLS ||
-        MAX(sides[TS_X], sides[TS_Y]) > LONGEST_LABELLED_SIDE)
+  for (int i = 0; i < scene->n_sheets; i++)
+    if (is_too_large(&scene->sheets[i]))
       return ts_zoom_to_fit(sheet, (double[]){OVERVIEW_SIZE, OVERVIEW_SIZE}, TS_DEFAULT_CELL);
-  }
   return (TsZoom){.size = TS_DEFAULT_CELL};
 }
 
@@ -104,7 +111,7 @@ static void place_sheets(TsSection *section, double cell, double size[2]) {
     double trial_size[2];
     for (int i = 0; i < count; i++)
       ts_arrange(&trial[i], &section->scene->sheets[i],
-                 choose_zoom(&section->scene->sheets[i], cell));
+                 choose_zoom(section->scene, &section->scene->sheets[i], cell));
     tabulate(trial, count, columns, trial_size);
     double area = trial_size[TS_X] * trial_size[TS_Y] *
                   (1 + fabs(log(trial_size[TS_X] / trial_size[TS_Y] / 1.6)) / 3);

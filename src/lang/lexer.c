@@ -103,6 +103,11 @@ static bool read_pointer(Lexer *lexer, TsToken *token, const char *name) {
                                                        : TS_SPACE_GENERIC};
   char *p;
   guint64 bits = g_ascii_strtoull(lexer->at + 1, &p, 10), address = 0;
+  pointer.counts_halves = pointer.space == TS_SPACE_TENSOR && g_str_has_prefix(lexer->at, "[0.5b]");
+  if (pointer.counts_halves) {
+    bits = 1;
+    p += strlen(".5");
+  }
   bool valid = g_str_has_prefix(p, "b]") && bits >= 1 && bits <= TS_MAX_DTYPE_BITS;
   p += valid ? 2 : 0;
   if (valid && (g_str_has_prefix(p, "(unset)") || g_str_has_prefix(p, "((nil))"))) {

@@ -257,8 +257,13 @@ const TsValue *ts_make_swizzled_tensor(TsAlgebra *algebra, TsSwizzle swizzle, Ts
                                        const TsLayout *layout) {
   const TsValue *flagged = ts_compose_flagged(algebra, swizzle, pointer.bits, layout);
   int64_t phase = pointer.address % ts_swizzle_period(swizzle);
-  if (!flagged || phase == 0)
-    return flagged;
+  if (!flagged)
+    return NULL;
+  if (phase == 0) {
+    TsValue placed = *flagged;
+    placed.address = pointer.address;
+    return ts_value_new(algebra->arena, placed);
+  }
   if (ts_mul(phase, 8) % pointer.bits != 0)
     return ts_fail(algebra->error, TS_ERROR_INVALID,
                    _("the address 0x%" PRIx64 " is not aligned for %d-bit elements"),

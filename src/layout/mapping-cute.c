@@ -193,6 +193,7 @@ static bool place_in_memory(TsMapping *mapping, const TsValue *tensor, TsArena *
                    _("%d-bit elements do not fill the 32-bit cells of tensor memory"),
                    pointer.bits);
   mapping->target = TS_TARGET_TMEM;
+  mapping->counts_halves = pointer.counts_halves;
   const TsFragment *hints = tensor->pointee->kind == TS_LAYOUT ? tensor->pointee->fragment : NULL;
   bool is_described = hints && hints->warp_size == TS_TMEM_LANES;
   if (is_described)

@@ -8,9 +8,7 @@ bool ts_check_addresses(const TsMapping *mapping, GError **error);
 
 /* Bits from the start of the bank line, or of tensor memory, that holds offset 0. */
 static inline int64_t ts_bit_address(const TsMapping *mapping, int64_t offset) {
-  bool halves = mapping->dtype.bits == 1 && mapping->fragment.dtype.bits == 4 &&
-                mapping->target == TS_TARGET_TMEM; /* see ts_tmem_cell_size() */
-  return (offset + mapping->origin) * mapping->dtype.bits >> halves;
+  return (offset + mapping->origin) * mapping->dtype.bits >> mapping->counts_halves;
 }
 
 /* Shifts and masks, which unlike / and % are right for negative offsets too. */
@@ -39,10 +37,9 @@ static inline int ts_tmem_ctas(const TsMapping *mapping) {
   return mapping->target == TS_TARGET_TMEM && mapping->fragment.thread_ids ? 2 : 1;
 }
 
-/* Offsets in one 32-bit cell. CuTe counts the metadata of 4-bit elements in halves of a bit. */
+/* Offsets in one 32-bit cell. */
 static inline int64_t ts_tmem_cell_size(const TsMapping *mapping) {
-  return mapping->dtype.bits == 1 && mapping->fragment.dtype.bits == 4 ? 64
-                                                                       : 32 / mapping->dtype.bits;
+  return (32 << mapping->counts_halves) / mapping->dtype.bits;
 }
 
 /* lane << 16 | column */

@@ -5,7 +5,8 @@
 
 static void print_pointer(TsPointer pointer, GString *out) {
   static const char *const names[] = {"ptr", "gmem_ptr", "smem_ptr", "tmem_"};
-  g_string_append_printf(out, "%s[%db]", names[pointer.space], pointer.bits);
+  g_string_append_printf(out, pointer.counts_halves ? "%s[0.5b]" : "%s[%db]", names[pointer.space],
+                         pointer.bits);
   if (!pointer.has_address)
     g_string_append(out, "(unset)");
   else if (pointer.space == TS_SPACE_TENSOR)
@@ -21,7 +22,8 @@ static void print_composed(const TsValue *value, GString *out) {
   print(value->outer, out);
   g_string_append(out, " o ");
   if (value->flag_bits)
-    print_pointer((TsPointer){TS_SPACE_SHARED, value->flag_bits, false, 0}, out);
+    print_pointer(
+        (TsPointer){TS_SPACE_SHARED, value->flag_bits, value->address != 0, value->address}, out);
   else
     g_string_append_printf(out, "%" PRId64, value->offset);
   g_string_append(out, " o ");

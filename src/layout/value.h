@@ -30,7 +30,8 @@ typedef struct {
   TsSpace space;
   int bits;
   bool has_address;
-  int64_t address; /* bytes, or lane << 16 | column in tensor memory */
+  int64_t address;    /* bytes, or lane << 16 | column in tensor memory */
+  bool counts_halves; /* of a bit, as CuTe does for the sparsity metadata of 4-bit elements */
 } TsPointer;
 
 /* What the first mode of a fragment counts, and how that holds the values. */
@@ -71,6 +72,8 @@ struct TsValue {
       const TsValue *outer, *inner;
       int64_t offset;
       int flag_bits; /* not 0: outer is a swizzle of the byte addresses of elements this wide */
+      int64_t
+          address; /* of a flagged layout that was a tensor: a multiple of the swizzle's period */
     };
     struct {
       TsPointer pointer;
