@@ -1,6 +1,8 @@
 #include "lang/evaluate.h"
 
+#include "catalog/kernel.h"
 #include "lang/arithmetic.h"
+#include "lang/builtins-kernels.h"
 #include "lang/builtins.h"
 #include "lang/names.h"
 #include "lang/source.h"
@@ -96,6 +98,8 @@ static const TsValue *evaluate_name(TsEvaluator *self, const TsNode *node) {
   if (strchr(node->name, ':'))
     return ts_value_new(self->arena, (TsValue){.kind = TS_SYMBOL, .symbol = node->name});
   const TsEntry *entry = ts_catalog_find(node->name);
+  if (ts_is_kernel_name(node->name) && (!entry || node->count))
+    return ts_evaluate_kernel(self, node);
   if (entry)
     return ts_evaluate_entry(self, entry, node, NULL);
 
