@@ -160,6 +160,31 @@ START_TEST(the_last_state_comes_back) {
   ck_assert_ptr_eq(ts_session_get_scene(session)->theme, &ts_theme_dark);
 }
 
+START_TEST(the_browser_explains_and_opens_an_instruction) {
+  ck_assert_ptr_null(window->browser);
+  xdo("key ctrl+i");
+  xdo("search --sync --onlyvisible --name ^Instructions$ windowfocus --sync");
+  GtkWidget *browser = GTK_WIDGET(window->browser);
+  ck_assert_int_le(gtk_widget_get_width(browser), 1024);
+  ck_assert_int_le(gtk_widget_get_height(browser), 600);
+
+  /* Nine drop-downs come before M. */
+  xdo("key --repeat 9 Tab");
+  type_text("256");
+  xdo("key Tab");
+  type_text("24");
+  ck_assert_ptr_nonnull(find_label(browser, "N = 16 to 256 in steps of 16"));
+  type_text("0");
+  ck_assert_ptr_null(find_label(browser, "N = 16 to 256 in steps of 16"));
+  /* K, the level, the cluster, and then the first row. */
+  xdo("key --repeat 4 Tab");
+  xdo("key Down Return");
+  wait_until(!gtk_widget_get_visible(browser));
+  settle();
+  assert_contains(shown_document()->title, "_spgemm_f16_f16_f32_void_f32_256x240x64_2x1x1_");
+  ck_assert_str_eq(shown_document()->parts[0].name, "Cluster");
+}
+
 START_TEST(it_fits_a_small_screen) {
   ts_window_open(window,
                  (const char *[]){"VoltaTensorOpMultiplicandCrosswise<16,32>", "RowMajor", NULL});
@@ -243,6 +268,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, the_figure_can_be_copied);
   tcase_add_test(tests, slow_work_can_be_cancelled);
   tcase_add_test(tests, the_last_state_comes_back);
+  tcase_add_test(tests, the_browser_explains_and_opens_an_instruction);
   tcase_add_test(tests, it_fits_a_small_screen);
   tcase_add_test(tests, random_actions_do_no_harm);
 }

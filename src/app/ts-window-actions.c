@@ -1,4 +1,5 @@
 /* The window's commands, apart from export, and their keys. */
+#include "app/ts-instruction-browser.h"
 #include "app/ts-window-private.h"
 
 #define ZOOM_FACTOR 1.5
@@ -28,6 +29,13 @@ ACTION(focus_expression) {
 ACTION(focus_search) {
   gtk_widget_set_visible(TS_WINDOW(window)->catalog, TRUE);
   gtk_widget_grab_focus(TS_WINDOW(window)->catalog);
+}
+
+ACTION(browse_instructions) {
+  TsWindow *self = window;
+  if (!self->browser)
+    g_set_weak_pointer(&self->browser, ts_instruction_browser_new(window, self->session));
+  gtk_window_present(self->browser);
 }
 
 ACTION(toggle_highlight) {
@@ -113,6 +121,7 @@ static const GActionEntry actions[] = {
     {"focus-expression", focus_expression},
     {"focus-search", focus_search},
     {"focus-figure", focus_figure},
+    {"browse-instructions", browse_instructions},
     {"highlight", toggle_highlight, "s"},
     {"pin", pin},
     {"swap", swap_sides},
@@ -136,6 +145,7 @@ void ts_window_install_shortcuts(GtkApplication *application) {
       {"win.focus-expression", "<Control>l"},
       {"win.focus-search", "<Control>f"},
       {"win.focus-figure", "F6"},
+      {"win.browse-instructions", "<Control>i"},
       {"win.pin", "<Control>b"},
       {"win.next-difference", "<Control>g"},
       {"win.page::explore", "<Alt>1"},

@@ -9,6 +9,7 @@ struct _TsWindow {
   TsColorMode color_modes[TS_N_COLOR_MODES]; /* of the rows of the drop-down */
   guint color_mask;
   GtkFileChooserNative *chooser;
+  GtkWindow *browser; /* of instructions; made on first use */
 
   AdwToastOverlay *toasts;
   GtkMenuButton *main_button, *export_button;

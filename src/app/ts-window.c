@@ -130,6 +130,7 @@ static gboolean ts_window_close_request(GtkWindow *window) {
 static void ts_window_dispose(GObject *object) {
   TsWindow *self = TS_WINDOW(object);
   g_clear_object(&self->chooser);
+  g_clear_weak_pointer(&self->browser);
   g_object_run_dispose(G_OBJECT(self->session));
   G_OBJECT_CLASS(ts_window_parent_class)->dispose(object);
 }

@@ -84,8 +84,8 @@ static void add_tensor_memory(const Facts *self) {
                            ts_kernel_cta_rows(kernel) == 64 ? _(" (unconfirmed)") : "");
   add_fact(self, _("Tensor memory"), "%s", text->str);
   add_fact(self, _("Threads"), "%s",
-           _("One thread issues the instruction and none holds C. Warp w can read only lanes "
-             "32·(w % 4) to 32·(w % 4) + 31. Append .Accumulator to see every cell"));
+           _("None holds C. Warp w can read only lanes "
+             "32q to 32q + 31, where q is w mod 4. Append .Accumulator to see every cell"));
   if (kernel->cta_group == 2 && ts_kernel_cta_rows(kernel) == 64 && kernel->sparse)
     add_fact(self, _("Unconfirmed"), "%s",
              _("CuTe has no accumulator layout for a sparse pair with M = 128"));
@@ -184,10 +184,11 @@ static void add_unsaid(const Facts *self) {
 void ts_kernel_add_facts(TsArena *arena, TsObject *object, const TsKernel *kernel) {
   const Facts *self = &(Facts){arena, object, kernel};
   const int *tile = kernel->tile;
-  add_fact(self, _("Kernel"), "SM%d · %s %s · %s", kernel->arch,
+  add_fact(self, _("Kernel"), "SM%d · %s %s · %s%s", kernel->arch,
            ts_kernel_column(arena, kernel, TS_COLUMN_INSTRUCTION),
            ts_kernel_column(arena, kernel, TS_COLUMN_SHAPE),
-           ts_kernel_column(arena, kernel, TS_COLUMN_TYPES));
+           ts_kernel_column(arena, kernel, TS_COLUMN_TYPES),
+           kernel->opcode == TS_WMMA ? _(" · fragment order unspecified") : "");
   add_fact(self, _("Instruction"), "%s", ts_kernel_instruction(arena, kernel));
   add_inputs(self);
   add_fact(self, _("Tile"), _("%d × %d × %d for %s, in %d steps of K"), tile[TS_M], tile[TS_N],

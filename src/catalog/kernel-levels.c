@@ -48,8 +48,8 @@ static bool add_holders(const Builder *self, Level level, TsHolder holder, const
 
 /* @value sends a cell to a number. As a rule it can name its axes, and has no view by address. */
 static bool add_numbers(const Builder *self, Level level, const TsValue *value) {
-  TsMapping *mapping =
-      ts_mapping_from_value(self->arena, value, (TsDType){0}, self->algebra->error);
+  TsDType dtype = value->kind == TS_TENSOR ? ts_dtype_named(self->kernel->types[2]) : (TsDType){0};
+  TsMapping *mapping = ts_mapping_from_value(self->arena, value, dtype, self->algebra->error);
   if (!mapping)
     return false;
   for (int axis = TS_M; axis <= TS_N; axis++)
@@ -66,6 +66,8 @@ static const TsLayout *one_each(const Builder *self, int count) {
 static bool add_cluster(const Builder *self) {
   const TsKernel *kernel = self->kernel;
   int m = MAX(kernel->cluster[TS_M], kernel->cta_group), n = MAX(kernel->cluster[TS_N], 1);
+  if (m * n == 1)
+    return true;
   return add_holders(
       self,
       (Level){"Cluster", _("per CTA"), {m, n}, {ts_kernel_cta_rows(kernel), kernel->tile[TS_N]}},
@@ -139,8 +141,8 @@ static bool add_simt_threads(const Builder *self, const int warp[2]) {
               : ts_layout_build(self->arena, "(%d,%d,%d):(1,%d,%d)", pair, lanes[TS_N],
                                 lanes[TS_M] / pair, rows, pair);
   const TsLayout *blocks =
-      ts_layout_build(self->arena, "(%d,%d):(%d,%d)", rows / lanes[TS_M],
-                      level.cells[TS_N] / lanes[TS_N], lanes[TS_M], lanes[TS_N] * rows);
+      ts_layout_build(self->arena, "(%d,%d):(%d,%d)", level.cells[TS_N] / lanes[TS_N],
+                      rows / lanes[TS_M], lanes[TS_N] * rows, lanes[TS_M]);
   /* A value is a block here, and so is in no one register. */
   return add_holders(self, level, TS_HELD_BY_ADDRESS, ts_layout_pair(self->arena, threads, blocks));
 }

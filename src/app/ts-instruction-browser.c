@@ -1,0 +1,234 @@
+#include "app/ts-instruction-browser.h"
+
+#include "app/ts-widgets.h"
+#include "catalog/kernel.h"
+
+/* The rows as a list model. There are thousands, so an item is made only when it is shown. */
+#define TS_TYPE_KERNEL_LIST (ts_kernel_list_get_type())
+G_DECLARE_FINAL_TYPE(TsKernelList, ts_kernel_list, TS, KERNEL_LIST, GObject)
+
+struct _TsKernelList {
+  GObject parent;
+  GArray *rows; /* of TsKernel; may be NULL */
+};
+
+static GType get_item_type(GListModel *model G_GNUC_UNUSED) { return G_TYPE_OBJECT; }
+
+static guint get_n_items(GListModel *model) {
+  return TS_KERNEL_LIST(model)->rows ? TS_KERNEL_LIST(model)->rows->len : 0;
+}
+
+static gpointer get_item(GListModel *model, guint position) {
+  if (position >= get_n_items(model))
+    return NULL;
+  const TsKernel *kernel = &g_array_index(TS_KERNEL_LIST(model)->rows, TsKernel, position);
+  GObject *item = g_object_new(G_TYPE_OBJECT, NULL);
+  g_object_set_data_full(item, "kernel", g_memdup2(kernel, sizeof *kernel), g_free);
+  return item;
+}
+
+static void list_model_init(GListModelInterface *interface) {
+  interface->get_item_type = get_item_type;
+  interface->get_n_items = get_n_items;
+  interface->get_item = get_item;
+}
+
+G_DEFINE_FINAL_TYPE_WITH_CODE(TsKernelList, ts_kernel_list, G_TYPE_OBJECT,
+                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, list_model_init))
+
+static void ts_kernel_list_finalize(GObject *object) {
+  g_clear_pointer(&TS_KERNEL_LIST(object)->rows, g_array_unref);
+  G_OBJECT_CLASS(ts_kernel_list_parent_class)->finalize(object);
+}
+
+static void ts_kernel_list_class_init(TsKernelListClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = ts_kernel_list_finalize;
+}
+
+static void ts_kernel_list_init(TsKernelList *self G_GNUC_UNUSED) {}
+
+struct _TsInstructionBrowser {
+  AdwWindow parent;
+  TsSession *session;
+  TsKernelList *list;
+  GtkWidget *controls[TS_N_CRITERIA]; /* a drop-down, or an entry for M, N and K */
+  bool is_resetting;
+  GtkWidget *title, *reset, *filters, *pages, *table, *reason;
+};
+
+G_DEFINE_FINAL_TYPE(TsInstructionBrowser, ts_instruction_browser, ADW_TYPE_WINDOW)
+
+static const char *chosen_text(GtkWidget *control) {
+  if (GTK_IS_EDITABLE(control))
+    return gtk_editable_get_text(GTK_EDITABLE(control));
+  GtkDropDown *drop_down = GTK_DROP_DOWN(control);
+  return gtk_drop_down_get_selected(drop_down)
+             ? gtk_string_object_get_string(gtk_drop_down_get_selected_item(drop_down))
+             : "";
+}
+
+static void on_filter_changed(TsInstructionBrowser *self) {
+  if (self->is_resetting)
+    return;
+  g_autoptr(TsArena) arena = ts_arena_new();
+  g_autoptr(GError) error = NULL;
+  TsKernelFilter filter = {0};
+  bool is_filtered = false;
+  for (TsCriterion criterion = 0; !error && criterion < TS_N_CRITERIA; criterion++) {
+    const char *text = chosen_text(self->controls[criterion]);
+    is_filtered |= *text != '\0';
+    if (*text)
+      ts_kernel_filter_set(&filter, arena, criterion, text, &error);
+  }
+  GListModel *model = G_LIST_MODEL(self->list);
+  guint before = get_n_items(model);
+  g_clear_pointer(&self->list->rows, g_array_unref);
+  /* In two steps, or the view would look through every new item for the ones that it shows. */
+  g_list_model_items_changed(model, 0, before, 0);
+  self->list->rows = error ? NULL : ts_kernels_find(&filter, &error);
+  guint count = get_n_items(model);
+  g_list_model_items_changed(model, 0, 0, count);
+
+  if (error)
+    adw_status_page_set_description(
+        ADW_STATUS_PAGE(self->reason),
+        ts_arena_adopt(arena, g_markup_escape_text(error->message, -1)));
+  gtk_stack_set_visible_child_name(GTK_STACK(self->pages), error ? "reason" : "table");
+  adw_window_title_set_subtitle(ADW_WINDOW_TITLE(self->title),
+                                ts_format(arena, ngettext("%u match", "%u matches", count), count));
+  gtk_widget_set_sensitive(self->reset, is_filtered);
+}
+
+static void on_reset(TsInstructionBrowser *self) {
+  self->is_resetting = true;
+  for (TsCriterion criterion = 0; criterion < TS_N_CRITERIA; criterion++) {
+    if (GTK_IS_EDITABLE(self->controls[criterion]))
+      gtk_editable_set_text(GTK_EDITABLE(self->controls[criterion]), "");
+    else
+      gtk_drop_down_set_selected(GTK_DROP_DOWN(self->controls[criterion]), 0);
+  }
+  self->is_resetting = false;
+  gtk_widget_child_focus(self->filters, GTK_DIR_TAB_FORWARD);
+  on_filter_changed(self);
+}
+
+static void on_row_activated(TsInstructionBrowser *self, guint position) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  if (position >= get_n_items(G_LIST_MODEL(self->list)))
+    return;
+  ts_session_visit_text(
+      self->session, TS_A,
+      ts_kernel_name(arena, &g_array_index(self->list->rows, TsKernel, position)));
+  gtk_window_close(GTK_WINDOW(self));
+}
+
+static void on_entry_activated(TsInstructionBrowser *self) { on_row_activated(self, 0); }
+
+static GtkWidget *add_entry(TsInstructionBrowser *self, TsCriterion criterion, GtkWidget *box) {
+  GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "placeholder-text", ts_criterion_title(criterion),
+                                  "width-chars", 3, "max-width-chars", 3, "max-length", 4,
+                                  "hexpand", TRUE, "input-purpose", GTK_INPUT_PURPOSE_DIGITS, NULL);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 ts_criterion_title(criterion), -1);
+  g_signal_connect_swapped(entry, "changed", G_CALLBACK(on_filter_changed), self);
+  g_signal_connect_swapped(entry, "activate", G_CALLBACK(on_entry_activated), self);
+  gtk_box_append(GTK_BOX(box), entry);
+  return entry;
+}
+
+static GtkWidget *add_drop_down(TsInstructionBrowser *self, TsCriterion criterion) {
+  g_auto(GStrv) choices = ts_criterion_choices(criterion);
+  GtkStringList *list = gtk_string_list_new((const char *const *)choices);
+  gtk_string_list_splice(
+      list, 0, 0, (const char *[]){criterion == TS_BY_CLUSTER ? _("Smallest") : _("Any"), NULL});
+  GtkWidget *drop_down = gtk_drop_down_new(G_LIST_MODEL(list), NULL);
+  g_signal_connect_swapped(drop_down, "notify::selected", G_CALLBACK(on_filter_changed), self);
+  ts_form_append(self->filters, ts_criterion_title(criterion), drop_down);
+  return drop_down;
+}
+
+static void add_filters(TsInstructionBrowser *self) {
+  GtkWidget *shape = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
+  gtk_widget_add_css_class(shape, "linked");
+  for (TsCriterion criterion = 0; criterion < TS_N_CRITERIA; criterion++) {
+    if (criterion == TS_BY_M)
+      ts_form_append(self->filters, _("Shape"), shape);
+    self->controls[criterion] = criterion >= TS_BY_M && criterion <= TS_BY_K
+                                    ? add_entry(self, criterion, shape)
+                                    : add_drop_down(self, criterion);
+  }
+  gtk_widget_set_tooltip_text(self->controls[TS_BY_LEVEL],
+                              _("Only what CUTLASS enumerates when the last digit of "
+                                "CUTLASS_LIBRARY_INSTANTIATION_LEVEL is this"));
+}
+
+/* The widest text of each column, in characters. Cells of a fixed size need no measuring. */
+static const int column_widths[TS_N_COLUMNS] = {5, 19, 10, 19, 10, 8, 9};
+
+static void on_setup(GtkListItemFactory *factory G_GNUC_UNUSED, GtkListItem *item, gpointer data) {
+  int width = column_widths[GPOINTER_TO_INT(data)];
+  GtkWidget *cell = g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", width, "nat-chars", width,
+                                 "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
+  gtk_list_item_set_child(item, cell);
+}
+
+static void on_bind(GtkListItemFactory *factory G_GNUC_UNUSED, GtkListItem *item, gpointer data) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  const TsKernel *kernel = g_object_get_data(gtk_list_item_get_item(item), "kernel");
+  gtk_inscription_set_text(GTK_INSCRIPTION(gtk_list_item_get_child(item)),
+                           ts_kernel_column(arena, kernel, (TsKernelColumn)GPOINTER_TO_INT(data)));
+}
+
+static void add_columns(TsInstructionBrowser *self) {
+  for (TsKernelColumn index = 0; index < TS_N_COLUMNS; index++) {
+    GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+    g_signal_connect(factory, "setup", G_CALLBACK(on_setup), GINT_TO_POINTER(index));
+    g_signal_connect(factory, "bind", G_CALLBACK(on_bind), GINT_TO_POINTER(index));
+    g_autoptr(GtkColumnViewColumn) column =
+        gtk_column_view_column_new(ts_kernel_column_title(index), factory);
+    gtk_column_view_column_set_expand(column, TRUE);
+    gtk_column_view_append_column(GTK_COLUMN_VIEW(self->table), column);
+  }
+}
+
+static void ts_instruction_browser_finalize(GObject *object) {
+  g_object_unref(TS_INSTRUCTION_BROWSER(object)->list);
+  G_OBJECT_CLASS(ts_instruction_browser_parent_class)->finalize(object);
+}
+
+static void ts_instruction_browser_class_init(TsInstructionBrowserClass *klass) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  G_OBJECT_CLASS(klass)->finalize = ts_instruction_browser_finalize;
+  gtk_widget_class_set_template_from_resource(widget_class,
+                                              "/org/tilescope/Tilescope/ts-instruction-browser.ui");
+  gtk_widget_class_bind_template_child(widget_class, TsInstructionBrowser, title);
+  gtk_widget_class_bind_template_child(widget_class, TsInstructionBrowser, reset);
+  gtk_widget_class_bind_template_child(widget_class, TsInstructionBrowser, filters);
+  gtk_widget_class_bind_template_child(widget_class, TsInstructionBrowser, pages);
+  gtk_widget_class_bind_template_child(widget_class, TsInstructionBrowser, table);
+  gtk_widget_class_bind_template_child(widget_class, TsInstructionBrowser, reason);
+  gtk_widget_class_bind_template_callback(widget_class, on_reset);
+  gtk_widget_class_bind_template_callback(widget_class, on_row_activated);
+  gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
+  gtk_widget_class_add_binding_action(widget_class, GDK_KEY_w, GDK_CONTROL_MASK, "window.close",
+                                      NULL);
+}
+
+static void ts_instruction_browser_init(TsInstructionBrowser *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  self->list = g_object_new(TS_TYPE_KERNEL_LIST, NULL);
+  g_autoptr(GtkSingleSelection) selection =
+      gtk_single_selection_new(g_object_ref(G_LIST_MODEL(self->list)));
+  gtk_column_view_set_model(GTK_COLUMN_VIEW(self->table), GTK_SELECTION_MODEL(selection));
+  add_filters(self);
+  add_columns(self);
+  on_filter_changed(self);
+  gtk_widget_grab_focus(self->controls[TS_BY_ARCH]);
+}
+
+GtkWindow *ts_instruction_browser_new(GtkWindow *parent, TsSession *session) {
+  TsInstructionBrowser *self =
+      g_object_new(TS_TYPE_INSTRUCTION_BROWSER, "transient-for", parent, NULL);
+  self->session = session;
+  return GTK_WINDOW(self);
+}
