@@ -111,6 +111,7 @@ START_TEST(names_mean_what_the_generator_meant) {
   for (guint i = 0; i < cases->len; i++) {
     const char *name = member(cases->pdata[i], "name");
     g_autoptr(TsDocument) document = open_text(name, NULL);
+    ck_assert_int_ge(document->n_parts, 2);
     TsKernel kernel;
     ck_assert(ts_kernel_read(&kernel, arena, name, NULL));
     check_kernel(cases->pdata[i], &kernel);
@@ -128,6 +129,7 @@ START_TEST(a_row_s_name_reads_back_and_draws) {
     g_autoptr(TsArena) arena = ts_arena_new();
     const char *name = ts_kernel_name(arena, row);
     g_autoptr(TsDocument) document = open_text(name, NULL);
+    ck_assert_int_ge(document->n_parts, 2);
     TsKernel read;
     ck_assert(ts_kernel_read(&read, arena, name, NULL));
     ck_assert_str_eq(ts_kernel_name(arena, &read), name);

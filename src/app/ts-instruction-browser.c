@@ -163,7 +163,7 @@ static void add_filters(TsInstructionBrowser *self) {
 }
 
 /* The widest text of each column, in characters. Cells of a fixed size need no measuring. */
-static const int column_widths[TS_N_COLUMNS] = {5, 19, 10, 19, 10, 8, 9};
+static const int column_widths[TS_N_COLUMNS] = {5, 19, 12, 22, 12, 8, 5};
 
 static void on_setup(GtkListItemFactory *factory G_GNUC_UNUSED, GtkListItem *item, gpointer data) {
   int width = column_widths[GPOINTER_TO_INT(data)];

@@ -3,7 +3,7 @@
 #include "layout/mapping.h"
 
 /* The most that one CTA can have on SM90 and SM100. */
-#define SHARED_CAPACITY (227 * 1024)
+#define SHARED_CAPACITY (INT64_C(227) * 1024)
 
 typedef struct {
   TsArena *arena;
@@ -65,7 +65,7 @@ static void add_shared_memory(const Facts *self) {
   else
     add_fact(self, _("Shared memory"),
              _("at most %" PRId64 " stages fit in 227 KiB, before barriers and the epilogue"),
-             (int64_t)SHARED_CAPACITY / MAX(stage, 1));
+             SHARED_CAPACITY / MAX(stage, 1));
 }
 
 static void add_tensor_memory(const Facts *self) {
@@ -73,8 +73,8 @@ static void add_tensor_memory(const Facts *self) {
   int64_t n = kernel->tile[TS_N], accumulator = ts_kernel_folds_n(kernel) ? n / 2 : n;
   int64_t scales =
       scale_words(kernel) * (ts_kernel_cta_rows(kernel) / 32 + ts_ceil_div(accumulator, 32));
-  int64_t metadata =
-      kernel->sparse * kernel->tile[TS_K] / kernel->shape[TS_K] * (dense_k(kernel) > 16 ? 2 : 1);
+  int64_t metadata = (int64_t)kernel->sparse * kernel->tile[TS_K] / kernel->shape[TS_K] *
+                     (dense_k(kernel) > 16 ? 2 : 1);
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text, _("%" PRId64 " of 512 columns for each accumulator"), accumulator);
   if (scales)
@@ -126,9 +126,11 @@ static void add_cluster(const Facts *self) {
              n, m / kernel->cta_group, m * n > 8 ? _("; more than 8 is not portable") : "");
   else
     add_fact(self, _("Cluster"), "%s", _("chosen at launch; the smallest is drawn"));
-  add_fact(self, _("Level"), _("instruction %s; cluster %s"),
-           kernel->level == TS_NO_LEVEL ? _("none")
-                                        : ts_kernel_column(self->arena, kernel, TS_COLUMN_LEVEL),
+  add_fact(self, _("Level"), _("instruction %s%s; cluster %s"),
+           kernel->level == TS_NO_LEVEL ? _("none") : ts_format(self->arena, "%d", kernel->level),
+           kernel->level != TS_NO_LEVEL && kernel->pruning
+               ? ts_format(self->arena, _("; pruning %d"), kernel->pruning)
+               : "",
            level == TS_NO_LEVEL ? _("none") : ts_format(self->arena, "%d", level));
 }
 

@@ -90,7 +90,7 @@ static bool read_inputs(const Reader *reader, const char *a, const char *b) {
   if (kernel->opcode != TS_TCGEN05 && ts_type_bits(a) != ts_type_bits(b))
     kernel->types[0] = kernel->types[1] = ts_type_bits(a) > ts_type_bits(b) ? a : b;
   for (int i = 0; i < 2; i++)
-    if (kernel->opcode != TS_SIMT && g_str_equal(kernel->types[i], "f32"))
+    if (kernel->opcode != TS_SIMT && g_strcmp0(kernel->types[i], "f32") == 0)
       kernel->types[i] = "tf32";
   return true;
 }

@@ -76,7 +76,7 @@ const char *ts_kernel_column(TsArena *arena, const TsKernel *kernel, TsKernelCol
   default:
     return kernel->opcode < TS_WGMMA      ? _("always")
            : kernel->level == TS_NO_LEVEL ? "–"
-           : kernel->pruning ? ts_format(arena, _("%d, pruning %d"), kernel->level, kernel->pruning)
+           : kernel->pruning ? ts_format(arena, "%d p%d", kernel->level, kernel->pruning)
                              : ts_format(arena, "%d", kernel->level);
   }
 }

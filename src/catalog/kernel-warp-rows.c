@@ -42,42 +42,41 @@ static const Tile doubles[] = {{128, 128, 4, 2, 3}, {128, 64, 2, 2, 3}, {64, 128
 typedef struct {
   int arch;
   TsOpcode opcode;
-  int shape[3];
+  int shape[3], tile_k;
   const char *inputs[2]; /* A and B are the same one of these, or on SM89 any two */
   const char *accumulators[2];
-  int tile_k;
   const Tile *tiles;
   bool is_from_2_0;
 } Group;
 
 static const Group groups[] = {
-    {90, TS_MMA_SYNC, {16, 8, 4}, {"f64"}, {"f64"}, 16, doubles},
-    {89, TS_MMA_SYNC, {16, 8, 32}, {"e4m3", "e5m2"}, {"f32", "f16"}, 64, multistage},
-    {89, TS_MMA_SYNC, {16, 8, 64}, {"e4m3", "e5m2"}, {"f32"}, 128, sparse},
-    {80, TS_MMA_SYNC, {16, 8, 16}, {"f16"}, {"f32", "f16"}, 32, multistage},
-    {80, TS_MMA_SYNC, {16, 8, 16}, {"bf16"}, {"f32"}, 32, multistage},
-    {80, TS_MMA_SYNC, {16, 8, 8}, {"tf32", "bf16"}, {"f32"}, 16, multistage},
-    {80, TS_MMA_SYNC, {8, 8, 4}, {"f64"}, {"f64"}, 16, doubles},
-    {80, TS_MMA_SYNC, {16, 8, 32}, {"s8", "u8"}, {"s32"}, 64, multistage},
-    {80, TS_MMA_SYNC, {16, 8, 64}, {"s4", "u4"}, {"s32"}, 128, multistage},
-    {80, TS_MMA_SYNC, {16, 8, 256}, {"b1"}, {"s32"}, 512, multistage},
-    {80, TS_MMA_SYNC, {16, 8, 32}, {"f16"}, {"f32", "f16"}, 64, sparse},
-    {80, TS_MMA_SYNC, {16, 8, 32}, {"bf16"}, {"f32"}, 64, sparse},
-    {80, TS_MMA_SYNC, {16, 8, 16}, {"tf32"}, {"f32"}, 32, sparse},
-    {80, TS_MMA_SYNC, {16, 8, 64}, {"s8"}, {"s32"}, 128, sparse},
-    {80, TS_MMA_SYNC, {16, 8, 128}, {"s4"}, {"s32"}, 256, sparse},
-    {75, TS_MMA_SYNC, {16, 8, 8}, {"f16"}, {"f32", "f16"}, 32, two_stage, true},
-    {75, TS_MMA_SYNC, {8, 8, 16}, {"s8"}, {"s32"}, 64, two_stage, true},
-    {75, TS_MMA_SYNC, {8, 8, 16}, {"u8"}, {"s32"}, 64, two_stage},
-    {75, TS_MMA_SYNC, {8, 8, 32}, {"s4"}, {"s32"}, 128, two_stage, true},
-    {75, TS_MMA_SYNC, {8, 8, 32}, {"u4"}, {"s32"}, 128, two_stage},
-    {75, TS_MMA_SYNC, {8, 8, 128}, {"b1"}, {"s32"}, 512, two_stage},
-    {70, TS_MMA_SYNC, {8, 8, 4}, {"f16"}, {"f32", "f16"}, 32, two_stage, true},
-    {70, TS_WMMA, {16, 16, 16}, {"f16"}, {"f32", "f16"}, 32, wmma, true},
-    {61, TS_SIMT, {1, 1, 4}, {"s8"}, {"s32"}, 32, igemm, true},
-    {60, TS_SIMT, {1, 1, 1}, {"f16"}, {"f16"}, 8, hgemm, true},
-    {50, TS_SIMT, {1, 1, 1}, {"f32"}, {"f32"}, 8, sgemm, true},
-    {50, TS_SIMT, {1, 1, 1}, {"f64"}, {"f64"}, 8, dgemm, true},
+    {90, TS_MMA_SYNC, {16, 8, 4}, 16, {"f64"}, {"f64"}, doubles},
+    {89, TS_MMA_SYNC, {16, 8, 32}, 64, {"e4m3", "e5m2"}, {"f32", "f16"}, multistage},
+    {89, TS_MMA_SYNC, {16, 8, 64}, 128, {"e4m3", "e5m2"}, {"f32"}, sparse},
+    {80, TS_MMA_SYNC, {16, 8, 16}, 32, {"f16"}, {"f32", "f16"}, multistage},
+    {80, TS_MMA_SYNC, {16, 8, 16}, 32, {"bf16"}, {"f32"}, multistage},
+    {80, TS_MMA_SYNC, {16, 8, 8}, 16, {"tf32", "bf16"}, {"f32"}, multistage},
+    {80, TS_MMA_SYNC, {8, 8, 4}, 16, {"f64"}, {"f64"}, doubles},
+    {80, TS_MMA_SYNC, {16, 8, 32}, 64, {"s8", "u8"}, {"s32"}, multistage},
+    {80, TS_MMA_SYNC, {16, 8, 64}, 128, {"s4", "u4"}, {"s32"}, multistage},
+    {80, TS_MMA_SYNC, {16, 8, 256}, 512, {"b1"}, {"s32"}, multistage},
+    {80, TS_MMA_SYNC, {16, 8, 32}, 64, {"f16"}, {"f32", "f16"}, sparse},
+    {80, TS_MMA_SYNC, {16, 8, 32}, 64, {"bf16"}, {"f32"}, sparse},
+    {80, TS_MMA_SYNC, {16, 8, 16}, 32, {"tf32"}, {"f32"}, sparse},
+    {80, TS_MMA_SYNC, {16, 8, 64}, 128, {"s8"}, {"s32"}, sparse},
+    {80, TS_MMA_SYNC, {16, 8, 128}, 256, {"s4"}, {"s32"}, sparse},
+    {75, TS_MMA_SYNC, {16, 8, 8}, 32, {"f16"}, {"f32", "f16"}, two_stage, true},
+    {75, TS_MMA_SYNC, {8, 8, 16}, 64, {"s8"}, {"s32"}, two_stage, true},
+    {75, TS_MMA_SYNC, {8, 8, 16}, 64, {"u8"}, {"s32"}, two_stage},
+    {75, TS_MMA_SYNC, {8, 8, 32}, 128, {"s4"}, {"s32"}, two_stage, true},
+    {75, TS_MMA_SYNC, {8, 8, 32}, 128, {"u4"}, {"s32"}, two_stage},
+    {75, TS_MMA_SYNC, {8, 8, 128}, 512, {"b1"}, {"s32"}, two_stage},
+    {70, TS_MMA_SYNC, {8, 8, 4}, 32, {"f16"}, {"f32", "f16"}, two_stage, true},
+    {70, TS_WMMA, {16, 16, 16}, 32, {"f16"}, {"f32", "f16"}, wmma, true},
+    {61, TS_SIMT, {1, 1, 4}, 32, {"s8"}, {"s32"}, igemm, true},
+    {60, TS_SIMT, {1, 1, 1}, 8, {"f16"}, {"f16"}, hgemm, true},
+    {50, TS_SIMT, {1, 1, 1}, 8, {"f32"}, {"f32"}, sgemm, true},
+    {50, TS_SIMT, {1, 1, 1}, 8, {"f64"}, {"f64"}, dgemm, true},
 };
 
 static void each_tile(const Group *group, const char *a, const char *b, const char *accumulator,
