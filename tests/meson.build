@@ -26,6 +26,7 @@ names = [
   'index-maps',
   'tmem',
   'descriptors',
+  'kernels',
   'figure',
   'cli',
 ]

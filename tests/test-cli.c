@@ -166,8 +166,10 @@ START_TEST(the_examples_in_each_commands_help_run) {
   }
 }
 
-static const char *const pages[] = {"README.md", "docs/cli.md", "docs/language.md",
-                                    "docs/figures.md"};
+static const char *const pages[] = {
+    "README.md",           "docs/cli.md",     "docs/language.md",
+    "docs/figures.md",     "docs/atoms.md",   "docs/tensor-memory.md",
+    "docs/descriptors.md", "docs/kernels.md", "docs/amd-and-bitblas.md"};
 
 START_TEST(the_examples_in_the_docs_print_what_they_show) {
   g_autofree char *path = g_build_filename(TS_SOURCE_DIR, pages[_i], NULL);

@@ -149,7 +149,7 @@ static void choose_extent(const TsBlock *block, int contiguous, TsRequest *reque
   if (request->extent[0])
     return;
   int64_t plain = ts_ceil_div(DEFAULT_PLAIN, block->tile[1]) * block->tile[1];
-  request->extent[contiguous] = block->permuted ? block->tile[0] : 2 * DEFAULT_PLAIN;
+  request->extent[contiguous] = block->permuted ? block->tile[0] : INT64_C(2) * DEFAULT_PLAIN;
   request->extent[!contiguous] = block->permuted ? MAX(block->tile[1], DEFAULT_STRIDED) : plain;
   if (block->permuted && block->transposed)
     request->extent[contiguous] = request->extent[!contiguous];

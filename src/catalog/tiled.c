@@ -155,7 +155,7 @@ TsObject *ts_tile_mma(TsAlgebra *algebra, const TsObject *atom, const TsLayout *
       ts_value_layout(arena, ts_pad_rank(algebra, atoms ? atoms : ts_layout_leaf(arena, 1, 0), 3));
   mma.threads_vmnk =
       ts_regroup(algebra, ts_logical_product(algebra, mma.thread_ids, repeats), repeats, TS_TILED);
-  int64_t shape[3];
+  int64_t shape[3] = {0};
   if (!mma.threads_vmnk || !settle_tile(algebra, &mma, tile, shape))
     return NULL;
 

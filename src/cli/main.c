@@ -5,8 +5,9 @@
 #include <stdio.h>
 
 static const TsCommand *const commands[] = {
-    &ts_command_list,   &ts_command_eval,  &ts_command_table,   &ts_command_dump,
-    &ts_command_render, &ts_command_where, &ts_command_compare, &ts_command_desc,
+    &ts_command_list,    &ts_command_eval,   &ts_command_table,
+    &ts_command_dump,    &ts_command_render, &ts_command_where,
+    &ts_command_compare, &ts_command_desc,   &ts_command_instructions,
 };
 
 static void print_usage(FILE *file) {
@@ -14,7 +15,7 @@ static void print_usage(FILE *file) {
                 "its data.\n\nCommands:\n"),
               file);
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-    (void)fprintf(file, "  %-9s %s\n", commands[i]->name, _(commands[i]->summary));
+    (void)fprintf(file, "  %-13s %s\n", commands[i]->name, _(commands[i]->summary));
   (void)fputs(_("\nRun 'tilescope-cli COMMAND --help' for a command's flags and examples.\n"
                 "Exit status: 0 for success, 1 if layouts differ, 2 for bad input.\n"),
               file);

@@ -171,7 +171,7 @@ void ts_coloring_init(TsColoring *coloring, TsArena *arena, TsColorMode mode,
   int64_t values = count_values(coloring);
   coloring->count = mode == TS_COLOR_OFFSET
                         ? TS_MAX_COLORS
-                        : (int)MIN(values, TS_CATEGORIES * (has_shades ? SHADES : 1));
+                        : (int)MIN(values, (int64_t)TS_CATEGORIES * (has_shades ? SHADES : 1));
   coloring->title = legend_title(coloring);
   if (values > coloring->count && mode != TS_COLOR_TILE)
     coloring->title = ts_format(arena, _("%s mod %d"), coloring->title, coloring->count);
