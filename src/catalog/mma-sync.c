@@ -79,15 +79,30 @@ static const TsValue *build_volta(const TsEntry *entry, TsAlgebra *algebra,
   return ts_atom_value(algebra, object);
 }
 
-static const TsValue *build_scalar(const TsEntry *entry, TsAlgebra *algebra,
-                                   TsRequest *request G_GNUC_UNUSED) {
-  TsMma mma = describe(entry, algebra->arena);
+static const TsValue *in_one_thread(TsAlgebra *algebra, TsMma mma) {
   mma.thread_ids = ts_layout_leaf(algebra->arena, 1, 0);
   for (int i = 0; i < 3; i++) {
     int values = (int)(mma.shape[ts_operand_axes[i][0]] * mma.shape[ts_operand_axes[i][1]]);
     mma.layouts[i] = ts_layout_build(algebra->arena, "(1,%d):(0,%d)", values, values > 1);
   }
   return ts_atom_value(algebra, ts_mma_object(algebra, &mma));
+}
+
+static const TsValue *build_scalar(const TsEntry *entry, TsAlgebra *algebra,
+                                   TsRequest *request G_GNUC_UNUSED) {
+  return in_one_thread(algebra, describe(entry, algebra->arena));
+}
+
+/* As in CuTe, A defaults to D, B to A, and C to D. */
+static const TsValue *build_universal(const TsEntry *entry, TsAlgebra *algebra,
+                                      TsRequest *request) {
+  const TsValue *const *args = request->args, *a = args[1] ? args[1] : args[0];
+  return in_one_thread(algebra, (TsMma){ts_entry_spell(algebra->arena, entry, request),
+                                        "fma",
+                                        _("every GPU"),
+                                        {1, 1, 1},
+                                        .types = {a->dtype, (args[2] ? args[2] : a)->dtype,
+                                                  (args[3] ? args[3] : args[0])->dtype}});
 }
 
 static TsPreset *add(TsCatalog *catalog, const char *name, Form form, TsBuildFunc build,
@@ -187,6 +202,16 @@ void ts_add_mma_sync(TsCatalog *catalog) {
   ts_add_mma_sm120(catalog);
   for (int i = 0; i < 8; i++)
     add_warp(catalog, (Form){70, 8, 8, 4, "f16", "f16", i / 4 ? "f16" : "f32", majors[i % 4]});
+  static const TsParam types[] = {{"D", TS_PARAM_DTYPE},
+                                  {"A", TS_PARAM_DTYPE, .optional = true},
+                                  {"B", TS_PARAM_DTYPE, .optional = true},
+                                  {"C", TS_PARAM_DTYPE, .optional = true},
+                                  {0}};
+  ts_catalog_add_preset(
+      catalog,
+      ts_catalog_add(catalog, (TsEntry){"UniversalFMA", .summary = scalar, .params = types,
+                                        .build = build_universal}),
+      "float", NULL);
   add(catalog, "SM61_DP4A", (Form){61, 1, 1, 4, "s8", "s8", "s32", .instruction = "dp4a.s32.s32"},
       build_scalar, scalar);
   add(catalog, "SM61_DP2A", (Form){61, 1, 1, 2, "s16", "s16", "s32", .instruction = "dp2a.s32.s32"},

@@ -4,6 +4,8 @@
 #include "figure/label.h"
 #include "layout/place.h"
 
+#define NARROW_PLOT 8
+
 void ts_scene_free(TsScene *scene) {
   for (int i = 0; i < 2; i++)
     g_clear_pointer(&scene->documents[i], ts_document_unref);
@@ -102,7 +104,9 @@ static TsPlot *add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsAr
  * side by side if they are tall, and one below the other if they are wide. */
 static void place_plots(TsSheet *sheet, bool is_product) {
   const TsGridAxis *axes = sheet->plots[0]->grid.axes;
-  int along = axes[TS_X].structure.size <= axes[TS_Y].structure.size ? TS_X : TS_Y;
+  /* A few cells, such as a kernel's warps, are no reason to stack the plots. */
+  int along =
+      axes[TS_X].structure.size <= MAX(axes[TS_Y].structure.size, NARROW_PLOT) ? TS_X : TS_Y;
   for (int i = 0; i < sheet->n_plots; i++) {
     TsPlot *plot = sheet->plots[i];
     plot->slot[along] = i;
