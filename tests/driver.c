@@ -29,9 +29,9 @@ static void on_exited(GObject *process G_GNUC_UNUSED, GAsyncResult *result G_GNU
 static void run_xdotool(const char *const *command) {
   g_autoptr(GSubprocess) process =
       g_subprocess_newv(command, G_SUBPROCESS_FLAGS_STDOUT_SILENCE, NULL);
-  bool done = false;
+  volatile bool done = false; /* set from the main loop */
   ck_assert_ptr_nonnull(process);
-  g_subprocess_wait_async(process, NULL, on_exited, &done);
+  g_subprocess_wait_async(process, NULL, on_exited, (bool *)&done);
   wait_until(done);
   ck_assert_msg(g_subprocess_get_successful(process), "xdotool %s failed", command[1]);
   settle();

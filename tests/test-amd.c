@@ -1,11 +1,4 @@
-/* AMD's matrix instructions.
- *
- * cases/amd-calculator.jsonl is recorded from AMD's Matrix Instruction Calculator (MIT, commit
- * 2ef9189): every instruction that it has, on each architecture and wave size. A sparse pair's bits
- * are halved between its two values, and RDNA 3's 16-bit results are taken at both values of OPSEL.
- * cases/amd-cdna4.jsonl is computed from the formulas and tables in chapter 7 of AMD's CDNA4 ISA
- * guide of 5 August 2025. An operand's digest is of "lane,register,low bit,high bit,x,y;" for each
- * place, in ascending order. */
+/* AMD's matrix instructions, against its calculator and ISA guide: see cases/README.md. */
 #include "layout/place.h"
 #include "support.h"
 

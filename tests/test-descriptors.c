@@ -1,8 +1,4 @@
-/* Descriptors and TMA boxes. The recorded rows in cases/ come from:
- *   descriptors.jsonl, descriptor-sweep.jsonl   CuTe 4.3.5's make_gmma_desc and make_umma_desc
- *   instruction-descriptors.jsonl               its make_instr_desc and
- * make_instr_desc_block_scaled tma-boxes.jsonl   an H100 80GB HBM3: cuTensorMapEncodeTiled's
- * verdict on each box, and where cp.async.bulk.tensor put each element of those that it accepted */
+/* Descriptors and TMA boxes, against CuTe and an H100: see cases/README.md. */
 #include "lang/descriptor-paste.h"
 #include "support.h"
 

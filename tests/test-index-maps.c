@@ -1,9 +1,4 @@
-/* BitBLAS's index maps.
- *
- * cases/bitblas.jsonl is recorded by calling the Python functions of BitBLAS (MIT, Microsoft,
- * commit 0c51e34) on every element. A (row, col) in a tile is recorded as its column-major index,
- * and a swizzled (row, col) as its row-major offset, at `pitch` if the columns outgrow the row. A
- * row is `refused` if Python raises an error, or if the phase is no swizzle of address bits. */
+/* BitBLAS's index maps, against its own Python: see cases/README.md. */
 #include "support.h"
 
 START_TEST(maps_match_bitblas) {

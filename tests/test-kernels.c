@@ -1,9 +1,4 @@
-/* GEMM kernels. The rows in cases/ were recorded from CUTLASS:
- *   kernel-levels, kernel-clusters  4.3.0's sm100_utils.py and sm90_utils.py, at each level
- *   kernel-tiles                    2.0's generator.py: every tile description
- *   kernel-names                    4.3.0's generator.py: a sample of names, and what they stand
- * for kernel-simt                     4.3.5's SIMT accumulator iterator, storing each lane's number
- * Shapes and tensor memory are checked against the PTX ISA's tables. */
+/* GEMM kernels, against CUTLASS's generators (see cases/README.md) and the PTX ISA's tables. */
 #include "catalog/kernel.h"
 #include "layout/place.h"
 #include "support.h"

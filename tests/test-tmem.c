@@ -1,6 +1,4 @@
-/* tcgen05 and tensor memory. cases/atoms.jsonl and cases/tmem.jsonl are CuTe 4.3.5's own results:
- * `cute` is its printout, and `offsets` the digest of its values. The closed formulas below are
- * those of the PTX ISA, written without layouts. */
+/* tcgen05 and tensor memory, against CuTe (see cases/README.md) and the PTX ISA's formulas. */
 #include "figure/label.h"
 #include "layout/place.h"
 #include "support.h"

@@ -46,7 +46,7 @@ START_TEST(the_main_job) {
   export_to("ctrl+e", png);
   export_to("ctrl+shift+e", svg);
   g_autoptr(GdkTexture) image = gdk_texture_new_from_filename(png, NULL);
-  ck_assert_int_ge(gdk_texture_get_width(image), 64 * 32);
+  ck_assert_int_ge(gdk_texture_get_width(image), INT64_C(64) * 32);
   g_autofree char *text = read_file(svg);
   assert_contains(text, "Different: 1024 of 2048");
 }

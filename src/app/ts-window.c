@@ -112,7 +112,7 @@ void ts_window_open(TsWindow *self, const char *const *arguments) {
     char *text = read_argument(*arguments, &error);
     if (text)
       g_ptr_array_add(texts, text);
-    else
+    else if (error)
       ts_window_toast(self, error->message);
   }
   if (texts->len == 2)

@@ -134,7 +134,7 @@ static void outline_row(const Rows *rows, const bool *marked, const bool *above,
   TsCanvas *canvas = rows->panel->canvas;
   for (int i = 0; i <= rows->count; i++) {
     double x = round(rows->edges[i]), y = round(rows->top);
-    if (marked[i] != above[i])
+    if (i < rows->count && marked[i] != above[i])
       canvas->fill(canvas, (TsBox){{x - 1, y - 1}, {round(rows->edges[i + 1]) + 1, y + 1}}, color);
     if (marked[i] != (i > 0 && marked[i - 1]))
       canvas->fill(canvas, (TsBox){{x - 1, y - 1}, {x + 1, round(rows->bottom) + 1}}, color);

@@ -29,23 +29,28 @@ typedef struct {
 typedef int64_t Batch[BATCH];
 
 static void run(const Term *term, const Batch *coordinates, int count, int64_t *out) {
-  Batch right;
-  if (term->left)
-    run(term->left, coordinates, count, out);
-  if (term->right)
-    run(term->right, coordinates, count, right);
-  if (term->kind == CHOICE) {
-    Batch condition;
-    run(term->condition, coordinates, count, condition);
+  if (term->kind == CONSTANT || term->kind == AXIS) {
     for (int i = 0; i < count; i++)
-      out[i] = ts_overflowed(condition[i]) ? TS_HUGE : condition[i] ? out[i] : right[i];
+      out[i] = term->kind == CONSTANT ? term->number : coordinates[term->number][i];
     return;
   }
+  run(term->left, coordinates, count, out);
+  if (term->kind == CALL) {
+    for (int i = 0; i < count; i++)
+      out[i] = ts_value_at(term->function, out[i]);
+    return;
+  }
+  Batch right;
+  run(term->right, coordinates, count, right);
+  if (term->kind == OPERATOR) {
+    for (int i = 0; i < count; i++)
+      out[i] = ts_operate((int)term->number, out[i], right[i]);
+    return;
+  }
+  Batch condition;
+  run(term->condition, coordinates, count, condition);
   for (int i = 0; i < count; i++)
-    out[i] = term->kind == CONSTANT ? term->number
-             : term->kind == AXIS   ? coordinates[term->number][i]
-             : term->kind == CALL   ? ts_value_at(term->function, out[i])
-                                    : ts_operate((int)term->number, out[i], right[i]);
+    out[i] = ts_overflowed(condition[i]) ? TS_HUGE : condition[i] ? out[i] : right[i];
 }
 
 static void split(const TsMapping *mapping, int64_t first, int64_t step, int count,

@@ -85,6 +85,6 @@ int64_t ts_mapping_most_owners(const TsMapping *mapping) {
 }
 
 int64_t ts_mapping_count_targets(const TsMapping *mapping) {
-  return mapping->has_closed_inverse ? mapping->size / ts_mapping_most_owners(mapping)
+  return mapping->has_closed_inverse ? mapping->size / MAX(ts_mapping_most_owners(mapping), 1)
                                      : mapping->owner_table->n_targets;
 }

@@ -94,7 +94,7 @@ const TsLayout *ts_blocked_product(TsAlgebra *algebra, const TsLayout *block, co
       block ? repeats_of(algebra, block, ts_pad_rank(algebra, tiler, rank)) : NULL;
   const TsLayout *pair =
       raked ? ts_layout_pair(arena, repeats, block) : ts_layout_pair(arena, block, repeats);
-  if (!ts_layout_check(pair, algebra->error))
+  if (!repeats || !ts_layout_check(pair, algebra->error))
     return NULL;
   /* A tiler of one leaf can come out split in several, which still make one mode. */
   return repeats->rank == rank ? ts_zip(algebra, pair) : ts_layout_nest(arena, &pair, 1);
