@@ -188,7 +188,9 @@ def time_window(build: Path, folder: Path) -> None:
             f"| Start to first picture | {show(ours)} | {show(empty)} "
             f"| {ours / empty:.2f} of it | at most 1.5 | |"
         )
-        frames = subprocess.check_output([build / "benchmarks/bench-frames"], env=environment, timeout=300)
+        frames = subprocess.check_output(
+            [build / "benchmarks/bench-frames"], env=environment, timeout=300
+        )
     print(
         "\n| Cell | Painting | Plain painting | Gain | Against a filling tile "
         "| Pan frame | Zoom frame | Hover frame | 95th percentile | Plain frame |"
@@ -196,7 +198,9 @@ def time_window(build: Path, folder: Path) -> None:
     print("|---" * 10 + "|")
     for frame in map(json.loads, frames.splitlines()):
         paint, plain = frame["paint"], frame["plain_paint"]
-        times = " | ".join(f"{frame[key]:.1f}" for key in ("pan", "zoom", "hover", "worst", "plain"))
+        times = " | ".join(
+            f"{frame[key]:.1f}" for key in ("pan", "zoom", "hover", "worst", "plain")
+        )
         print(
             f"| {frame['cell']} px | {paint:.1f} | {plain:.1f} | {plain / paint:.1f}× "
             f"| {paint / frame['filling']:.2f} | {times} |"

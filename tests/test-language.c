@@ -48,7 +48,7 @@ static const struct {
     {"size<1>((2,(3,5)):(1,(2,6)))", "15"},
     {"idx2crd(16, (3,(2,3)))", "(1,(1,2))"},
     {"Sw<2,4,3>_smem_ptr[16b](0x56277111cc00) o (_8,_32):(_32,_1)",
-     "Sw<2,4,3> o smem_ptr[16b](unset) o (8,32):(32,1)"},
+     "Sw<2,4,3> o smem_ptr[16b](0x56277111cc00) o (8,32):(32,1)"},
     {"(Sw<2,3,3> o 0 o (8,32):(32,1))(3,_)", "((8,2,2)):((1,-8,16))"},
     {"cutlass::layout::RowMajor::packed({4, 6})", "RowMajor(extent=(4,6), stride=6)"},
     {"TensorOpMultiplicandCongruous<64, 16>((16,8), 32)",

@@ -150,7 +150,7 @@ const TsCommand ts_command_instructions = {
     "",
     N_("List GEMM instructions and their tiles, or say why a combination is illegal"),
     "  tilescope-cli instructions --arch sm100 --types bf16 --level 0\n"
-    "  tilescope-cli instructions --arch sm100 --cta-group 2 --shape 256x24\n"
+    "  tilescope-cli instructions --arch sm100 --cta-group 2 --shape 256x64\n"
     "  tilescope-cli instructions --arch sm75 --names\n",
     0,
     0,

@@ -105,8 +105,9 @@ static void tabulate(TsArrangement *arrangements, int count, int columns, double
 /* Side by side or stacked, whichever is nearer the shape of a page. */
 static void place_sheets(TsSection *section, double cell, double size[2]) {
   int count = section->scene->n_sheets;
-  double nearest = INFINITY;
-  for (int columns = count > 2 ? 2 : 1; columns <= MIN(count, 2); columns++) {
+  int fewest = count > 2 ? 2 : 1;
+  double nearest = 0;
+  for (int columns = fewest; columns <= CLAMP(count, 1, 2); columns++) {
     TsArrangement trial[TS_MAX_SHEETS];
     double trial_size[2];
     for (int i = 0; i < count; i++)
@@ -115,7 +116,7 @@ static void place_sheets(TsSection *section, double cell, double size[2]) {
     tabulate(trial, count, columns, trial_size);
     double area = trial_size[TS_X] * trial_size[TS_Y] *
                   (1 + fabs(log(trial_size[TS_X] / trial_size[TS_Y] / 1.6)) / 3);
-    if (area < nearest) {
+    if (columns == fewest || area < nearest) {
       nearest = area;
       memcpy(section->arrangements, trial, sizeof(TsArrangement) * (size_t)count);
       memcpy(size, trial_size, sizeof trial_size);
