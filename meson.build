@@ -11,7 +11,7 @@ i18n = import('i18n')
 application_id = 'org.tilescope.Tilescope'
 
 add_project_arguments(
-  '-D_POSIX_C_SOURCE=200809L',
+  '-D_XOPEN_SOURCE=700',
   '-DGETTEXT_PACKAGE="tilescope"',
   '-DTS_VERSION="@0@"'.format(meson.project_version()),
   '-DTS_APPLICATION_ID="@0@"'.format(application_id),

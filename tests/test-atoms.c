@@ -30,7 +30,7 @@ START_TEST(register_operands_follow_the_ptx_isa) {
     const TsPreset *preset = ts_catalog_presets()->pdata[i];
     const char *spelling = preset->instruction ? preset->instruction : "";
     bool is_wgmma = g_str_has_prefix(spelling, "wgmma.");
-    if (!is_wgmma && (!g_str_has_prefix(spelling, "mma.sync") || strstr(preset->name, "SM70") ||
+    if (!is_wgmma && (!g_str_has_prefix(spelling, "mma.s") || strstr(preset->name, "SM70") ||
                       strstr(preset->name, "SM120") || strstr(preset->name, "C64")))
       continue;
     g_autoptr(TsDocument) document = open_text(preset->name, NULL);
@@ -52,6 +52,7 @@ static const char *const spellings[][2] = {
     {"mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32", "SM70_8x8x4_F32F16F16F32_NT"},
     {"wgmma.mma_async.sync.aligned.m64n24k8.f32.tf32.tf32", "SM90_64x24x8_F32TF32TF32_SS_TN"},
     {"wgmma.mma_async.sp.sync.aligned.m64n8k32.f32.f16.f16", "GMMA_64x8x32_F32F16F16_SS"},
+    {"mma.sp.m16n8k32.f32.f16.f16.f32", "SM80_SPARSE_16x8x32_F32F16F16F32_TN"},
     {"ldmatrix.x4.trans", "SM75_U16x8_LDSM_T"},
     {"ldmatrix.sync.aligned.trans.x2.m8n8.shared.b16", "SM75_U16x4_LDSM_T"},
     {"stmatrix.x1", "SM90_U32x1_STSM_N"},
@@ -117,12 +118,55 @@ START_TEST(a_threads_partition_is_its_row_of_the_tiled_layout) {
                      ts_mapping_at(fragment, thread + value * fragment->axes[0].size));
 }
 
+/* The second of each pair says the same without a second step. */
+static const char *const slices[][2] = {
+    {"local_tile((8,8):(8,1),(4,4),(1,1))(1,_)", "(c:4) -> 44 + c"},
+    {"local_tile((8,8):(8,1),(4,4),(0,_))(_,_,1)", "(r:4, c:4) -> 8*r + 4 + c"},
+    {"group_modes<0,2>(local_tile((8,8):(8,1),(4,4),(0,_)))(_,1)", "(r:4, c:4) -> 8*r + 4 + c"},
+    {"(Sw<0,0,0> o 36 o (4,4):(8,1))(1,_)", "(c:4) -> 44 + c"},
+    {"UMMA::Layout_K_SW128_Atom<half_t>{}(1,_)", "(c:64) -> 64 + (c ^ 8)"},
+    {"using L = Layout<Shape<_4,_8>,Stride<_8,_1>>; make_layout(L::Shape{}, L::Stride{})",
+     "(4,8):(8,1)"},
+    {"make_tensor(make_gmem_ptr(reinterpret_cast<float*>(p)), (2,3):(3,1))(1,_)", "(c:3) -> 3 + c"},
+    {"SM80_16x8x16_F32F16F16F32_TN.C", "((4,8),(2,2)):((32,1),(16,8))"},
+};
+
+START_TEST(a_part_of_a_part_keeps_its_start) {
+  g_autofree char *offsets = offsets_of_text(slices[_i][0]);
+  g_autofree char *expected = offsets_of_text(slices[_i][1]);
+  ck_assert_str_eq(offsets, expected);
+}
+
+/* As an H100 reads it: with selector 0, lane 4 gives rows 1 and 9, and lane 5 their second half. */
+START_TEST(sparse_metadata_lies_in_the_selected_threads) {
+  g_auto(Run) half =
+      cli("where", "mma.sp.m16n8k32.f32.f16.f16.f32", "--operand=E", "9,20", "--json");
+  g_auto(Run) byte = cli("where", "mma.sp.m16n8k64.s32.s8.s8.s32", "--operand=E", "9,40", "--json");
+  assert_contains(half.out, "\"thread\":5,\"warp\":0,\"lane\":5,\"value\":20");
+  assert_contains(byte.out, "\"thread\":7,\"warp\":0,\"lane\":7,\"value\":8");
+}
+
 START_TEST(a_series_keeps_the_other_arguments) {
   g_autoptr(TsDocument) document = open_text("SM90_64x8x16_F32F16F16_SS<Major::MN,Major::K>", NULL);
   g_autoptr(GPtrArray) series = ts_entry_series(document->entry);
   ck_assert_int_eq(series->len, 32);
   g_autofree char *text = ts_respell_entry(document, ((const TsPreset *)series->pdata[31])->entry);
   ck_assert_str_eq(text, "SM90_64x256x16_F32F16F16_SS<Major::MN,Major::K>");
+}
+
+/* The inspector tells the members apart by their entries. */
+START_TEST(each_member_of_a_series_is_another_entry) {
+  for (guint i = 0; i < ts_catalog_presets()->len; i++) {
+    const TsPreset *lead = ts_catalog_presets()->pdata[i];
+    g_autoptr(GPtrArray) series =
+        lead->lead == lead ? ts_entry_series(lead->entry) : g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint m = 0; m < series->len; m++) {
+      const TsPreset *member = series->pdata[m];
+      ck_assert_msg(member->number && g_hash_table_add(seen, (gpointer)member->entry), "%s",
+                    member->name);
+    }
+  }
 }
 
 static const char *const refusals[][2] = {
@@ -135,6 +179,10 @@ static const char *const refusals[][2] = {
      "thread 32"},
     {"make_tiled_copy(Copy_Atom<UniversalCopy<uint128_t>,half_t>, (4,8):(8,1), (1,4):(0,1))",
      "moves 8 values"},
+    {"wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32", "unspecified"},
+    {"make_fragment_like(Sw<3,3,3> o 0 o (8,64):(64,1))", "only at run time"},
+    {"SM90_64x8x16_F32F16F16_SS<Major::K,Major::K>.partition_fragment_B((8,16))", "descriptor"},
+    {"TensorOpMultiplicandCongruous<32,-5>", "not -5"},
     {"local_partition((16,16):(1,16), (4,4):(1,4), 16)", "no thread 16"},
 };
 
@@ -150,6 +198,9 @@ static void add(TCase *tests) {
   tcase_add_test(tests, a_transposed_load_gives_each_lane_a_column_pair);
   tcase_add_loop_test(tests, a_threads_partition_is_its_row_of_the_tiled_layout, 0, 40);
   tcase_add_test(tests, a_series_keeps_the_other_arguments);
+  tcase_add_test(tests, each_member_of_a_series_is_another_entry);
+  add_table_test(tests, a_part_of_a_part_keeps_its_start, slices);
+  tcase_add_test(tests, sparse_metadata_lies_in_the_selected_threads);
   add_table_test(tests, a_mistake_names_its_cause, refusals);
 }
 

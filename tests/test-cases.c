@@ -2,7 +2,8 @@
 #include "support.h"
 
 static const char *const class_files[] = {"named.jsonl", "classes.jsonl"};
-static const char *const algebra_files[] = {"algebra.jsonl", "algebra-edges.jsonl"};
+static const char *const algebra_files[] = {"algebra.jsonl", "algebra-edges.jsonl",
+                                            "registers.jsonl"};
 static const char *const atom_files[] = {"atoms.jsonl", "tiled.jsonl"};
 
 START_TEST(classes_match_cutlass) {

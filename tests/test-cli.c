@@ -44,6 +44,27 @@ static const struct {
     {{"compare", "Sw<3,3,4> o 0 o (128,8):(1,128)", "TensorOpMultiplicand<16,64>"},
      0,
      "Equal: all 1024"},
+    {{"where", "wgmma.m64n8k16.f32.f16.f16", "--operand=A", "12,3", "--json"}, 0, "\"count\":1"},
+    {{"where", "UMMA::tmem_frg_2sm<float>::make(((64,32),1,1))", "5,20"}, 0, "TMEM lane      69"},
+    {{"where", "UMMA::tmem_e_frg<float_e2m1_t>::make(((128,128),1,1))(_,0,0)", "5"},
+     0,
+     "TMEM lane      5"},
+    {{"where", "Sw<3,4,3>_smem_ptr[16b](0x480) o (8,64):(64,1)", "0,0"}, 0, "Address        0x490"},
+    {{"where", "cutlass_tensorop_h1688gemm_256x128_32x2_nt_align8", "--operand=Warp", "1,2",
+      "--json"},
+     0,
+     "[1,2],\"fragment\":9}"},
+    {{"eval", "make_gmma_desc<Major::K>(Sw<3,4,3>_smem_ptr[16b](0x400) o (64,64):(64,1))"},
+     0,
+     "0x4000004000010040"},
+    {{"eval",
+      "void cutlass::Kernel2<cutlass_80_tensorop_s1688gemm_64x64_32x6_tn_align4>(T1::Params)"},
+     0,
+     "SM80"},
+    {{"list", "mma.m16n8k4"}, 0, "SM80_16x8x4_F32TF32TF32F32_TN"},
+    {{"desc", "Layout_K_SW128_Atom<float_e2m1_t>", "--arch=sm90", "--major=K"},
+     2,
+     "no 4-bit types"},
     {{"compare", "(4,8):(1,4)", "32:1"}, 0, "grouped differently"},
     {{"compare", "(4,8):(1,4)", "(8,4):(1,8)"}, 1, "Different shapes"},
     {{"compare", SWIZZLED, "(8,64):(64,1)", "--json"},
@@ -183,6 +204,16 @@ START_TEST(the_catalog_page_is_up_to_date) {
   ck_assert_msg(g_str_equal(page, run.out), "run: tilescope-cli list --markdown > docs/catalog.md");
 }
 
+START_TEST(an_export_writes_through_a_link) {
+  g_autofree char *target = scratch_path("target.svg");
+  g_autofree char *link = scratch_path("link.svg");
+  ck_assert(g_file_set_contents(target, "old", -1, NULL) && symlink(target, link) == 0);
+  g_auto(Run) run = cli("render", "8:1", "-o", link);
+  g_autofree char *written = read_file(target);
+  assert_contains(written, "<svg");
+  ck_assert(g_file_test(link, G_FILE_TEST_IS_SYMLINK));
+}
+
 static void add(TCase *tests) {
   add_table_test(tests, commands_answer_as_the_contract_says, runs);
   tcase_add_test(tests, a_dash_reads_standard_input);
@@ -190,6 +221,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, the_catalog_lists_every_upstream_name);
   tcase_add_test(tests, the_examples_in_each_commands_help_run);
   add_table_test(tests, the_examples_in_the_docs_print_what_they_show, pages);
+  tcase_add_test(tests, an_export_writes_through_a_link);
   tcase_add_test(tests, the_catalog_page_is_up_to_date);
 }
 

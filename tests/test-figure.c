@@ -310,6 +310,32 @@ START_TEST(an_svg_keeps_text_as_text) {
   }
 }
 
+static const char *const products[] = {"SM80_16x8x16_F16F16F16F16_TN", "SM70_8x8x4_F16F16F16F16_NT",
+                                       "tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32"};
+
+START_TEST(merged_operands_still_meet_at_c) {
+  g_autoptr(TsScene) scene = scene_of(products[_i], (TsStyle){.merge = TS_MERGE_NATURAL});
+  TsArrangement arrangement;
+  ts_arrange(&arrangement, &scene->sheets[0], (TsZoom){.size = 32});
+  const TsFrame *frames = arrangement.frames;
+  ck_assert_double_eq(ts_box_size(frames[0].cells, TS_Y), ts_box_size(frames[2].cells, TS_Y));
+  ck_assert_double_eq(ts_box_size(frames[1].cells, TS_X), ts_box_size(frames[2].cells, TS_X));
+}
+
+START_TEST(a_coordinate_of_c_lights_its_row_of_a_and_column_of_b) {
+  g_autoptr(TsScene) scene = scene_of(products[0], (TsStyle){0});
+  ck_assert(ts_scene_highlight(scene, "3,5", NULL));
+  for (int operand = 0; operand < 2; operand++) {
+    const TsPlot *plot = ts_scene_plot(scene, operand);
+    const TsMapping *mapping = plot->grid.mapping;
+    for (int64_t element = 0; element < mapping->size; element++) {
+      TsCell cell = {element, ts_mapping_at(mapping, element), 1};
+      ck_assert_int_eq(ts_cell_look(plot, cell) == TS_LOOK_HIGHLIGHTED,
+                       cell.target % mapping->tile[0].size == (operand ? 5 : 3));
+    }
+  }
+}
+
 START_TEST(every_catalog_entry_renders) {
   for (guint i = 0; i < ts_catalog_presets()->len; i++) {
     const TsPreset *preset = ts_catalog_presets()->pdata[i];
@@ -334,6 +360,8 @@ static void add(TCase *tests) {
   add_table_test(tests, categories_stay_apart_for_colour_blind_readers, themes);
   add_table_test(tests, a_png_is_the_page_pixel_for_pixel, subjects);
   tcase_add_test(tests, an_svg_keeps_text_as_text);
+  add_table_test(tests, merged_operands_still_meet_at_c, products);
+  tcase_add_test(tests, a_coordinate_of_c_lights_its_row_of_a_and_column_of_b);
   tcase_add_test(tests, every_catalog_entry_renders);
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/compare.h"
 
+#include "layout/place.h"
+
 /* Whether each boundary between the modes of @coarse is one in @fine too. */
 static bool refines(const TsMapping *fine, const TsMapping *coarse) {
   int64_t fine_size = 1, coarse_size = 1;
@@ -59,16 +61,22 @@ int64_t ts_comparison_next(const TsComparison *comparison, const TsMapping *a, c
 
 static char *describe_equality(TsArena *arena, const TsMapping *a, const TsMapping *b) {
   GString *text = g_string_new(NULL);
-  g_string_printf(text,
-                  ngettext("Equal: the %" PRId64 " element has the same offset in both.",
-                           "Equal: all %" PRId64 " elements have the same offset in both.",
-                           (unsigned long)a->size),
-                  a->size);
+  bool are_held = ts_has_threads(a) && ts_has_threads(b);
+  if (are_held)
+    g_string_assign(text, _("Equal: each thread's values are the same elements in both."));
+  else
+    g_string_printf(text,
+                    ngettext("Equal: the %" PRId64 " element has the same offset in both.",
+                             "Equal: all %" PRId64 " elements have the same offset in both.",
+                             (unsigned long)a->size),
+                    a->size);
   const char *a_shape = ts_mapping_size_text(arena, a), *b_shape = ts_mapping_size_text(arena, b);
   if (!g_str_equal(a_shape, b_shape))
     g_string_append_printf(text, _(" They are grouped differently: %s and %s."), a_shape, b_shape);
   if (a->dtype.bits != b->dtype.bits && !a->dtype_assumed && !b->dtype_assumed)
-    g_string_append_printf(text, _(" Offsets count elements, of %d bits in A and %d in B."),
+    g_string_append_printf(text,
+                           are_held ? _(" Registers differ: a value has %d bits in A and %d in B.")
+                                    : _(" Offsets count elements, of %d bits in A and %d in B."),
                            a->dtype.bits, b->dtype.bits);
   return g_string_free(text, FALSE);
 }

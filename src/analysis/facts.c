@@ -40,12 +40,21 @@ static void add_coordinate(Sheet *sheet) {
   TsCellFact *fact = add(sheet, "element", _("Element"), coordinate, rank);
   fact->is_list = true;
   fact->text = ts_value_text(sheet->arena, ts_value_integers(sheet->arena, coordinate, rank));
+  const TsLayout *mma = ts_tmem_mma_mode(sheet->mapping);
+  if (mma)
+    fact->text =
+        ts_format(sheet->arena, "((%" PRId64 ",%" PRId64 ")%s", coordinate[0] % mma->modes[0]->size,
+                  coordinate[0] / mma->modes[0]->size, fact->text + strcspn(fact->text, ",)"));
 }
 
 static void add_memory(Sheet *sheet) {
   const TsMapping *mapping = sheet->mapping;
   add_field(sheet, "offset", _("Offset"), TS_FIELD_OFFSET);
   add_field(sheet, "byte", _("Byte"), TS_FIELD_BYTE);
+  int64_t address = ts_add(mapping->base_address, sheet->target * mapping->dtype.bits >> 3);
+  if (mapping->base_address && address >= 0 && !ts_overflowed(address))
+    add(sheet, "address", _("Address"), &address, 1)->text =
+        ts_format(sheet->arena, "0x%" PRIx64, address);
   if (mapping->dtype.bits % 8 != 0)
     add_bits(sheet, sheet->target * mapping->dtype.bits & 7);
   TsCellFact *bank = add_field(sheet, "bank", _("Bank"), TS_FIELD_BANK);
@@ -77,7 +86,8 @@ static void add_thread(Sheet *sheet) {
     add_field(sheet, "warp", _("Warp"), TS_FIELD_WARP);
   if (ts_has_threads(mapping))
     add(sheet, "lane", _("Lane"), &lane, 1);
-  add_field(sheet, "value", _("Value"), TS_FIELD_VALUE);
+  if (ts_has_threads(mapping))
+    add_field(sheet, "value", _("Value"), TS_FIELD_VALUE);
   if (ts_field_applies(TS_FIELD_REGISTER, mapping)) {
     add_field(sheet, "register", _("Register"), TS_FIELD_REGISTER);
     add_bits(sheet, ts_register_bit(mapping, sheet->element));
@@ -88,7 +98,9 @@ void ts_cell_facts(TsCellFacts *facts, TsArena *arena, const TsMapping *mapping,
   Sheet sheet = {facts, arena, mapping, element, ts_mapping_at(mapping, element)};
   facts->count = 0;
   add_coordinate(&sheet);
-  if (mapping->target == TS_TARGET_OFFSET)
+  if (ts_numbers_fragments(mapping))
+    add_field(&sheet, "fragment", _("Fragment"), TS_FIELD_OFFSET);
+  else if (mapping->target == TS_TARGET_OFFSET)
     add_memory(&sheet);
   else if (mapping->target == TS_TARGET_TMEM)
     add_tmem(&sheet);
@@ -106,7 +118,16 @@ const char *ts_describe_dtype(TsArena *arena, const TsMapping *mapping) {
 
 const char *ts_describe_mapping(TsArena *arena, const TsMapping *mapping) {
   const char *size = ts_mapping_size_text(arena, mapping);
-  if (mapping->target == TS_TARGET_TILE)
+  const TsLayout *mma = ts_tmem_mma_mode(mapping);
+  if (ts_numbers_fragments(mapping))
+    return size;
+  if (mma)
+    size = ts_format(arena, "(%" PRId64 " × %" PRId64 ")%s", mma->modes[0]->size,
+                     mma->size / mma->modes[0]->size, size + strcspn(size, " "));
+  else if (mapping->target == TS_TARGET_TILE && mapping->fragment.holder == TS_HELD_IN_COMMON)
+    size = ts_format(arena, _("%" PRId64 " × %" PRId64 " · in memory that all threads share"),
+                     mapping->tile[0].size, mapping->tile[1].size);
+  else if (mapping->target == TS_TARGET_TILE)
     size = ts_format(arena, "%" PRId64 " × %" PRId64 " · %s × %s: %s", mapping->tile[0].size,
                      mapping->tile[1].size, mapping->axes[0].name, mapping->axes[1].name, size);
   return ts_format(arena, "%s · %s%s%s", size, ts_describe_dtype(arena, mapping),
@@ -114,13 +135,14 @@ const char *ts_describe_mapping(TsArena *arena, const TsMapping *mapping) {
 }
 
 const char *ts_describe_element(TsArena *arena, const TsMapping *mapping, int64_t element) {
-  static const char *const main_keys[] = {"offset",   "bank",      "cta",         "thread", "value",
-                                          "register", "tmem_lane", "tmem_column", NULL};
+  static const char *const main_keys[] = {"offset",   "bank",     "cta",       "thread",
+                                          "value",    "register", "tmem_lane", "tmem_column",
+                                          "fragment", NULL};
   TsCellFacts facts;
   ts_cell_facts(&facts, arena, mapping, element);
   GString *text = g_string_new(facts.facts[0].text);
   for (int i = 1; i < facts.count; i++)
-    if (g_strv_contains(main_keys, facts.facts[i].key))
+    if (facts.count == 2 || g_strv_contains(main_keys, facts.facts[i].key))
       g_string_append_printf(text, " · %s %s", facts.facts[i].title, facts.facts[i].text);
   return ts_arena_adopt(arena, g_string_free(text, FALSE));
 }

@@ -12,7 +12,7 @@ bool ts_field_applies(TsField field, const TsMapping *mapping) {
   case TS_FIELD_BYTE:
   case TS_FIELD_BANK:
   case TS_FIELD_CHUNK:
-    return mapping->target == TS_TARGET_OFFSET;
+    return mapping->target == TS_TARGET_OFFSET && !ts_numbers_fragments(mapping);
   case TS_FIELD_THREAD:
     return ts_has_threads(mapping);
   case TS_FIELD_CTA:
@@ -161,6 +161,15 @@ static bool parse_nested(TsQuery *query, const char *text, const TsMapping *mapp
 static bool parse_coordinate(TsQuery *query, char *text, const TsMapping *mapping, GError **error) {
   if (strchr(text + 1, '('))
     return parse_nested(query, text, mapping, error);
+  /* Of a fragment in tensor memory, a pair is the row and column in its first MMA. */
+  const char *comma = strchr(text, ',');
+  if (mapping->rank > 2 && ts_tmem_mma_mode(mapping) && comma && comma == strrchr(text, ',')) {
+    g_autoptr(GString) nested = g_string_new(NULL);
+    g_string_printf(nested, *text == '(' ? "(%s" : "((%s)", text);
+    for (int a = 1; a < mapping->rank; a++)
+      g_string_append(nested, ",0");
+    return parse_nested(query, g_string_append_c(nested, ')')->str, mapping, error);
+  }
   if (text[0] == '(' && g_str_has_suffix(text, ")"))
     g_strstrip(g_strdelimit(text, "()", ' '));
   g_auto(GStrv) ranges = g_strsplit(text, ",", -1);
@@ -214,6 +223,11 @@ static bool collect(int64_t first, int count, const int64_t *targets, void *data
   Search *search = data;
   for (int i = 0; i < count; i++) {
     int64_t element = first + i;
+    /* Every thread names the same memory, which is one answer. */
+    if (search->mapping->target == TS_TARGET_TILE &&
+        search->mapping->fragment.holder == TS_HELD_IN_COMMON &&
+        ts_thread(search->mapping, element))
+      continue;
     if (ts_query_matches(search->query, search->mapping, element, targets[i]) &&
         search->count++ < search->room)
       g_array_append_val(search->found, element);

@@ -115,15 +115,6 @@ static void on_setup(GtkListItemFactory *factory G_GNUC_UNUSED, GtkListItem *ite
   gtk_list_item_set_child(item, GTK_WIDGET(grid));
 }
 
-/* Without the qualifiers that every instruction has, so that what differs is in sight. */
-static char *brief_purpose(const TsPreset *preset) {
-  static const char *const idle[] = {".mma_async", ".sync.aligned", ".row.col"};
-  GString *text = g_string_new(preset ? preset->purpose : NULL);
-  for (size_t i = 0; i < G_N_ELEMENTS(idle); i++)
-    g_string_replace(text, idle[i], "", 1);
-  return g_string_free(text, FALSE);
-}
-
 static void on_bind(GtkListItemFactory *factory G_GNUC_UNUSED, GtkListItem *item) {
   TsCatalogRow *row = gtk_list_item_get_item(item);
   const TsPreset *preset = row->preset;
@@ -137,7 +128,7 @@ static void on_bind(GtkListItemFactory *factory G_GNUC_UNUSED, GtkListItem *item
   gtk_label_set_text(GTK_LABEL(name), preset ? ts_preset_short_name(preset) : _(row->family));
   ts_widget_set_class(name, "preset", preset != NULL);
   g_object_set(gtk_grid_get_child_at(grid, COUNT, 0), "visible", !preset, "label", count, NULL);
-  g_autofree char *purpose = brief_purpose(preset);
+  g_autofree char *purpose = ts_brief_spelling(preset ? preset->purpose : NULL);
   g_object_set(gtk_grid_get_child_at(grid, NAME, 1), "visible", *purpose != 0, "label", purpose,
                NULL);
   g_autofree char *tooltip =

@@ -48,7 +48,9 @@ static void attach_bits(GtkGrid *grid, int row, const char *name, int64_t value,
                         int low, int high, const char *accent) {
   GtkWidget *title = ts_label_new(name, "dim-label caption");
   g_object_set(title, "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
-  gtk_grid_attach(grid, title, 0, row, 1, 1);
+  gtk_grid_attach(grid, title, -1, row, 1, 1);
+  if (accent && value >> high >> 1) /* the higher bits, which the swizzle leaves alone */
+    gtk_grid_attach(grid, ts_label_new("…", "dim-label"), 0, row, 1, 1);
   for (int bit = high; bit >= low; bit--) {
     g_autofree char *text = g_strdup_printf("%d", accent ? (int)(value >> bit & 1) : bit);
     GtkWidget *label = ts_label_new(text, accent ? "bit" : "bit-number dim-label");

@@ -59,8 +59,14 @@ static void on_highlight_cleared(TsInspector *self) { ts_session_set_highlight(s
 static void describe(GtkBox *box, const TsDocument *document) {
   g_autoptr(TsArena) arena = ts_arena_new();
   const TsValue *value = document->value;
-  gtk_box_append(
-      box, ts_paragraph_new(document->entry ? _(document->entry->family) : _("Layout"), "heading"));
+  static const char *const objects[] = {[TS_OBJECT_MMA] = N_("MMA"),
+                                        [TS_OBJECT_COPY] = N_("Copy"),
+                                        [TS_OBJECT_THREAD] = N_("One thread"),
+                                        [TS_OBJECT_OTHER] = N_("Facts")};
+  const char *heading = document->entry            ? document->entry->family
+                        : value->kind == TS_OBJECT ? objects[value->object->kind]
+                                                   : N_("Layout");
+  gtk_box_append(box, ts_paragraph_new(_(heading), "heading"));
   if (document->entry)
     gtk_box_append(box, ts_paragraph_new(_(document->entry->summary), ""));
   if (document->entry && value->kind != TS_OBJECT)
@@ -101,6 +107,7 @@ static void ts_inspector_class_init(TsInspectorClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/org/tilescope/Tilescope/ts-inspector.ui");
+
   gtk_widget_class_bind_template_child(widget_class, TsInspector, about);
   gtk_widget_class_bind_template_child(widget_class, TsInspector, parameters);
   gtk_widget_class_bind_template_child(widget_class, TsInspector, cell);

@@ -57,26 +57,32 @@ static bool show_readings(TsOutcome *outcome) {
   return outcome->shows_readings;
 }
 
+/* Two instructions are compared operand by operand, as far as the first that differs. */
 static void compare_shown(TsOutcome *outcome) {
-  const TsPart *parts[2];
-  ts_documents_match_extents(outcome->shown);
-  for (int side = 0; side < 2; side++) {
-    if (outcome->shown[side]->n_parts > 1) {
-      ts_fail(&outcome->comparison_error, TS_ERROR_INVALID,
-              _("%s has several layouts; compare one of them, such as its %s"),
-              outcome->shown[side]->title,
-              outcome->shown[side]
-                  ->value->object->members[outcome->shown[side]->value->object->n_members - 1]
-                  .name);
+  TsDocument **shown = outcome->shown;
+  GError **error = &outcome->comparison_error;
+  ts_documents_match_extents(shown);
+  bool are_alike = shown[TS_A]->n_parts == shown[TS_B]->n_parts;
+  for (int i = 0; are_alike && shown[TS_A]->n_parts > 1 && i < shown[TS_A]->n_parts; i++)
+    are_alike = g_str_equal(shown[TS_A]->parts[i].name, shown[TS_B]->parts[i].name);
+  if (!are_alike) {
+    const TsDocument *several = shown[shown[TS_A]->n_parts == 1];
+    ts_fail(error, TS_ERROR_INVALID,
+            _("The two have different operands. Name one by adding .%s to %s"),
+            several->parts[0].name, several->title);
+    return;
+  }
+  for (int i = 0;
+       i < shown[TS_A]->n_parts && (i == 0 || ts_comparison_is_equal(&outcome->comparison)); i++) {
+    for (int side = 0; side < 2; side++)
+      outcome->compared[side] = &shown[side]->parts[i];
+    if (!prepare(shown[TS_A], error) || !prepare(shown[TS_B], error) ||
+        !ts_compare(&outcome->comparison, outcome->compared[TS_A]->mapping,
+                    outcome->compared[TS_B]->mapping, error)) {
+      outcome->comparison = (TsComparison){0};
       return;
     }
-    parts[side] = &outcome->shown[side]->parts[0];
-    if (!prepare(outcome->shown[side], &outcome->comparison_error))
-      return;
   }
-  if (!ts_compare(&outcome->comparison, parts[0]->mapping, parts[1]->mapping,
-                  &outcome->comparison_error))
-    outcome->comparison = (TsComparison){0};
 }
 
 void ts_outcome_compute(TsOutcome *outcome) {
@@ -107,7 +113,7 @@ TsScene *ts_outcome_scene(const TsOutcome *outcome, TsStyle style, GError **erro
   for (int i = 0; i < shown[TS_A]->n_parts; i++)
     applies |= ts_color_mode_applies(style.color, shown[TS_A]->parts[i].mapping);
   style.color = applies ? style.color : TS_COLOR_AUTO;
-  if (!shown[TS_B] || shown[TS_A]->n_parts > 1 || shown[TS_B]->n_parts > 1)
+  if (!outcome->compared[TS_A])
     return ts_scene_new(shown[TS_A], &style, error);
 
   TsComparison comparison = outcome->comparison;
@@ -115,9 +121,12 @@ TsScene *ts_outcome_scene(const TsOutcome *outcome, TsStyle style, GError **erro
     style.views = TS_VIEW_LOGICAL;
     comparison.differing = 0; /* neither is the wrong one */
   }
-  TsScene *scene =
-      ts_scene_new_comparison(shown, (const TsPart *[]){shown[TS_A]->parts, shown[TS_B]->parts},
-                              &comparison, &style, error);
+  if (!ts_color_mode_applies(style.color, outcome->compared[TS_A]->mapping))
+    style.color = TS_COLOR_AUTO;
+  TsScene *scene = ts_scene_new_comparison(shown, outcome->compared, &comparison, &style, error);
+  if (scene && shown[TS_A]->n_parts > 1 && ts_comparison_is_equal(&comparison))
+    scene->subtitle =
+        ts_format(scene->arena, _("The other operands are equal. %s"), scene->subtitle);
   if (scene && outcome->shows_readings) {
     ts_scene_plot(scene, 0)->heading = _("As bytes");
     ts_scene_plot(scene, 1)->heading = _("As elements");

@@ -11,8 +11,9 @@ typedef struct {
   TsDocument *documents[2]; /* as typed; after an error, the last good one */
   GError *errors[2];
 
-  TsDocument *shown[2]; /* the second is NULL unless two are drawn */
-  bool shows_readings;  /* they are the byte and element readings of an ambiguous swizzle */
+  TsDocument *shown[2];      /* the second is NULL unless two are drawn */
+  bool shows_readings;       /* they are the byte and element readings of an ambiguous swizzle */
+  const TsPart *compared[2]; /* NULL unless two are drawn side by side */
   TsComparison comparison;
   GError *comparison_error;
 } TsOutcome;

@@ -20,7 +20,8 @@ static void choose_breaks(GtkLabel *label) {
       continue;
     PangoAttribute *whole = pango_attr_allow_breaks_new(FALSE);
     whole->start_index = (guint)(piece - text);
-    whole->end_index = (guint)(end - text);
+    /* One short of the next piece: Pango would join ranges that touch. */
+    whole->end_index = (guint)(g_utf8_prev_char(end) - text);
     pango_attr_list_insert(attributes, whole);
   }
   gtk_label_set_attributes(label, attributes);

@@ -74,10 +74,10 @@ ACTION(change_page) {
 ACTION(next_difference) {
   const TsOutcome *outcome = ts_session_get_outcome(session_of(window));
   TsPick pick = ts_session_get_selection(session_of(window));
-  const TsPart *part = &outcome->shown[TS_A]->parts[0];
+  const TsPart *part = outcome->compared[TS_A];
   ts_session_set_selection(session_of(window),
                            (TsPick){part, ts_comparison_next(&outcome->comparison, part->mapping,
-                                                             outcome->shown[TS_B]->parts[0].mapping,
+                                                             outcome->compared[TS_B]->mapping,
                                                              pick.part ? pick.element : -1)});
 }
 

@@ -229,7 +229,7 @@ static void add_rdna_presets(TsCatalog *catalog, const TsEntry *entry, int archi
     for (int wide = 0; wide < 2; wide++)
       join_series(
           ts_catalog_add_preset(catalog, entry, arguments[newer][wide], purposes[newer][wide]),
-          &lead, N_("Wave size"), wide ? "64" : "32");
+          &lead, NULL, NULL);
   }
 }
 

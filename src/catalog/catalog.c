@@ -85,9 +85,10 @@ TsPreset *ts_catalog_add_preset(TsCatalog *catalog, const TsEntry *entry, const 
 static bool matches(const TsPreset *preset, char *const *words) {
   Indexed *indexed = (Indexed *)preset;
   if (*words && g_once_init_enter(&indexed->keywords)) {
+    g_autofree char *brief = ts_brief_spelling(preset->instruction);
     g_autofree char *text =
         g_strjoin(" ", preset->name, _(preset->entry->family), _(preset->entry->summary),
-                  preset->purpose ? preset->purpose : "", preset->instruction, NULL);
+                  preset->purpose ? preset->purpose : "", brief, preset->instruction, NULL);
     g_once_init_leave(&indexed->keywords, g_ascii_strdown(text, -1));
   }
   for (; *words; words++)

@@ -78,6 +78,9 @@ GPtrArray *ts_entry_series(const TsEntry *entry);
 /* Its name without the namespace. */
 const char *ts_preset_short_name(const TsPreset *preset);
 
+/* @text without the qualifiers that every instruction has. */
+char *ts_brief_spelling(const char *text);
+
 int ts_entry_n_params(const TsEntry *entry);
 
 /* "Name<16,64>", with the namespace and any operands. */

@@ -110,6 +110,8 @@ static const char *mode_fault(const TsDescriptor *self) {
   if (!ts_is_power_of_two(self->bits) || self->bits > 32)
     return _("the tensor cores read elements of 1, 4, 8, 16 or 32 bits through a descriptor; "
              "6-bit types are padded and laid out as uint8_t");
+  if (self->bits == 4 && self->arch == TS_ARCH_WGMMA)
+    return _("wgmma has no 4-bit types");
   if (has_wide_atoms && self->arch == TS_ARCH_WGMMA)
     return _("wgmma has no 128-byte swizzle of 32-byte atoms");
   if (has_wide_atoms && (!self->is_mn_major || self->bits != 32))

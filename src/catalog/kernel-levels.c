@@ -240,5 +240,11 @@ TsObject *ts_kernel_object(TsAlgebra *algebra, const TsKernel *kernel, const cha
                                      : add_warp_levels)(&self))
     return NULL;
   ts_kernel_add_facts(self.arena, self.object, kernel);
+  self.object->caption = self.object->facts[0].text;
+  for (const TsFact *fact = self.object->facts; fact < self.object->facts + self.object->n_facts;
+       fact++)
+    if (g_str_equal(fact->name, _("Shared memory")) || g_str_equal(fact->name, _("Tensor memory")))
+      self.object->caption =
+          ts_format(self.arena, "%s. %s: %s", self.object->caption, fact->name, fact->text);
   return self.object;
 }

@@ -199,6 +199,7 @@ void ts_add_mma_sync(TsCatalog *catalog) {
   const char *scalar = N_("A product within one thread, without tensor cores.");
   add_floats(catalog);
   add_integers(catalog);
+  ts_add_mma_sparse(catalog);
   ts_add_mma_sm120(catalog);
   for (int i = 0; i < 8; i++)
     add_warp(catalog, (Form){70, 8, 8, 4, "f16", "f16", i / 4 ? "f16" : "f32", majors[i % 4]});

@@ -49,3 +49,11 @@ const TsPreset *ts_catalog_find_instruction(const char *spelling) {
   g_autofree char *key = normalize(spelling);
   return g_hash_table_lookup(presets, key);
 }
+
+char *ts_brief_spelling(const char *text) {
+  static const char *const usual[] = {".mma_async", ".sync.aligned", ".row.col"};
+  GString *brief = g_string_new(text);
+  for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
+    g_string_replace(brief, usual[i], "", 1);
+  return g_string_free(brief, FALSE);
+}

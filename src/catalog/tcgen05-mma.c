@@ -161,13 +161,11 @@ static void add_spellings(TsCatalog *catalog, const TsEntry *entry, int block) {
   TsPreset *lead = add_preset(catalog, entry, block);
   const char *kind = strstr(lead->instruction, "kind::") + strlen("kind::");
   lead->lead = lead;
-  lead->series = N_("Spelling");
-  lead->number = kind;
+
   for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
     if (others[i].block == block) {
       TsPreset *preset = ts_catalog_add_preset(catalog, entry, "", NULL);
       *preset = *lead;
-      preset->number = others[i].kind;
       preset->instruction =
           ts_format(ts_catalog_arena(catalog), "%.*s%s", (int)(kind - lead->instruction),
                     lead->instruction, others[i].kind);

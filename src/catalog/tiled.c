@@ -246,6 +246,42 @@ static const TsValue *shape_of(TsArena *arena, const TsValue *tiler) {
   return ts_value_tuple(arena, items, tiler->count);
 }
 
+const TsLayout *ts_copy_retile(TsAlgebra *algebra, const TsCopy *tiled, const TsLayout *fragment) {
+  TsArena *arena = algebra->arena;
+  int64_t first = fragment->modes[0]->size;
+  const TsLayout *atom = ts_copy_in_values(algebra, tiled, tiled->reference);
+  const TsLayout *tile = atom ? ts_make_layout(algebra, shape_of(arena, tiled->tiler), NULL) : NULL;
+  const TsLayout *owners =
+      tile ? ts_compose_layouts(algebra, ts_right_inverse(algebra, tiled->tiled_tv), tile) : NULL;
+  /* From the tile to the number of each block of first values. */
+  const TsLayout *blocks =
+      owners ? ts_upcast(algebra, owners, ts_mul(tiled->tiled_tv->modes[0]->size, first)) : NULL;
+  const TsValue *order = blocks ? ts_value_layout(arena, ts_right_inverse(algebra, blocks)) : NULL;
+  if (!order)
+    return NULL;
+  const TsLayout *values = zipped_divide(
+      algebra, ts_logical_product(algebra, ts_layout_leaf(arena, first, first > 1), order),
+      ts_value_layout(arena,
+                      ts_layout_leaf(arena, atom->modes[1]->size, atom->modes[1]->size > 1)));
+  int64_t *sizes = ts_new(arena, int64_t, MAX(blocks->rank, 1) + 1);
+  sizes[0] = first;
+  for (int i = 0; i < MAX(blocks->rank, 1); i++)
+    sizes[i + 1] = blocks->rank ? blocks->modes[i]->size : blocks->size;
+  const TsLayout *split =
+      values
+          ? compose_first(algebra,
+                          zipped_divide(algebra, fragment,
+                                        ts_value_integers(arena, sizes, MAX(blocks->rank, 1) + 1)),
+                          ts_value_layout(arena, values))
+          : NULL;
+  if (!split)
+    return NULL;
+  const TsLayout **modes = ts_new(arena, const TsLayout *, fragment->rank);
+  for (int i = 0; i < fragment->rank; i++)
+    modes[i] = i ? split->modes[1]->modes[i] : split->modes[0];
+  return ts_layout_nest(arena, modes, fragment->rank);
+}
+
 TsObject *ts_tile_copy(TsAlgebra *algebra, const TsObject *atom, const TsLayout *tiled_tv,
                        const TsValue *tiler, const char *text) {
   static const char *const members[] = {"get_layoutS_TV", "get_layoutD_TV"};

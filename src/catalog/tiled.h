@@ -22,3 +22,6 @@ const TsValue *ts_mma_coordinate(TsAlgebra *algebra, const TsMma *tiled, int ope
 const TsLayout *ts_copy_split(TsAlgebra *algebra, const TsCopy *tiled, int side,
                               const TsLayout *layout);
 const TsValue *ts_copy_coordinate(TsAlgebra *algebra, int64_t thread, const TsLayout *split);
+
+/* A thread's @fragment of an MMA, of rank 2 or more, regrouped as (copy, rest...). */
+const TsLayout *ts_copy_retile(TsAlgebra *algebra, const TsCopy *tiled, const TsLayout *fragment);

@@ -23,4 +23,5 @@ bool ts_add_register_operand(TsAlgebra *algebra, TsObject *object, const char *n
 const char *ts_capitals(TsArena *arena, const char *text);
 
 /* Part of the mma.sync family. */
+void ts_add_mma_sparse(TsCatalog *catalog);
 void ts_add_mma_sm120(TsCatalog *catalog);

@@ -32,7 +32,7 @@ static double aspect_of(const TsSheet *sheet) {
   double aspect = 1;
   for (int i = 0; i < sheet->n_plots; i++) {
     const TsPlot *plot = sheet->plots[i];
-    double room = plot->rooms[plot->merged][TS_X];
+    double room = plot->rooms[plot->shrinks][TS_X];
     /* Small type keeps cells square. Once they must widen, they widen to a comfortable size. */
     if (room * SMALL_LABEL + 0.1 > 1)
       aspect = MAX(aspect, ceil((room * COMFORTABLE_LABEL + 0.2) * 8) / 8);
@@ -45,7 +45,7 @@ static void measure_frame(TsFrame *frame, const TsPlot *plot, const double cell[
   bool has_panels = plot->grid.n_panels > 1;
   *frame = (TsFrame){plot, .cell = {cell[TS_X], cell[TS_Y]},
                      .gap = {has_panels * PANEL_GAP_X, has_panels * PANEL_GAP_Y}};
-  if (plot->merged)
+  if (plot->shrinks)
     frame->cell[plot->grid.run_axis] /= (double)plot->grid.run;
   for (int a = 0; a < 2; a++) {
     frame->pitch[a] = (double)axes[a].structure.size * frame->cell[a] + frame->gap[a];

@@ -115,7 +115,9 @@ static const char *legend_title(const TsColoring *self) {
   case TS_COLOR_VECTOR:
     return _("16-byte vector before the swizzle");
   case TS_COLOR_OFFSET:
-    return self->mapping->target == TS_TARGET_TILE ? _("thread") : _("offset");
+    return self->mapping->target == TS_TARGET_TILE ? _("thread")
+           : ts_numbers_fragments(self->mapping)   ? _("fragment")
+                                                   : _("offset");
   case TS_COLOR_ROW:
   case TS_COLOR_COLUMN:
     return axes[self->mode == TS_COLOR_COLUMN].name;

@@ -26,19 +26,16 @@ struct TsSection {
 };
 
 /* Whether labelling every cell would make the figure too large for a page. */
-static bool is_too_large(const TsSheet *sheet) {
-  double cells = 0;
-  for (int i = 0; i < sheet->n_plots; i++) {
-    const TsGrid *grid = &sheet->plots[i]->grid;
-    double sides[2];
-    for (int a = 0; a < 2; a++)
-      sides[a] = (double)(grid->axes[a].structure.size * grid->axes[a].panels) /
-                 (double)(sheet->plots[i]->merged && a == grid->run_axis ? grid->run : 1);
-    cells += sides[TS_X] * sides[TS_Y];
-    if (MAX(sides[TS_X], sides[TS_Y]) > LONGEST_LABELLED_SIDE)
-      return true;
-  }
-  return cells > MOST_LABELLED_CELLS;
+static bool is_too_large(const TsPlot *plot) {
+  const TsGrid *grid = &plot->grid;
+  double sides[2];
+  for (int a = 0; a < 2; a++)
+    sides[a] = (double)(grid->axes[a].structure.size * grid->axes[a].panels) /
+               (double)(plot->shrinks && a == grid->run_axis ? grid->run : 1);
+  /* Tensor memory is always 128 lanes tall, and its structure is in blocks. */
+  double longest =
+      grid->mapping->target == TS_TARGET_TMEM ? LONGEST_LABELLED_SIDE / 4.0 : LONGEST_LABELLED_SIDE;
+  return sides[TS_X] * sides[TS_Y] > MOST_LABELLED_CELLS || MAX(sides[TS_X], sides[TS_Y]) > longest;
 }
 
 static TsZoom choose_zoom(const TsScene *scene, const TsSheet *sheet, double cell) {
@@ -49,8 +46,9 @@ static TsZoom choose_zoom(const TsScene *scene, const TsSheet *sheet, double cel
     return ts_zoom_to_fit(
         sheet, (double[]){ANNOTATED_SIZE, annotation->reach[0] ? ANNOTATED_SIZE : SHAPES_HEIGHT},
         TS_DEFAULT_CELL);
-  for (int i = 0; i < scene->n_sheets; i++)
-    if (is_too_large(&scene->sheets[i]))
+  const TsPlot *plot;
+  for (int i = 0; (plot = ts_scene_plot(scene, i)); i++)
+    if (is_too_large(plot))
       return ts_zoom_to_fit(sheet, (double[]){OVERVIEW_SIZE, OVERVIEW_SIZE}, TS_DEFAULT_CELL);
   return (TsZoom){.size = TS_DEFAULT_CELL};
 }

@@ -38,6 +38,9 @@ TsPaint ts_cell_paint(const TsPanel *panel, TsCell cell, TsLook look) {
     return (TsPaint){panel->theme->background, panel->theme->muted};
   if (look == TS_LOOK_DIFFERENT && !can_outline(panel->frame))
     return (TsPaint){panel->theme->alert, panel->theme->background};
+  /* Cells with no colour of their own would not stand out from the faded ones. */
+  if (look == TS_LOOK_HIGHLIGHTED && coloring->mode == TS_COLOR_NONE && !can_outline(panel->frame))
+    return (TsPaint){panel->theme->muted, panel->theme->background};
   return coloring
       ->paints[look == TS_LOOK_FADED][ts_coloring_index(coloring, cell.element, cell.target)];
 }

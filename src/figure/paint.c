@@ -148,10 +148,15 @@ static void paint_heading(TsCanvas *canvas, const TsTheme *theme, const TsFrame 
   if (x + heading - 8 <= right)
     canvas->text(canvas, x, y, &(TsTextStyle){TS_FACE_BOLD, TS_HEADING_FONT, .color = theme->ink},
                  plot->heading);
-  if (x + heading + ts_text_width(plot->caption, TS_FACE_TEXT, TS_CAPTION_FONT) <= right)
+  /* A caption that is too long loses its last clauses. */
+  g_autofree char *caption = g_strdup(plot->caption);
+  while (*caption && x + heading + ts_text_width(caption, TS_FACE_TEXT, TS_CAPTION_FONT) > right) {
+    char *comma = g_strrstr(caption, ", "), *dot = g_strrstr(caption, " · ");
+    *MAX(comma ? comma : caption, dot ? dot : caption) = '\0';
+  }
+  if (*caption)
     canvas->text(canvas, x + heading, y + 0.4,
-                 &(TsTextStyle){TS_FACE_TEXT, TS_CAPTION_FONT, .color = theme->muted},
-                 plot->caption);
+                 &(TsTextStyle){TS_FACE_TEXT, TS_CAPTION_FONT, .color = theme->muted}, caption);
 }
 
 void ts_paint_sheet(TsCanvas *canvas, const TsArrangement *arrangement, TsBox viewport) {

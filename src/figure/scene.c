@@ -43,8 +43,12 @@ static const char *describe_cells(TsArena *arena, const TsPlot *plot) {
                : _("the lane and column of each element");
   if (!plot->is_memory)
     return _("the offset of each element");
-  return ts_format(arena, _("the element at each address, in lines of %" PRId64 " bytes"),
-                   plot->grid.axes[TS_X].structure.size * mapping->dtype.bits / 8);
+  int64_t line = plot->grid.axes[TS_X].structure.size * mapping->dtype.bits / 8;
+  return mapping->base_address
+             ? ts_format(arena, _("counted from 0x%" PRIx64 ", in lines of %" PRId64 " bytes"),
+                         mapping->base_address, line)
+             : ts_format(arena, _("the element at each address, in lines of %" PRId64 " bytes"),
+                         line);
 }
 
 static const char *name_view(const TsPlot *plot) {
@@ -64,6 +68,7 @@ static bool choose_merge(TsPlot *plot, int64_t merge, GError **error) {
     grid->run = merge;
   plot->merged =
       grid->run > 1 && (merge == TS_MERGE_AUTO ? grid->mapping->dtype.bits < 8 : merge != 1);
+  plot->shrinks = plot->merged;
   return true;
 }
 
@@ -114,6 +119,11 @@ static void place_plots(TsSheet *sheet, bool is_product) {
       /* Scale factors and metadata follow, two to a row. */
       plot->slot[TS_X] = i < 3 ? plot->part->role != TS_ROLE_A : (i + 1) % 2;
       plot->slot[TS_Y] = i < 3 ? plot->part->role != TS_ROLE_B : (i + 1) / 2;
+      /* M and N keep one scale, so that A's rows and B's columns meet C's. */
+      TsRole role = plot->part->role;
+      plot->shrinks &= role == TS_ROLE_A   ? plot->grid.run_axis == TS_X
+                       : role == TS_ROLE_B ? plot->grid.run_axis == TS_Y
+                                           : role != TS_ROLE_C;
     }
   }
 }
@@ -146,6 +156,8 @@ static bool add_view(TsScene *scene, const TsPart *parts, int n_parts, const TsS
 
 static const char *describe_document(TsArena *arena, const TsDocument *document,
                                      const TsPart *part) {
+  if (!part && document->value->object->caption)
+    return document->value->object->caption;
   if (!part || part->annotation)
     return document->value->object->n_facts ? document->value->object->facts[0].text : "";
   const char *facts = ts_describe_mapping(arena, part->mapping),
@@ -200,6 +212,9 @@ TsScene *ts_scene_new_comparison(TsDocument *const documents[2], const TsPart *c
   scene->subtitle = ts_arena_adopt(
       arena, ts_comparison_verdict(comparison, parts[0]->mapping, parts[1]->mapping));
 
+  if (documents[0]->n_parts > 1)
+    scene->subtitle = ts_format(arena, _("Operand %s. %s"), parts[0]->name, scene->subtitle);
+
   /* One colouring and one orientation for both, or equal layouts would not look equal. */
   TsStyle shared = *style;
   const TsMapping *leader =
@@ -235,6 +250,27 @@ void ts_scene_clear_highlights(TsScene *scene) {
   }
 }
 
+/* In a product, a coordinate is C's: of it, A takes the row and B the column. */
+static bool parse_highlight(const TsScene *scene, TsPlot *plot, const char *text, GError **error) {
+  TsQuery *query = &plot->highlights[plot->n_highlights], of_c;
+  TsRole role = plot->part->role;
+  const TsPlot *c = NULL, *other;
+  for (int i = 0; (role == TS_ROLE_A || role == TS_ROLE_B) && (other = ts_scene_plot(scene, i));
+       i++)
+    c = other->part->role == TS_ROLE_C ? other : c;
+  if (!c || strchr(text, '='))
+    return ts_query_parse(query, text, plot->grid.mapping, error);
+  if (!ts_query_parse(&of_c, text, c->grid.mapping, error))
+    return false;
+  query->count = 0;
+  for (int i = 0; i < of_c.count; i++)
+    if (of_c.conditions[i].axis == (role == TS_ROLE_B)) {
+      query->conditions[query->count] = of_c.conditions[i];
+      query->conditions[query->count++].axis = 0;
+    }
+  return true;
+}
+
 bool ts_scene_highlight(TsScene *scene, const char *query, GError **error) {
   g_autoptr(GError) complaint = NULL;
   bool understood = false;
@@ -244,8 +280,7 @@ bool ts_scene_highlight(TsScene *scene, const char *query, GError **error) {
       return ts_fail(error, TS_ERROR_LIMIT, _("a figure is limited to %d highlights"),
                      TS_MAX_HIGHLIGHTS);
     /* "thread=5" means nothing for an operand in memory, which then just fades. */
-    bool applies = ts_query_parse(&plot->highlights[plot->n_highlights], query, plot->grid.mapping,
-                                  complaint ? NULL : &complaint);
+    bool applies = parse_highlight(scene, plot, query, complaint ? NULL : &complaint);
     plot->n_highlights += applies;
     understood |= applies;
   }

@@ -31,6 +31,7 @@ typedef struct {
   const char *heading, *caption;
   int slot[2]; /* its column and row in the sheet */
   bool is_memory, merged;
+  bool shrinks; /* a merged run takes the room of one cell */
   TsColoring coloring;
   TsColoring overview; /* for cells too small to tell colours apart */
   double rooms[2][2];  /* in ems: for a cell's label, and for a run's */

@@ -96,11 +96,31 @@ static const TsValue *cast(TsCall *call) {
                          up ? 1 : factor);
 }
 
-static const TsValue *recast_layout(TsCall *call) {
-  int from = call->args[0]->dtype.bits, to = call->args[1]->dtype.bits, common = MIN(from, to);
+static const TsValue *change_width(TsCall *call, const TsValue *value, int from, int to) {
+  int common = MIN(from, to);
   while (from % common != 0 || to % common != 0)
     common--;
-  return ts_recast_value(call->algebra, ts_value_unwrap(call->args[2]), to / common, from / common);
+  return ts_recast_value(call->algebra, value, to / common, from / common);
+}
+
+static const TsValue *recast_layout(TsCall *call) {
+  return change_width(call, ts_value_unwrap(call->args[2]), call->args[0]->dtype.bits,
+                      call->args[1]->dtype.bits);
+}
+
+static const TsValue *recast(TsCall *call) {
+  const TsValue *tensor = call->args[1];
+  int bits = call->args[0]->dtype.bits;
+  if (tensor->kind == TS_COMPOSED && tensor->flag_bits)
+    return change_width(call, tensor, tensor->flag_bits, bits);
+  if (tensor->kind != TS_TENSOR || tensor->pointer.space == TS_SPACE_TENSOR)
+    return ts_fail(call->error, TS_ERROR_INVALID,
+                   _("expected a tensor with an element type, outside tensor memory; for a layout, "
+                     "write recast_layout<Old,New>"));
+  TsPointer pointer = tensor->pointer;
+  pointer.bits = bits;
+  const TsValue *layout = change_width(call, tensor->pointee, tensor->pointer.bits, bits);
+  return layout ? ts_make_tensor(call->algebra, pointer, layout) : NULL;
 }
 
 static const TsValue *in_elements(TsCall *call) {
@@ -180,6 +200,7 @@ const TsBuiltin ts_algebra_builtins[] = {
      N_("The same memory in elements N times as narrow.")},
     {"recast_layout", "ddv", recast_layout, 0, "<Old,New>(layout)",
      N_("The same memory in another element type.")},
+    {"recast", "dL", recast, 0, "<T>(tensor)", N_("The same tensor in another element type.")},
     {"as_position_independent_swizzle_layout", "L", in_elements, 0, "(layout)",
      N_("Rewrites a swizzle of bytes as one of elements.")},
     {"get_swizzle_portion layout_a get_swizzle_t", "L", swizzle_portion, 0, "(layout)",

@@ -1,6 +1,7 @@
 /* Atoms, tiled MMAs and copies, and the part of a tensor that one thread or one CTA gets. */
+#include "lang/builtins-atoms.h"
+
 #include "catalog/tiled.h"
-#include "lang/builtins.h"
 #include "layout/composed.h"
 #include "layout/modes.h"
 #include "layout/tiling.h"
@@ -10,6 +11,23 @@ typedef struct {
   const TsObject *whole;
   int64_t thread;
 } Slice;
+
+const TsObject *ts_whole_of(const TsValue *value) {
+  const TsObject *object = value->kind == TS_OBJECT ? value->object : NULL;
+  return !object || object->kind == TS_OBJECT_OTHER ? NULL
+         : object->kind == TS_OBJECT_THREAD         ? ((const Slice *)object->details)->whole
+                                                    : object;
+}
+
+int64_t ts_count_threads(const TsValue *value) {
+  const TsObject *whole = ts_whole_of(value);
+  if (whole && whole->kind == TS_OBJECT_MMA) {
+    const TsMma *mma = whole->details;
+    return (mma->threads_vmnk ? mma->threads_vmnk : mma->thread_ids)->size;
+  }
+  const TsLayout *tiled_tv = whole ? ((const TsCopy *)whole->details)->tiled_tv : NULL;
+  return tiled_tv ? tiled_tv->modes[0]->size : 0;
+}
 
 static const char *call_text(TsCall *call) {
   g_autoptr(GString) text =
@@ -129,14 +147,14 @@ static const TsValue *get_slice(TsCall *call) {
 static const TsValue *take_part(TsCall *call, const TsValue *whole, const TsLayout *split,
                                 const TsValue *coordinate) {
   return split && coordinate
-             ? ts_slice_in_place(call->algebra, ts_value_with_layout(call->arena, whole, split),
-                                 coordinate)
+             ? ts_slice_view(call->algebra, ts_value_with_layout(call->arena, whole, split),
+                             coordinate)
              : NULL;
 }
 
 enum { PARTITION_S = 3, PARTITION_D };
 
-static const TsValue *partition(TsCall *call) {
+const TsValue *ts_partition(TsCall *call) {
   int operand = call->builtin->variant;
   const TsObject *object = call->args[0]->kind == TS_OBJECT ? call->args[0]->object : NULL;
   const Slice *slice = object && object->kind == TS_OBJECT_THREAD ? object->details : NULL;
@@ -158,8 +176,11 @@ static const TsValue *partition(TsCall *call) {
                : NULL;
 }
 
-static const TsValue *partition_shape(TsCall *call) {
-  const TsObject *mma = tiled(call, call->args[0]->object);
+const TsValue *ts_partition_shape(TsCall *call) {
+  const TsObject *whole = ts_whole_of(call->args[0]);
+  if (!whole || whole->kind != TS_OBJECT_MMA)
+    return ts_fail(call->error, TS_ERROR_INVALID, _("expected an MMA, or one thread of it"));
+  const TsObject *mma = tiled(call, whole);
   const TsLayout *split = mma ? ts_mma_split(call->algebra, mma->details, call->builtin->variant,
                                              ts_make_layout(call->algebra, call->args[1], NULL))
                               : NULL;
@@ -170,6 +191,16 @@ static const TsValue *partition_shape(TsCall *call) {
   const TsLayout *part =
       coordinate ? ts_slice(call->algebra, split, coordinate, false, &index) : NULL;
   return part ? ts_value_shape(call->arena, part) : NULL;
+}
+
+static const TsValue *tile_shape(TsCall *call) {
+  const TsObject *mma = tiled(call, call->args[call->count - 1]->object);
+  const TsValue *shape = mma ? ts_object_member(mma, "tile_shape") : NULL;
+  int64_t mode = call->count > 1 ? call->args[0]->integer : 0;
+  if (mode < 0 || mode > 2)
+    return ts_fail(call->error, TS_ERROR_INVALID,
+                   _("the tile of an MMA has three modes: M, N and K"));
+  return shape && call->count > 1 ? shape->items[mode] : shape;
 }
 
 /* The items of @tuple at which @step has a number. */
@@ -262,22 +293,24 @@ const TsBuiltin ts_atom_builtins[] = {
      N_("A copy that matches another's destination.")},
     {"get_slice get_thread_slice", "vi", get_slice, 0, "(tiled, thread)",
      N_("One thread of a tiled MMA or copy. Its figure highlights that thread.")},
-    {"partition_A", "vL", partition, TS_OPERAND_A, "(thread, tensor)",
+    {"partition_A", "vL", ts_partition, TS_OPERAND_A, "(thread, tensor)",
      N_("The thread's part of A, as (MMA, M, K).")},
-    {"partition_B", "vL", partition, TS_OPERAND_B, "(thread, tensor)",
+    {"partition_B", "vL", ts_partition, TS_OPERAND_B, "(thread, tensor)",
      N_("The thread's part of B, as (MMA, N, K).")},
-    {"partition_C", "vL", partition, TS_OPERAND_C, "(thread, tensor)",
+    {"partition_C", "vL", ts_partition, TS_OPERAND_C, "(thread, tensor)",
      N_("The thread's part of C, as (MMA, M, N).")},
-    {"partition_S", "vL", partition, PARTITION_S, "(thread, tensor)",
+    {"partition_S", "vL", ts_partition, PARTITION_S, "(thread, tensor)",
      N_("What the thread reads, as (copy, rest...).")},
-    {"partition_D", "vL", partition, PARTITION_D, "(thread, tensor)",
+    {"partition_D", "vL", ts_partition, PARTITION_D, "(thread, tensor)",
      N_("What the thread writes, as (copy, rest...).")},
-    {"partition_shape_A", "as", partition_shape, TS_OPERAND_A, "(mma, shape)",
+    {"partition_shape_A", "as", ts_partition_shape, TS_OPERAND_A, "(mma, shape)",
      N_("The shape of each thread's part of A.")},
-    {"partition_shape_B", "as", partition_shape, TS_OPERAND_B, "(mma, shape)",
+    {"partition_shape_B", "as", ts_partition_shape, TS_OPERAND_B, "(mma, shape)",
      N_("The shape of each thread's part of B.")},
-    {"partition_shape_C", "as", partition_shape, TS_OPERAND_C, "(mma, shape)",
+    {"partition_shape_C", "as", ts_partition_shape, TS_OPERAND_C, "(mma, shape)",
      N_("The shape of each thread's part of C.")},
+    {"tile_shape", "a", tile_shape, 0, "(mma)", N_("M, N and K of a tiled MMA.")},
+    {"tile_size", "ia", tile_shape, 0, "<I>(mma)", N_("M, N or K of a tiled MMA.")},
     {"local_tile", "Ltv?v", local_tile, 0, "(tensor, tiler, coordinate, projection)",
      N_("One tile of a tensor. The projection is optional.")},
     {"local_partition", "Lli?v", local_partition, 0, "(tensor, threads, thread, projection)",

@@ -85,7 +85,13 @@ static const TsValue *pointer_flag(TsCall *call) {
 }
 
 static const TsValue *make_pointer(TsCall *call) {
-  return pointer_to(call, (TsSpace)call->builtin->variant, call->args[0]->dtype.bits);
+  const TsValue *from = call->args[0];
+  if (from->kind != TS_DTYPE && from->kind != TS_POINTER)
+    return ts_fail(call->error, TS_ERROR_INVALID,
+                   _("expected a pointer or an element type, not %s"),
+                   ts_value_excerpt(call->arena, from));
+  return pointer_to(call, (TsSpace)call->builtin->variant,
+                    from->kind == TS_DTYPE ? from->dtype.bits : from->pointer.bits);
 }
 
 static const TsValue *make_tensor(TsCall *call) {
@@ -175,11 +181,11 @@ const TsBuiltin ts_constructor_builtins[] = {
      N_("A o offset o B.")},
     {"smem_ptr_flag_bits smem_ptr_flag", "?p", pointer_flag, 0, "<bits>",
      N_("As a composed layout's offset, makes its swizzle act on bytes.")},
-    {"make_smem_ptr", "d", make_pointer, TS_SPACE_SHARED, "<T>()",
+    {"make_smem_ptr", "v", make_pointer, TS_SPACE_SHARED, "<T>()",
      N_("A pointer to shared memory.")},
-    {"make_gmem_ptr", "d", make_pointer, TS_SPACE_GLOBAL, "<T>()",
+    {"make_gmem_ptr", "v", make_pointer, TS_SPACE_GLOBAL, "<T>()",
      N_("A pointer to global memory.")},
-    {"make_tmem_ptr", "d", make_pointer, TS_SPACE_TENSOR, "<T>()",
+    {"make_tmem_ptr", "v", make_pointer, TS_SPACE_TENSOR, "<T>()",
      N_("A pointer to the start of tensor memory.")},
     {"make_tensor", "vv?v", make_tensor, 0, "(pointer, layout)",
      N_("A layout with an element type and a memory.")},

@@ -1,5 +1,6 @@
 #include "lang/builtins.h"
 
+#include "lang/builtins-atoms.h"
 #include "layout/composed.h"
 #include "layout/mapping.h"
 #include "layout/modes.h"
@@ -12,8 +13,8 @@ typedef struct {
 
 static const Index *the_index(void) {
   static const TsBuiltin *const tables[] = {
-      ts_constructor_builtins, ts_algebra_builtins,    ts_mode_builtins,  ts_atom_builtins,
-      ts_tmem_builtins,        ts_descriptor_builtins, ts_kernel_builtins};
+      ts_constructor_builtins, ts_algebra_builtins, ts_mode_builtins,       ts_atom_builtins,
+      ts_register_builtins,    ts_tmem_builtins,    ts_descriptor_builtins, ts_kernel_builtins};
   static Index index;
   static gsize ready;
   if (g_once_init_enter(&ready)) {
@@ -68,6 +69,8 @@ static const char *mismatch(char kind, const TsValue **argument) {
 
 const TsValue *ts_builtin_call(const char *name, TsCall *call, int *culprit) {
   const TsBuiltin *builtin = call->builtin;
+  if (call->count == 1 && g_str_equal(name, "size") && ts_count_threads(call->args[0]))
+    return ts_value_integer(call->arena, ts_count_threads(call->args[0]));
   const char *kinds = builtin->kinds;
   int leading = *kinds == '#' ? call->count - (int)strlen(kinds + 1) : 0;
   kinds += *kinds == '#';
@@ -118,6 +121,9 @@ const TsValue *ts_apply(TsAlgebra *algebra, const TsValue *subject, const TsValu
     return ts_fail(algebra->error, TS_ERROR_INVALID, _("cannot apply %s to %s"),
                    ts_value_excerpt(algebra->arena, subject),
                    ts_value_excerpt(algebra->arena, coordinate));
+  /* A byte swizzle has a meaning only on a tensor, whose slices keep their start. */
+  if (ts_value_has_wildcard(coordinate) && subject->kind == TS_COMPOSED && subject->flag_bits)
+    return ts_slice_view(algebra, subject, coordinate);
   if (ts_value_has_wildcard(coordinate))
     return ts_slice_value(algebra, subject, coordinate, &index);
   if (coordinate->kind == TS_INTEGER && coordinate->integer >= 0)

@@ -31,7 +31,8 @@ struct TsBuiltin {
 
 /* Each table ends with a zeroed row. */
 extern const TsBuiltin ts_constructor_builtins[], ts_algebra_builtins[], ts_mode_builtins[],
-    ts_atom_builtins[], ts_tmem_builtins[], ts_descriptor_builtins[], ts_kernel_builtins[];
+    ts_atom_builtins[], ts_register_builtins[], ts_tmem_builtins[], ts_descriptor_builtins[],
+    ts_kernel_builtins[];
 
 /* Every row of every table. */
 const GPtrArray *ts_builtins(void);

@@ -37,6 +37,10 @@ static bool read_template_arguments(TsEvaluator *self, const TsEntry *entry, con
       return ts_fail_at(self->error, place->start, place->end, TS_ERROR_INVALID, _("expected %s"),
                         usage_of(self->arena, entry));
     request->args[i] = ts_value_unwrap(argument);
+    if (request->args[i]->kind == TS_INTEGER && request->args[i]->integer < 0)
+      return ts_fail_at(self->error, place->start, place->end, TS_ERROR_INVALID,
+                        _("%s is 0 or more, not %" PRId64), _(entry->params[i].name),
+                        request->args[i]->integer);
   }
   return true;
 }
@@ -151,6 +155,10 @@ const TsValue *ts_rule_with_dtype(TsArena *arena, const TsValue *rule, TsDType d
 
 const TsValue *ts_evaluate_instruction(TsEvaluator *evaluator, const TsNode *node) {
   const TsPreset *preset = ts_catalog_find_instruction(node->name);
+  if (g_str_has_prefix(node->name, "wmma."))
+    return ts_fail(evaluator->error, TS_ERROR_INVALID,
+                   _("PTX leaves the order of WMMA's fragments unspecified, so there is none to "
+                     "show. The instruction browser has its tiles"));
   if (!preset)
     return ts_fail(evaluator->error, TS_ERROR_INVALID,
                    _("unknown instruction '%.100s'; the nearest is %s"), node->name,

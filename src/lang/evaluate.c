@@ -41,6 +41,14 @@ static const TsValue *call_builtin(TsEvaluator *self, const TsBuiltin *builtin, 
     return ts_evaluate(self, &operation);
   }
 
+  /* A kernel's parameters and a pointer's address hold no layout. */
+  if ((builtin == ts_kernel_builtins || g_str_has_suffix(builtin->names, "_ptr")) &&
+      node->n_template && node->count > node->n_template) {
+    TsNode bare = *node;
+    bare.count = bare.n_template;
+    return call_builtin(self, builtin, &bare, subject);
+  }
+
   TsCall call = {&self->algebra,
                  self->arena,
                  self->error,
@@ -87,7 +95,10 @@ static const TsValue *evaluate_name(TsEvaluator *self, const TsNode *node) {
     return apply(self, variable, node);
   if (builtin)
     return call_builtin(self, builtin, node, NULL);
-  /* The only casts that static layouts meet are between kinds of integer. */
+  if (node->n_template == 1 && node->children[0]->kind == TS_NODE_POINTER_TYPE &&
+      g_str_has_suffix(node->name, "_cast"))
+    return ts_evaluate(self, node->children[0]);
+  /* The only other casts that static layouts meet are between kinds of integer. */
   static const char *const casts[] = {"static_cast", "int", "size_t", "unsigned", "long", NULL};
   if (node->count == node->n_template + 1 && g_strv_contains(casts, node->name))
     return ts_evaluate(self, node->children[node->n_template]);
@@ -125,7 +136,15 @@ static const TsValue *evaluate_member(TsEvaluator *self, const TsNode *node) {
     members[i] = subject->object->members[i].name;
   if (subject->kind == TS_OBJECT && ts_object_member(subject->object, node->name))
     return apply(self, ts_object_member(subject->object, node->name), node);
-  const TsBuiltin *builtin = ts_builtin_find(node->name);
+  for (int i = 0; subject->kind == TS_OBJECT && i < subject->object->n_operands; i++)
+    if (g_strcmp0(subject->object->operands[i].name, node->name) == 0)
+      return apply(self, subject->object->operands[i].value, node);
+  /* Of the names with a capital, which construct, only these are also a layout's members. */
+  static const char *const types[][2] = {
+      {"Shape", "shape"}, {"Stride", "stride"}, {"LayoutA", "layout_a"}, {"LayoutB", "layout_b"}};
+  const TsBuiltin *builtin = g_ascii_isupper(*node->name) ? NULL : ts_builtin_find(node->name);
+  for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+    builtin = g_str_equal(node->name, types[i][0]) ? ts_builtin_find(types[i][1]) : builtin;
   if (builtin)
     return call_builtin(self, builtin, node, subject);
   g_autofree char *nearest = ts_nearest_name(node->name, members);
@@ -186,6 +205,16 @@ static const TsValue *evaluate_choice(TsEvaluator *self, const TsNode *node) {
                    ts_value_excerpt(self->arena, condition));
   return condition ? ts_evaluate(self, node->children[ts_value_unwrap(condition)->integer ? 1 : 2])
                    : NULL;
+}
+
+static const TsValue *evaluate_pointer_type(TsEvaluator *self, const TsNode *node) {
+  const TsValue *type = ts_evaluate(self, node->subject);
+  if (type && type->kind != TS_DTYPE)
+    return ts_fail(self->error, TS_ERROR_INVALID, _("expected an element type before '*', not %s"),
+                   ts_value_excerpt(self->arena, type));
+  return type ? ts_value_new(self->arena,
+                             (TsValue){.kind = TS_POINTER, .pointer = {.bits = type->dtype.bits}})
+              : NULL;
 }
 
 static const TsValue *attach_swizzled_pointer(TsEvaluator *self, const TsNode *node,
@@ -262,6 +291,8 @@ static const TsValue *dispatch(TsEvaluator *self, const TsNode *node) {
   case TS_NODE_SWIZZLED_POINTER:
     return ts_fail(self->error, TS_ERROR_INVALID,
                    _("a swizzled pointer needs 'o' and a layout after it"));
+  case TS_NODE_POINTER_TYPE:
+    return evaluate_pointer_type(self, node);
   case TS_NODE_FORMULA:
     return ts_evaluate_formula(self, node);
   case TS_NODE_BINDING:

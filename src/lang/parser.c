@@ -121,12 +121,13 @@ static bool at_opener(const Parser *parser, int kind) {
 }
 
 static TsNode *parse_named(Parser *parser, TsNode fields) {
-  static const char namespaces[] = " cute cutlass layout std detail UMMA GMMA SM90 SM100 SM120 "
-                                   "SPARSE TMEM LOAD STORE UTCCP BLOCKSCALED SM103 ";
+  static const char namespaces[] =
+      " cute cutlass gemm arch layout std detail UMMA GMMA SM90 SM100 SM120 "
+      "SPARSE TMEM LOAD STORE UTCCP BLOCKSCALED SM103 ";
   static const char enumerations[] =
       " Major ScaleIn ScaleOut SparseSel Saturate TmemAllocMode MXF4Format ";
   while (
-      is_one_of(parser, parser->token, " typename template ") ||
+      is_one_of(parser, parser->token, " typename template void ") ||
       (is_one_of(parser, parser->token, namespaces) && parser->token[1].kind == TS_TOKEN_SCOPE) ||
       (is_one_of(parser, parser->token, " cute cutlass ") && parser->token[1].kind == '.'))
     parser->token += parser->token[1].kind == TS_TOKEN_NAME ? 1 : 2;
@@ -214,6 +215,15 @@ static TsNode *parse_postfix(Parser *parser) {
       fields.kind = TS_NODE_SWIZZLED_POINTER;
       fields.value = parse_primary(parser)->value;
       node = finish(parser, fields, NULL, 0);
+    } else if (node->kind == TS_NODE_NAME && token->kind == '*' &&
+               (token[1].kind == ')' || token[1].kind == '>')) {
+      parser->token++;
+      fields.kind = TS_NODE_POINTER_TYPE;
+      node = finish(parser, fields, NULL, 0);
+    } else if (node->kind == TS_NODE_TUPLE && node->count == 1 &&
+               node->children[0]->kind == TS_NODE_POINTER_TYPE) {
+      /* (T*)address: only the type matters. */
+      return parse_primary(parser) ? node->children[0] : NULL;
     } else if (at_opener(parser, '(') || at_opener(parser, '{')) {
       /* A tuple is never called, so "(8,4)(1,8)" lacks its colon. */
       if ((node->kind == TS_NODE_TUPLE && node->count != 1) ||

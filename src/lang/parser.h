@@ -15,6 +15,7 @@ typedef enum {
   TS_NODE_LAYOUT,           /* shape : stride */
   TS_NODE_CHAIN,            /* a o b o c */
   TS_NODE_SWIZZLED_POINTER, /* subject is the swizzle, value the pointer */
+  TS_NODE_POINTER_TYPE,     /* subject* */
   TS_NODE_FORMULA,          /* subject is the axes, the child is the body */
   TS_NODE_BINDING,          /* name = subject: a statement or a keyword argument */
   TS_NODE_PROGRAM,

@@ -38,8 +38,7 @@ const TsValue *ts_slice_value(TsAlgebra *algebra, const TsValue *value, const Ts
 
 /* A slice that keeps its start, as a tensor's does: as an offset under the swizzle, if need be
  * under one of no bits. */
-const TsValue *ts_slice_in_place(TsAlgebra *algebra, const TsValue *value,
-                                 const TsValue *coordinate);
+const TsValue *ts_slice_view(TsAlgebra *algebra, const TsValue *value, const TsValue *coordinate);
 
 /* pointer o layout. */
 const TsValue *ts_make_tensor(TsAlgebra *algebra, TsPointer pointer, const TsValue *layout);

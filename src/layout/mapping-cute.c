@@ -132,6 +132,7 @@ static bool find_bounds(CuteMapping *self, GError **error) {
 static void describe_swizzle(CuteMapping *self, TsArena *arena) {
   TsMapping *mapping = &self->mapping;
   mapping->permuted = self->swizzle.bits > 0;
+  mapping->base_address = self->value->kind == TS_COMPOSED ? self->value->address : 0;
   if (mapping->permuted && self->value->flag_bits)
     mapping->note =
         ts_format(arena, _("Sw<%d,%d,%d> acts on bytes: Sw<%d,%d,%d> on elements"),
@@ -186,6 +187,7 @@ static bool place_in_memory(TsMapping *mapping, const TsValue *tensor, TsArena *
   TsPointer pointer = tensor->pointer;
   if (pointer.space != TS_SPACE_TENSOR) {
     mapping->origin = pointer.address % (TS_LINE_BITS / 8) * 8 / pointer.bits;
+    mapping->base_address = pointer.address;
     return true;
   }
   if (32 % pointer.bits != 0)

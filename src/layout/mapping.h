@@ -76,6 +76,7 @@ struct TsMapping {
   TsAxis tile[2];      /* TS_TARGET_TILE */
   TsFragment fragment; /* TS_TARGET_TILE */
   int64_t origin; /* where offset 0 lies, in elements from the start of a bank line or of TMEM */
+  int64_t base_address; /* TS_TARGET_OFFSET: the byte address of offset 0, if it was given */
   bool counts_halves;   /* TS_TARGET_TMEM: see TsPointer */
   int64_t tmem_columns; /* TS_TARGET_TMEM: one past the last column used */
 

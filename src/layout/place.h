@@ -97,6 +97,11 @@ static inline const char *ts_holder_prefix(const TsMapping *mapping) {
                                                        : "T";
 }
 
+/* The cells are a warp's instructions, and the targets number their accumulator fragments. */
+static inline bool ts_numbers_fragments(const TsMapping *mapping) {
+  return mapping->target == TS_TARGET_OFFSET && mapping->fragment.holder == TS_HELD_IN_COMMON;
+}
+
 static inline int ts_warp_size(const TsMapping *mapping) {
   return mapping->fragment.warp_size ? mapping->fragment.warp_size : TS_WARP;
 }

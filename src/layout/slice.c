@@ -74,8 +74,8 @@ static const TsValue *slice_composed(TsAlgebra *algebra, const TsValue *value, c
                                                                                         : NULL;
 }
 
-const TsValue *ts_slice_in_place(TsAlgebra *algebra, const TsValue *value,
-                                 const TsValue *coordinate) {
+static const TsValue *slice_in_place(TsAlgebra *algebra, const TsValue *value,
+                                     const TsValue *coordinate) {
   int64_t index;
   const TsLayout *open = ts_slice(algebra, value->layout, coordinate, false, &index);
   if (!open)
@@ -90,16 +90,28 @@ const TsValue *ts_slice_in_place(TsAlgebra *algebra, const TsValue *value,
           ? restrict_to(arena, whole, open, base)
           : ts_value_composed(arena, ts_value_swizzle(arena, (TsSwizzle){0}), base, 0, open);
   if (value->kind == TS_COMPOSED && value->flag_bits)
-    return ts_make_tensor(algebra, (TsPointer){.space = TS_SPACE_SHARED, .bits = value->flag_bits},
-                          part);
+    return ts_make_tensor(
+        algebra,
+        (TsPointer){TS_SPACE_SHARED, value->flag_bits, value->address != 0, value->address}, part);
   return value->kind == TS_TENSOR ? ts_make_tensor(algebra, value->pointer, part) : part;
+}
+
+const TsValue *ts_slice_view(TsAlgebra *algebra, const TsValue *value, const TsValue *coordinate) {
+  const TsValue *part = slice_in_place(algebra, value, coordinate);
+  if (!part)
+    return NULL;
+  TsValue view = *part;
+  view.is_view = true;
+  return ts_value_new(algebra->arena, view);
 }
 
 const TsValue *ts_slice_value(TsAlgebra *algebra, const TsValue *value, const TsValue *coordinate,
                               int64_t *offset) {
   *offset = 0;
-  if (value->kind == TS_TENSOR)
-    return ts_slice_in_place(algebra, value, coordinate);
+  /* A start under no swizzle is how a view prints. */
+  bool has_start = ts_value_is_swizzled(value) && !value->outer->swizzle.bits && value->offset;
+  if (value->kind == TS_TENSOR || value->is_view || has_start)
+    return ts_slice_view(algebra, value, coordinate);
   int64_t index, fixed_index;
   const TsLayout *open = ts_slice(algebra, value->layout, coordinate, false, &index);
   if (!open)

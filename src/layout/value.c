@@ -78,8 +78,11 @@ const TsValue *ts_value_with_layout(TsArena *arena, const TsValue *value, const 
   /* CuTe drops a swizzle of no bits when nothing else is attached to it. */
   bool is_idle = ts_value_is_swizzled(value) && !value->outer->swizzle.bits && !value->offset &&
                  !value->flag_bits;
-  if (!layout || value->kind == TS_LAYOUT || is_idle)
-    return ts_value_layout(arena, layout);
+  if (!layout)
+    return NULL;
+  if (value->kind == TS_LAYOUT || is_idle)
+    return ts_value_new(arena,
+                        (TsValue){.kind = TS_LAYOUT, .is_view = value->is_view, .layout = layout});
   TsValue fields = *value;
   if (value->kind == TS_TENSOR)
     fields.pointee = ts_value_with_layout(arena, value->pointee, layout);

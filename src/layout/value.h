@@ -57,6 +57,7 @@ typedef struct {
 struct TsValue {
   TsKind kind;
   int depth, nodes;
+  bool is_view; /* a part of a tensor whose pointer was not given: its slices keep their start */
   const TsLayout *layout; /* of a layout, or the innermost one of a composed layout or tensor */
   union {
     int64_t integer;

@@ -1,0 +1,15 @@
+/* What builtins-atoms.c shares with the functions that build on its partitions. */
+#pragma once
+
+#include "lang/builtins.h"
+#include "layout/object.h"
+
+/* The MMA or copy that @value is, or is one thread of. NULL if it is neither. */
+const TsObject *ts_whole_of(const TsValue *value);
+
+/* How many threads a tiled MMA or a tiled copy takes; 0 for any other value. */
+int64_t ts_count_threads(const TsValue *value);
+
+/* The call's variant is the operand. */
+const TsValue *ts_partition(TsCall *call);
+const TsValue *ts_partition_shape(TsCall *call);
