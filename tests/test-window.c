@@ -255,6 +255,35 @@ START_TEST(random_actions_do_no_harm) {
   ck_assert_int_eq(drawn, 400);
 }
 
+START_TEST(an_instruction_opens_labelled_and_keeps_the_inspectors_width) {
+  int width = gtk_widget_get_width(window->inspector);
+  enter_expression("SM80_16x8x16_F32F16F16F32_TN");
+  ck_assert_int_eq(ts_session_get_style(session).views, TS_VIEW_LOGICAL);
+  ck_assert_int_ne(
+      ts_view_get_arrangement(ts_stage_get_view(window->stage, 0))->frames->detail.labels,
+      TS_LABELS_NONE);
+  enter_expression("wgmma.m64n128k16.f32.f16.f16");
+  xdo("key Escape F6 Home space space End");
+  ck_assert_ptr_nonnull(find_label(window->inspector, "Cell of C"));
+  ck_assert_int_eq(gtk_widget_get_width(window->inspector), width);
+
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(find_widget(window->inspector, GTK_TYPE_DROP_DOWN, 0)),
+                             2);
+  settle();
+  assert_contains(shown_document()->title, "SM90_64x24x16_F32F16F16_SS");
+  enter_expression("(8,8):(8,1)");
+  ck_assert_int_eq(ts_session_get_style(session).views, TS_VIEW_BOTH);
+}
+
+START_TEST(instructions_are_compared_operand_by_operand) {
+  enter_expression("SM70_8x8x4_F32F16F16F32_TN");
+  xdo("key Escape ctrl+b");
+  enter_expression("SM70_8x8x4_F32F16F16F32_TT");
+  ck_assert_ptr_nonnull(find_label(window->verdict_row, "Operand B. Different"));
+  enter_expression("(8,8):(1,8)");
+  ck_assert_ptr_nonnull(find_label(window->verdict_row, "adding .A"));
+}
+
 static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
   tcase_add_test(tests, the_main_job);
@@ -269,6 +298,8 @@ static void add(TCase *tests) {
   tcase_add_test(tests, slow_work_can_be_cancelled);
   tcase_add_test(tests, the_last_state_comes_back);
   tcase_add_test(tests, the_browser_explains_and_opens_an_instruction);
+  tcase_add_test(tests, an_instruction_opens_labelled_and_keeps_the_inspectors_width);
+  tcase_add_test(tests, instructions_are_compared_operand_by_operand);
   tcase_add_test(tests, it_fits_a_small_screen);
   tcase_add_test(tests, random_actions_do_no_harm);
 }

@@ -25,9 +25,11 @@ static void on_activate(GtkApplication *application) {
   gtk_window_present(GTK_WINDOW(window));
 }
 
-/* The figure's fonts, and the SVG library that icons need, load on another core while GTK starts.
+/* The catalog, the figure's fonts, and the SVG library that icons need, load on another core while
+ * GTK starts.
  */
 static gpointer preload(gpointer data) {
+  ts_catalog_presets();
   for (TsFace face = TS_FACE_TEXT; face <= TS_FACE_BOLD; face++)
     g_atomic_rc_box_release(ts_text_mask("0", face, TS_AXIS_FONT));
   GdkPixbuf *icon = gdk_pixbuf_new_from_resource_at_scale(

@@ -75,7 +75,21 @@ static void update_readout(TsWindow *self) {
                                      : "");
 }
 
+/* An instruction's operands need the whole stage for their labels, so layouts and instructions each
+ * keep their own choice of views. */
+static void swap_views(TsWindow *self) {
+  const TsDocument *document = ts_session_get_outcome(self->session)->shown[TS_A];
+  if (!document || (document->n_parts > 1) == self->shows_instruction)
+    return;
+  g_autoptr(GVariant) state = g_action_group_get_action_state(G_ACTION_GROUP(self), "views");
+  GVariant *views = g_variant_new_string(self->other_views);
+  self->shows_instruction = !self->shows_instruction;
+  self->other_views = g_intern_string(g_variant_get_string(state, NULL));
+  g_action_group_change_action_state(G_ACTION_GROUP(self), "views", views);
+}
+
 static void on_scene_changed(TsWindow *self) {
+  swap_views(self);
   const TsScene *scene = ts_session_get_scene(self->session);
   update_verdict(self, ts_session_get_outcome(self->session), scene);
   update_colors(self, scene);
@@ -179,6 +193,7 @@ static void fill_menu(GtkMenuButton *button, gpointer model) {
 
 static void ts_window_init(TsWindow *self) {
   TsSession *session = self->session = g_object_new(TS_TYPE_SESSION, NULL);
+  self->other_views = "logical";
   gtk_widget_init_template(GTK_WIDGET(self));
   gtk_menu_button_set_create_popup_func(self->main_button, fill_menu, self->main_menu, NULL);
   gtk_menu_button_set_create_popup_func(self->export_button, fill_menu, self->export_menu, NULL);
