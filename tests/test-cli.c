@@ -209,6 +209,7 @@ START_TEST(an_export_writes_through_a_link) {
   g_autofree char *link = scratch_path("link.svg");
   ck_assert(g_file_set_contents(target, "old", -1, NULL) && symlink(target, link) == 0);
   g_auto(Run) run = cli("render", "8:1", "-o", link);
+  ck_assert_int_eq(run.status, 0);
   g_autofree char *written = read_file(target);
   assert_contains(written, "<svg");
   ck_assert(g_file_test(link, G_FILE_TEST_IS_SYMLINK));

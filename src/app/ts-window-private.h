@@ -8,9 +8,9 @@ struct _TsWindow {
   bool is_loading;
   bool shows_instruction;
   const char *other_views;
-      /* interned: what was chosen for the other of layouts and instructions */ /* the controls are
-                                                                                   being set from
-                                                                                   the session */
+  /* interned: what was chosen for the other of layouts and instructions */ /* the controls are
+                                                                               being set from
+                                                                               the session */
   TsColorMode color_modes[TS_N_COLOR_MODES]; /* of the rows of the drop-down */
   guint color_mask;
   GtkFileChooserNative *chooser;

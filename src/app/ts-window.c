@@ -79,7 +79,7 @@ static void update_readout(TsWindow *self) {
  * keep their own choice of views. */
 static void swap_views(TsWindow *self) {
   const TsDocument *document = ts_session_get_outcome(self->session)->shown[TS_A];
-  if (!document || (document->n_parts > 1) == self->shows_instruction)
+  if (!document || (document->value->kind == TS_OBJECT) == self->shows_instruction)
     return;
   g_autoptr(GVariant) state = g_action_group_get_action_state(G_ACTION_GROUP(self), "views");
   GVariant *views = g_variant_new_string(self->other_views);

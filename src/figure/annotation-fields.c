@@ -2,6 +2,8 @@
 #include "figure/annotation.h"
 
 #define FONT 11
+#define SMALLEST_FONT 7
+#define DIGIT_WIDTH 0.75 /* in ems, with room around it */
 #define LINE 18
 #define RULER_HEIGHT 13
 #define BIT_HEIGHT 20
@@ -42,12 +44,13 @@ static TsBox box_of(const Block *self, int low, int bits) {
 
 static void paint_bits(const Block *self, int low, int bits, TsColor fill, TsColor ink) {
   self->canvas->fill(self->canvas, box_of(self, low, bits), fill);
-  for (int bit = low; bit < low + bits; bit++) {
+  /* From the unrounded pitch, so that the word shows all of its digits or none. */
+  double font = MIN(FONT, floor(self->width / self->annotation->bits / DIGIT_WIDTH));
+  for (int bit = low; font >= SMALLEST_FONT && bit < low + bits; bit++) {
     TsBox box = box_of(self, bit, 1);
-    if (ts_box_size(box, TS_X) >= 7)
-      write_text(self, ts_box_middle(box, TS_X), ts_box_middle(box, TS_Y),
-                 (TsTextStyle){TS_FACE_LABEL, FONT, ink, TS_ANCHOR_MIDDLE, false},
-                 self->annotation->word >> bit & 1 ? "1" : "0");
+    write_text(self, ts_box_middle(box, TS_X), ts_box_middle(box, TS_Y),
+               (TsTextStyle){TS_FACE_LABEL, font, ink, TS_ANCHOR_MIDDLE, false},
+               self->annotation->word >> bit & 1 ? "1" : "0");
   }
 }
 

@@ -85,6 +85,8 @@ int64_t ts_mapping_most_owners(const TsMapping *mapping) {
 }
 
 int64_t ts_mapping_count_targets(const TsMapping *mapping) {
-  return mapping->has_closed_inverse ? mapping->size / MAX(ts_mapping_most_owners(mapping), 1)
-                                     : mapping->owner_table->n_targets;
+  if (!mapping->has_closed_inverse)
+    return mapping->owner_table->n_targets;
+  int64_t owners = ts_mapping_most_owners(mapping);
+  return owners ? mapping->size / owners : 0;
 }

@@ -95,8 +95,9 @@ const TsValue *ts_value_check(const TsValue *value, GError **error) {
   if (!value || (value->layout && !ts_layout_check(value->layout, error)))
     return NULL;
   if ((value->kind == TS_INTEGER && ts_overflowed(value->integer)) ||
-      (value->kind == TS_COMPOSED && (ts_overflowed(ts_add(value->offset, value->layout->low)) ||
-                                      ts_overflowed(ts_add(value->offset, value->layout->high)))))
+      (value->kind == TS_COMPOSED && value->layout &&
+       (ts_overflowed(ts_add(value->offset, value->layout->low)) ||
+        ts_overflowed(ts_add(value->offset, value->layout->high)))))
     return ts_fail(error, TS_ERROR_LIMIT, _("overflow: the result does not fit in 64 bits"));
   if (value->depth > TS_MAX_DEPTH)
     return ts_fail(error, TS_ERROR_LIMIT, _("nesting is past the limit of %d levels"),
