@@ -7,6 +7,7 @@
 struct _TsInspector {
   GtkBox parent;
   TsSession *session;
+  bool has_had_a_frame;
   GtkWidget *about, *parameters, *cell, *highlight, *highlight_error;
 };
 
@@ -118,9 +119,21 @@ static void ts_inspector_class_init(TsInspectorClass *klass) {
 
 static void ts_inspector_init(TsInspector *self) { gtk_widget_init_template(GTK_WIDGET(self)); }
 
+/* Drop-downs take milliseconds to make and style, which the first picture need not wait for. */
+static gboolean add_parameters(GtkWidget *widget, GdkFrameClock *clock G_GNUC_UNUSED,
+                               gpointer data G_GNUC_UNUSED) {
+  TsInspector *self = TS_INSPECTOR(widget);
+  if (!self->has_had_a_frame) {
+    self->has_had_a_frame = true;
+    return G_SOURCE_CONTINUE;
+  }
+  gtk_box_append(GTK_BOX(self->parameters), ts_parameters_new(self->session));
+  return G_SOURCE_REMOVE;
+}
+
 void ts_inspector_bind(TsInspector *self, TsSession *session) {
   self->session = session;
-  gtk_box_append(GTK_BOX(self->parameters), ts_parameters_new(session));
+  gtk_widget_add_tick_callback(GTK_WIDGET(self), add_parameters, NULL, NULL);
   g_signal_connect_swapped(self->highlight, "changed", G_CALLBACK(on_highlight_typed), self);
   ts_session_watch(session, "scene-changed", on_scene_changed, self);
   ts_session_watch(session, "selection-changed", on_selection_changed, self);
