@@ -114,12 +114,10 @@ static const TsValue *build_packing(const TsEntry *entry, TsAlgebra *algebra,
 }
 
 void ts_add_scale_layouts(TsCatalog *catalog) {
-  static const TsParam plain[] = {{N_("Elements for each scale"), TS_PARAM_INTEGER, "16,32,64"},
-                                  {0}};
-  static const TsParam with_major[] = {
-      {N_("Elements for each scale"), TS_PARAM_INTEGER, "16,32,64"},
-      {N_("Major"), TS_PARAM_SYMBOL, MAJORS, true},
-      {0}};
+  static const TsParam plain[] = {{N_("Scale block"), TS_PARAM_INTEGER, "16,32,64"}, {0}};
+  static const TsParam with_major[] = {{N_("Scale block"), TS_PARAM_INTEGER, "16,32,64"},
+                                       {N_("Major"), TS_PARAM_SYMBOL, MAJORS, true},
+                                       {0}};
   static const TsEntry configs[] = {
       {"Sm1xxBlockScaledConfig", .params = plain, .build = build_config,
        .summary = N_("The scale factors of A and B in global and shared memory. Has "

@@ -27,7 +27,7 @@ static const TsParam params[MEANINGS] = {
     {N_("Scale type"), TS_PARAM_DTYPE},
     {"M", TS_PARAM_INTEGER},
     {"N", TS_PARAM_INTEGER},
-    {N_("Elements for each scale"), TS_PARAM_INTEGER},
+    {N_("Scale block"), TS_PARAM_INTEGER},
     {N_("Major of A"), TS_PARAM_SYMBOL, MAJORS},
     {N_("Major of B"), TS_PARAM_SYMBOL, MAJORS},
     {N_("Shift of C"), TS_PARAM_INTEGER, "0,1,2,4,8,15"},

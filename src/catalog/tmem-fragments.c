@@ -273,7 +273,7 @@ static const Allocator allocators[] = {
      N_("Sparsity metadata of a weight-stationary MMA in tensor memory (TMEM).")},
     {"tmem_sf_frg", build_scales,
      (const TsParam[]){{N_("Scale type"), TS_PARAM_DTYPE},
-                       {N_("Elements for each scale"), TS_PARAM_INTEGER, "16,32,64"},
+                       {N_("Scale block"), TS_PARAM_INTEGER, "16,32,64"},
                        CTAS("1,2"),
                        {N_("Scales A"), TS_PARAM_INTEGER, "0,1"},
                        MODE(SCALE_MODES),
