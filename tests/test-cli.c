@@ -61,6 +61,7 @@ static const struct {
       "void cutlass::Kernel2<cutlass_80_tensorop_s1688gemm_64x64_32x6_tn_align4>(T1::Params)"},
      0,
      "SM80"},
+    {{"where", "ldmatrix.x4", "--dtype=s8", "0,1"}, 2, "fixes its own element types"},
     {{"list", "mma.m16n8k4"}, 0, "SM80_16x8x4_F32TF32TF32F32_TN"},
     {{"desc", "Layout_K_SW128_Atom<float_e2m1_t>", "--arch=sm90", "--major=K"},
      2,

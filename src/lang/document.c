@@ -173,6 +173,18 @@ static void orient_described_tile(TsMapping *mapping) {
   mapping->first_across = ts_mapping_vector_axis(mapping) == 0;
 }
 
+/* An instruction fixes its own types, so one that was given must be among them. */
+static bool check_operand_types(const TsDocument *document, GError **error) {
+  int bits = document->options.dtype_is_default ? 0 : document->options.dtype.bits;
+  for (int i = 0; i < document->n_parts; i++)
+    if (!bits || document->parts[i].mapping->dtype.bits == bits)
+      return true;
+  return ts_fail(error, TS_ERROR_INVALID,
+                 _("%s fixes its own element types, and none has %d bits. For a copy, write "
+                   "Copy_Atom<operation, type>"),
+                 document->title, bits);
+}
+
 bool ts_document_map(TsDocument *document, GError **error) {
   const TsObject *object = document->value->kind == TS_OBJECT ? document->value->object : NULL;
   int count = object ? object->n_operands : 1;
@@ -193,7 +205,7 @@ bool ts_document_map(TsDocument *document, GError **error) {
       orient_described_tile(document->parts[i].mapping);
   }
   document->n_parts = count;
-  return true;
+  return !object || check_operand_types(document, error);
 }
 
 TsDocument *ts_document_open(const char *text, size_t length, const TsOptions *options,
