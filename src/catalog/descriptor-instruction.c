@@ -1,6 +1,8 @@
 /* Reading a tcgen05 instruction descriptor. ptxas checks none of it, so every rule is here. */
 #include "catalog/descriptor-instruction.h"
 
+#include "catalog/tcgen05-shapes.h"
+
 const TsMmaKind ts_mma_kinds[] = {
     {"f16", 16, {"f16", "bf16"}},
     {"tf32", 8, {[2] = "tf32"}},
@@ -74,24 +76,23 @@ static const char *accumulator_fault(const Reader *self) {
 
 /* Why M and N are no shape of one CTA (@ctas 1) or a pair; sets the field that is to blame. */
 static const char *shape_fault(const Reader *self, int ctas, bool weight_stationary, int *axis) {
-  int64_t m = self->shape[TS_M], n = self->shape[TS_N];
-  bool has_m = m == INT64_C(128) * ctas ||
-               (m == INT64_C(64) * ctas && !(self->is_scaled && (ctas == 1 || self->is_sparse)));
+  TsShapeRule rule = {ctas,
+                      .weight_stationary = weight_stationary,
+                      .sparse = self->is_sparse,
+                      .block_scaled = self->is_scaled,
+                      .is_i8 = self->kind == TS_KIND_I8,
+                      .transposes_bytes =
+                          bits_at(self, TS_IDESC_MAJOR + 1, 1) && ts_mma_kinds[self->kind].k == 32};
   *axis = TS_M;
-  if (weight_stationary ? self->is_scaled || (m != 32 && m != 64 && m != 128) : !has_m)
+  if (!ts_shape_has_m(rule, self->shape[TS_M]))
     return self->is_scaled ? _("it must be 128, or 256 for a pair of CTAs")
                            : _("it must be 64, 128, 256 for a pair of CTAs, or 32 with .ws");
   *axis = TS_N;
-  if (weight_stationary)
-    return n == 64 || n == 128 || (n == 256 && !self->is_sparse)
-               ? NULL
-               : _("with .ws it must be 64, 128 or, if dense, 256");
-  bool has_transposed_bytes =
-      bits_at(self, TS_IDESC_MAJOR + 1, 1) && ts_mma_kinds[self->kind].k == 32;
-  bool is_coarse = has_transposed_bytes || (self->kind == TS_KIND_I8 && (ctas == 2 || n > 32));
-  int step = 8 * ctas * (is_coarse ? 2 : 1);
-  return n >= step && n <= TS_MMA_MOST_ROWS && n % step == 0
-             ? NULL
+  if (ts_shape_has_n(rule, self->shape[TS_N]))
+    return NULL;
+  int step = ts_shape_n_step(rule, self->shape[TS_N]);
+  return weight_stationary
+             ? _("with .ws it must be 64, 128 or, if dense, 256")
              : ts_format(self->arena, _("here it must be a multiple of %d from %d to 256"), step,
                          step);
 }

@@ -1,6 +1,7 @@
 /* Every wgmma and tcgen05.mma that the PTX ISA allows, and the level at which CUTLASS's generator
  * enumerates it. The weight-stationary forms are left out, since no CUTLASS GEMM uses them. */
 #include "catalog/kernel.h"
+#include "catalog/tcgen05-shapes.h"
 
 #define NONE TS_NO_LEVEL
 
@@ -135,13 +136,11 @@ static void each_wgmma_shape(const Group *group, TsKernel *kernel, TsKernelFunc 
 }
 
 static bool is_tcgen05_shape(const Group *group, const TsKernel *kernel) {
-  int n = kernel->shape[TS_N], pair = kernel->cta_group == 2;
-  bool is_full = kernel->shape[TS_M] == 128 << pair;
-  if (group->k == 96 && (kernel->sparse || !is_full))
+  TsShapeRule rule = {kernel->cta_group, .sparse = kernel->sparse,
+                      .block_scaled = group->scale != NULL, .is_i8 = group->kind == I8};
+  if (group->k == 96 && (kernel->sparse || kernel->shape[TS_M] != 128 * rule.ctas))
     return false;
-  if (group->scale && !is_full && (!pair || kernel->sparse))
-    return false;
-  return group->kind != I8 ? n % (8 << pair) == 0 : pair ? n % 32 == 0 : is_integer_n(n);
+  return ts_shape_has_m(rule, kernel->shape[TS_M]) && ts_shape_has_n(rule, kernel->shape[TS_N]);
 }
 
 static int scaled_level(const Group *group, const TsKernel *kernel) {

@@ -1,4 +1,5 @@
 /* Which tcgen05.mma are legal. The assembler checks none of this: it is all in a descriptor. */
+#include "catalog/tcgen05-shapes.h"
 #include "catalog/tcgen05.h"
 
 static const struct {
@@ -80,51 +81,55 @@ static bool check_options(const TsUmma *umma, GError **error) {
                  umma->d_shift);
 }
 
-static bool check_m(const TsUmma *umma, GError **error) {
+static TsShapeRule shape_rule(const TsUmma *umma) {
   const TsUmmaForm *form = &umma->form;
-  int64_t m = umma->shape[TS_M], most = form->pair ? 256 : 128;
-  const char *who = form->pair ? _("a pair") : _("one CTA");
-  if (form->weight_stationary)
-    return m == 32 || m == 64 || m == 128 ||
-           ts_fail(error, TS_ERROR_INVALID,
+  return (TsShapeRule){1 + form->pair,
+                       .weight_stationary = form->weight_stationary,
+                       .sparse = form->sparse,
+                       .block_scaled = form->kind >= TS_KIND_MXF8F6F4,
+                       .is_i8 = form->kind == TS_KIND_I8,
+                       .transposes_bytes = umma->mn_major[1] && umma->types[1].bits == 8};
+}
+
+static bool check_m(const TsUmma *umma, GError **error) {
+  TsShapeRule rule = shape_rule(umma);
+  int64_t m = umma->shape[TS_M];
+  int most = 128 * rule.ctas;
+  const char *who = umma->form.pair ? _("a pair") : _("one CTA");
+  if (ts_shape_has_m(rule, m))
+    return true;
+  if (rule.weight_stationary)
+    return ts_fail(error, TS_ERROR_INVALID,
                    _("a weight-stationary MMA has M = 32, 64 or 128, not %" PRId64), m);
-  if (form->kind >= TS_KIND_MXF8F6F4 && (!form->pair || form->sparse))
-    return m == most ||
-           ts_fail(error, TS_ERROR_INVALID,
-                   form->sparse ? _("a sparse block-scaled MMA on %s has M = %d, not %" PRId64)
-                                : _("a block-scaled MMA on %s has M = %d, not %" PRId64),
-                   who, (int)most, m);
-  return m == most || m == most / 2 ||
-         ts_fail(error, TS_ERROR_INVALID, _("an MMA on %s has M = %d or %d, not %" PRId64), who,
-                 (int)most / 2, (int)most, m);
+  if (!ts_shape_has_m(rule, most / 2))
+    return ts_fail(error, TS_ERROR_INVALID,
+                   rule.sparse ? _("a sparse block-scaled MMA on %s has M = %d, not %" PRId64)
+                               : _("a block-scaled MMA on %s has M = %d, not %" PRId64),
+                   who, most, m);
+  return ts_fail(error, TS_ERROR_INVALID, _("an MMA on %s has M = %d or %d, not %" PRId64), who,
+                 most / 2, most, m);
 }
 
 static bool check_n(const TsUmma *umma, GError **error) {
-  const TsUmmaForm *form = &umma->form;
+  TsShapeRule rule = shape_rule(umma);
   int64_t n = umma->shape[TS_N];
-  if (form->weight_stationary)
-    return n == 64 || n == 128 || (n == 256 && !form->sparse) ||
-           ts_fail(error, TS_ERROR_INVALID,
-                   form->sparse
-                       ? _("a sparse weight-stationary MMA has N = 64 or 128, not %" PRId64)
-                       : _("a weight-stationary MMA has N = 64, 128 or 256, not %" PRId64),
+  if (ts_shape_has_n(rule, n))
+    return true;
+  if (rule.weight_stationary)
+    return ts_fail(error, TS_ERROR_INVALID,
+                   rule.sparse ? _("a sparse weight-stationary MMA has N = 64 or 128, not %" PRId64)
+                               : _("a weight-stationary MMA has N = 64, 128 or 256, not %" PRId64),
                    n);
-  bool transposes_bytes = umma->mn_major[1] && umma->types[1].bits == 8;
-  bool is_i8 = form->kind == TS_KIND_I8;
-  if (is_i8 && !form->pair && !transposes_bytes)
-    return n == 8 || n == 24 || (n > 0 && n <= 256 && n % 16 == 0) ||
-           ts_fail(
-               error, TS_ERROR_INVALID,
-               _("kind::i8 on one CTA has N = 8, 24 or a multiple of 16 up to 256, not %" PRId64),
-               n);
-  int step = (form->pair ? 16 : 8) * (is_i8 || transposes_bytes ? 2 : 1);
-  return (n > 0 && n <= 256 && n % step == 0) ||
-         ts_fail(error, TS_ERROR_INVALID,
+  if (rule.is_i8 && !umma->form.pair && !rule.transposes_bytes)
+    return ts_fail(
+        error, TS_ERROR_INVALID,
+        _("kind::i8 on one CTA has N = 8, 24 or a multiple of 16 up to 256, not %" PRId64), n);
+  return ts_fail(error, TS_ERROR_INVALID,
                  _("%s on %s needs N to be a multiple of %d up to 256, not %" PRId64),
-                 transposes_bytes ? _("an N-major B of 8 bits")
-                 : is_i8          ? "kind::i8"
-                                  : _("an MMA"),
-                 form->pair ? _("a pair") : _("one CTA"), step, n);
+                 rule.transposes_bytes ? _("an N-major B of 8 bits")
+                 : rule.is_i8          ? "kind::i8"
+                                       : _("an MMA"),
+                 umma->form.pair ? _("a pair") : _("one CTA"), ts_shape_n_step(rule, n), n);
 }
 
 bool ts_umma_check(const TsUmma *umma, GError **error) {
