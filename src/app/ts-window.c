@@ -10,7 +10,6 @@
 G_DEFINE_FINAL_TYPE(TsWindow, ts_window, ADW_TYPE_APPLICATION_WINDOW)
 
 TsSession *ts_window_get_session(TsWindow *self) { return self->session; }
-TsStage *ts_window_get_stage(TsWindow *self) { return self->stage; }
 
 void ts_window_toast(TsWindow *self, const char *text) {
   g_autofree char *markup = g_markup_escape_text(text, -1);

@@ -16,7 +16,6 @@ TsWindow *ts_window_new(GtkApplication *application);
 void ts_window_open(TsWindow *self, const char *const *arguments);
 
 TsSession *ts_window_get_session(TsWindow *self);
-TsStage *ts_window_get_stage(TsWindow *self);
 
 /* Sets the keys of the window's actions. */
 void ts_window_install_shortcuts(GtkApplication *application);

@@ -23,7 +23,7 @@ static const struct {
 
 struct TsCatalog {
   TsArena *arena;
-  GPtrArray *entries, *presets;
+  GPtrArray *presets;
   GHashTable *by_name;
   const char *family; /* the one being added */
 };
@@ -38,7 +38,7 @@ static const TsCatalog *the_catalog(void) {
   static TsCatalog catalog;
   static gsize ready;
   if (g_once_init_enter(&ready)) {
-    catalog = (TsCatalog){ts_arena_new(), g_ptr_array_new(), g_ptr_array_new(),
+    catalog = (TsCatalog){ts_arena_new(), g_ptr_array_new(),
                           g_hash_table_new(g_str_hash, g_str_equal), NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
       catalog.family = families[i].title;
@@ -49,7 +49,6 @@ static const TsCatalog *the_catalog(void) {
   return &catalog;
 }
 
-const GPtrArray *ts_catalog_entries(void) { return the_catalog()->entries; }
 const GPtrArray *ts_catalog_presets(void) { return the_catalog()->presets; }
 
 const TsEntry *ts_catalog_find(const char *name) {
@@ -61,7 +60,7 @@ TsArena *ts_catalog_arena(TsCatalog *catalog) { return catalog->arena; }
 const TsEntry *ts_catalog_add(TsCatalog *catalog, TsEntry entry) {
   entry.family = catalog->family;
   TsEntry *kept = ts_arena_copy(catalog->arena, &entry, sizeof entry);
-  g_ptr_array_add(catalog->entries, kept);
+
   g_hash_table_insert(catalog->by_name, (gpointer)kept->name, kept);
   if (kept->synonym)
     g_hash_table_insert(catalog->by_name, (gpointer)kept->synonym, kept);

@@ -62,8 +62,7 @@ struct TsPreset {
   const char *number;
 };
 
-/* The arrays are in the order of the sidebar, and last as long as the process. */
-const GPtrArray *ts_catalog_entries(void);
+/* In the order of the sidebar. It lasts as long as the process. */
 const GPtrArray *ts_catalog_presets(void);
 const TsEntry *ts_catalog_find(const char *name);
 

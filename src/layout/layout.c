@@ -97,10 +97,6 @@ static void print_part(const TsLayout *layout, Part part, int64_t index, GString
   g_string_append_c(out, ')');
 }
 
-void ts_layout_print_shape(const TsLayout *layout, GString *out) {
-  print_part(layout, SHAPE, 0, out);
-}
-
 void ts_layout_print_coordinate(const TsLayout *layout, int64_t index, GString *out) {
   print_part(layout, COORDINATE, index, out);
 }

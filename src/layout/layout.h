@@ -37,7 +37,6 @@ typedef const TsLayout *(*TsLeafFunc)(const TsLayout *leaf, void *data);
 const TsLayout *ts_layout_map(TsArena *arena, const TsLayout *layout, TsLeafFunc func, void *data);
 
 void ts_layout_print(const TsLayout *layout, GString *out);
-void ts_layout_print_shape(const TsLayout *layout, GString *out);
 const char *ts_layout_text(TsArena *arena, const TsLayout *layout);
 
 /* Writes @index as a coordinate with @layout's nesting: "(1,(0,2))". */
