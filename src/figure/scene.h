@@ -7,6 +7,7 @@
 #include "analysis/query.h"
 #include "figure/coloring.h"
 #include "figure/grid.h"
+#include "figure/spotlight.h"
 
 #define TS_MAX_SHEETS 4
 #define TS_MAX_HIGHLIGHTS 64
@@ -39,6 +40,7 @@ typedef struct {
   bool has_highlight;
   int n_highlights;
   TsQuery *highlights;
+  const TsSpotlight *spotlight; /* may be NULL */
 
   const TsMapping *rival; /* set if it differs: cells where it does are marked */
   const TsComparison *comparison;

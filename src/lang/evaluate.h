@@ -13,7 +13,8 @@ typedef struct {
   TsUnit unit;
   int64_t extent[2];
   int64_t stride;
-  bool any_stride; /* accept a default stride that makes a class overlap itself */
+  const char *settings; /* values for what the text leaves open: "m=8 shape=128x64"; may be NULL */
+  bool any_stride;      /* accept a default stride that makes a class overlap itself */
 } TsOptions;
 
 typedef struct {
