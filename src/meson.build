@@ -115,6 +115,7 @@ core_library = static_library('tilescope-core',
     'figure/scene.c',
     'figure/theme.c',
     'figure/vector.c',
+    'trace/spawn.c',
   ),
   dependencies: core_dependencies,
 )

@@ -143,8 +143,7 @@ START_TEST(slow_work_can_be_cancelled) {
   wait_until(find_label(window->progress, "Cancel"));
   gtk_widget_activate(find_widget(window->progress, GTK_TYPE_BUTTON, 0));
   wait_until(!ts_session_is_busy(session));
-  ck_assert(g_error_matches(ts_session_get_outcome(session)->errors[TS_A], G_IO_ERROR,
-                            G_IO_ERROR_CANCELLED));
+  ck_assert(g_error_matches(ts_session_get_outcome(session)->errors[TS_A], TS_JOB_CANCELLED, 0));
   ck_assert_str_eq(shown_document()->title, "UMMA::Layout_K_SW128_Atom<half_t>");
 }
 

@@ -3,20 +3,32 @@
 #define LONGEST_HISTORY 200
 
 void ts_input_clear(TsInput *input) {
-  for (int side = 0; side < 2; side++)
+  for (int side = 0; side < 2; side++) {
     g_clear_pointer(&input->texts[side], g_free);
+    g_clear_pointer(&input->settings[side], g_free);
+  }
 }
 
 void ts_input_copy(TsInput *to, const TsInput *from) {
   TsInput copy = *from;
-  for (int side = 0; side < 2; side++)
+  for (int side = 0; side < 2; side++) {
     copy.texts[side] = g_strdup(from->texts[side] ? from->texts[side] : "");
+    copy.settings[side] = g_strdup(from->settings[side]);
+  }
   ts_input_clear(to);
   *to = copy;
 }
 
+void ts_input_borrow_side(TsInput *to, int side, const TsInput *from, int from_side) {
+  to->texts[side] = from->texts[from_side];
+  to->units[side] = from->units[from_side];
+  to->settings[side] = from->settings[from_side];
+  to->picks[side] = from->picks[from_side];
+}
+
 bool ts_input_same_side(const TsInput *a, const TsInput *b, int side) {
   return g_strcmp0(a->texts[side], b->texts[side]) == 0 && a->units[side] == b->units[side] &&
+         g_strcmp0(a->settings[side], b->settings[side]) == 0 && a->picks[side] == b->picks[side] &&
          a->dtype.bits == b->dtype.bits && a->dtype.name == b->dtype.name;
 }
 

@@ -10,11 +10,16 @@ typedef struct {
   TsDType dtype; /* for expressions that name none */
   TsUnit units[2];
   bool comparing;
+  char *settings[2]; /* these two are as in TsOptions, and belong to the text */
+  int picks[2];
 } TsInput;
 
 void ts_input_copy(TsInput *to, const TsInput *from);
 void ts_input_clear(TsInput *input);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TsInput, ts_input_clear)
+
+/* Gives @side of @to, which owns nothing, what @from has on @from_side. */
+void ts_input_borrow_side(TsInput *to, int side, const TsInput *from, int from_side);
 
 /* Whether @side would give the same document. */
 bool ts_input_same_side(const TsInput *a, const TsInput *b, int side);

@@ -16,6 +16,8 @@ struct _TsSession {
   GError *scene_error;
   char *highlight;
   GError *highlight_error;
+  TsDecorator decorator;
+  gpointer decorator_data;
   TsPick hover, selection;
 };
 
@@ -57,6 +59,8 @@ static void apply_highlight(TsSession *self, TsScene *scene, GError **error) {
     ts_scene_highlight_related(scene, self->selection.part, self->selection.element);
   else if (value->kind == TS_OBJECT && value->object->highlight)
     ts_scene_highlight(scene, value->object->highlight, NULL);
+  if (self->decorator)
+    self->decorator(scene, self->decorator_data);
 }
 
 static void update_highlight(TsSession *self) {
@@ -181,9 +185,8 @@ void ts_session_visit(TsSession *self, const TsInput *input) {
 
 static TsInput with_text(const TsInput *input, int side, const char *text) {
   TsInput changed = *input;
-  changed.texts[side] = (char *)text;
-  changed.units[side] =
-      g_str_equal(text, input->texts[side]) ? input->units[side] : TS_UNIT_UNSTATED;
+  if (!g_str_equal(text, input->texts[side]))
+    ts_input_borrow_side(&changed, side, &(TsInput){.texts = {(char *)text}}, TS_A);
   return changed;
 }
 
@@ -241,6 +244,13 @@ void ts_session_set_highlight(TsSession *self, const char *query) {
     return;
   g_free(self->highlight);
   self->highlight = g_strdup(query);
+  update_highlight(self);
+  g_signal_emit(self, signals[HIGHLIGHT_CHANGED], 0);
+}
+
+void ts_session_decorate(TsSession *self, TsDecorator func, gpointer data) {
+  self->decorator = func;
+  self->decorator_data = data;
   update_highlight(self);
   g_signal_emit(self, signals[HIGHLIGHT_CHANGED], 0);
 }

@@ -51,6 +51,11 @@ const char *ts_session_get_highlight(TsSession *self);
 const GError *ts_session_get_highlight_error(TsSession *self);
 void ts_session_set_highlight(TsSession *self, const char *query);
 
+/* Calls @func on the scene at once, and on every later one and every copy, until it is replaced. It
+ * is not called to undo its work when @func is NULL. */
+typedef void (*TsDecorator)(TsScene *scene, gpointer data);
+void ts_session_decorate(TsSession *self, TsDecorator func, gpointer data);
+
 TsPick ts_session_get_hover(TsSession *self);
 void ts_session_set_hover(TsSession *self, TsPick pick);
 TsPick ts_session_get_selection(TsSession *self);

@@ -48,8 +48,7 @@ ACTION(toggle_highlight) {
 /* B keeps the layout, and A is then free for the next one from the catalog or the keyboard. */
 ACTION(pin) {
   TsInput input = *ts_session_get_input(session_of(window));
-  input.texts[TS_B] = input.texts[TS_A];
-  input.units[TS_B] = input.units[TS_A];
+  ts_input_borrow_side(&input, TS_B, &input, TS_A);
   input.comparing = true;
   ts_session_visit(session_of(window), &input);
   gtk_widget_grab_focus(TS_WINDOW(window)->expression_a);
@@ -57,10 +56,10 @@ ACTION(pin) {
 
 ACTION(swap_sides) {
   const TsInput *input = ts_session_get_input(session_of(window));
-  ts_session_visit(session_of(window), &(TsInput){{input->texts[TS_B], input->texts[TS_A]},
-                                                  input->dtype,
-                                                  {input->units[TS_B], input->units[TS_A]},
-                                                  true});
+  TsInput swapped = *input;
+  for (int side = 0; side < 2; side++)
+    ts_input_borrow_side(&swapped, side, input, !side);
+  ts_session_visit(session_of(window), &swapped);
 }
 
 ACTION(change_page) {

@@ -7,7 +7,8 @@
 
 static const char *const kept_actions[] = {
     "views", "merge", "transpose", "appearance", "export-theme", "show-catalog", "show-inspector"};
-static const char *const side_keys[][2] = {{"a", "unit-a"}, {"b", "unit-b"}};
+static const char *const side_keys[][4] = {{"a", "unit-a", "set-a", "pick-a"},
+                                           {"b", "unit-b", "set-b", "pick-b"}};
 
 static char *state_path(void) {
   return g_build_filename(g_get_user_state_dir(), "tilescope", "window.ini", NULL);
@@ -19,6 +20,9 @@ void ts_window_save_state(TsWindow *self) {
   for (int side = 0; side < 2; side++) {
     g_key_file_set_string(file, GROUP, side_keys[side][0], input->texts[side]);
     g_key_file_set_integer(file, GROUP, side_keys[side][1], (int)input->units[side]);
+    if (input->settings[side])
+      g_key_file_set_string(file, GROUP, side_keys[side][2], input->settings[side]);
+    g_key_file_set_integer(file, GROUP, side_keys[side][3], input->picks[side]);
   }
   g_key_file_set_string(file, GROUP, "dtype", input->dtype.name ? input->dtype.name : "");
   g_key_file_set_boolean(file, GROUP, "comparing", input->comparing);
@@ -49,6 +53,8 @@ static void restore_input(TsWindow *self, GKeyFile *file) {
     input.texts[side] = g_key_file_get_string(file, GROUP, side_keys[side][0], NULL);
     int unit = g_key_file_get_integer(file, GROUP, side_keys[side][1], NULL);
     input.units[side] = (TsUnit)CLAMP(unit, 0, (int)TS_UNIT_ELEMENTS);
+    input.settings[side] = g_key_file_get_string(file, GROUP, side_keys[side][2], NULL);
+    input.picks[side] = MAX(g_key_file_get_integer(file, GROUP, side_keys[side][3], NULL), 0);
   }
   g_autofree char *dtype = g_key_file_get_string(file, GROUP, "dtype", NULL);
   if (dtype)

@@ -14,6 +14,7 @@ typedef struct {
   int64_t extent[2];
   int64_t stride;
   const char *settings; /* values for what the text leaves open: "m=8 shape=128x64"; may be NULL */
+  int pick;             /* which of the layouts in a log, from 1; 0 if none was chosen */
   bool any_stride;      /* accept a default stride that makes a class overlap itself */
 } TsOptions;
 

@@ -1,6 +1,6 @@
 #include "layout/job.h"
 
-#include <gio/gio.h>
+G_DEFINE_QUARK(ts - job - cancelled, ts_job_cancelled)
 
 static _Thread_local TsJob *current;
 
@@ -12,6 +12,6 @@ bool ts_job_tick(int64_t done, int64_t total, GError **error) {
   g_atomic_int_set(&current->permille, (int)(1000.0 * (double)done / (double)MAX(total, 1)));
   if (!g_atomic_int_get(&current->cancelled))
     return true;
-  g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _("cancelled"));
+  g_set_error_literal(error, TS_JOB_CANCELLED, 0, _("cancelled"));
   return false;
 }

@@ -12,5 +12,8 @@ typedef struct {
 /* Makes @job, or none, the one that this thread's work reports to. */
 void ts_job_attach(TsJob *job);
 
-/* Long loops call this. Fails with G_IO_ERROR_CANCELLED once the job is cancelled. */
+#define TS_JOB_CANCELLED (ts_job_cancelled_quark())
+GQuark ts_job_cancelled_quark(void);
+
+/* Long loops call this. Fails in the domain TS_JOB_CANCELLED once the job is cancelled. */
 bool ts_job_tick(int64_t done, int64_t total, GError **error);
