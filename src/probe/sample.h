@@ -98,6 +98,9 @@ typedef struct {
   int held_words;        /* if not from there: registers of a thread, or columns of TMEM */
   int lbo, sbo;          /* in bytes: those that describe the tile */
   bool is_edited;
+  int read_lbo, read_sbo; /* in the edited descriptor; the tile's own where there is no edit */
+  TsSampleSwizzle read_swizzle;
+  int offset; /* in bytes from A's tile; a multiple of 1024 */
 } TsSampleTile;
 
 typedef struct {
@@ -109,6 +112,7 @@ typedef struct {
   int ctas, threads; /* threads in each CTA */
   int warps[2];      /* sm80: along M and along N, M first */
   TsSampleTile tiles[2];
+  int shared_bytes; /* that a CTA asks for */
 
   /* sm100. Each warp loads its first 16 lanes (or all 32) from column 0 upward, in instructions of
    * this repeat; then its other 16 lanes, if D has any there. 16x32bx2's split is the repeat. */
@@ -121,6 +125,9 @@ typedef struct {
 
 /* Refuses what the hardware cannot run, naming the option and its legal values. */
 bool ts_sample_init(TsSample *sample, const TsSampleOptions *options, GError **error);
+
+/* Whether @arch has the option at all. */
+bool ts_sample_option_applies(TsSampleOption option, TsSampleArch arch);
 
 /* Of TsSampleOptions: legal choices that between them cover every option of @arch. */
 GArray *ts_sample_matrix(TsSampleArch arch);

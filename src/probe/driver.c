@@ -1,0 +1,206 @@
+#include "probe/driver.h"
+
+#include <dlfcn.h>
+
+/* Numbers from cuda.h, which are part of the driver's ABI. */
+enum {
+  ERROR_STUB_LIBRARY = 34,
+  ERROR_NO_DEVICE = 100,
+  DEVICE_CAPABILITY_MAJOR = 75,
+  DEVICE_CAPABILITY_MINOR = 76,
+  DEVICE_MAX_SHARED_OPT_IN = 97,
+  FUNCTION_MAX_DYNAMIC_SHARED = 8,
+};
+
+/* Each returns a CUresult. */
+#define FUNCTIONS(X)                                                                               \
+  X(cuInit, unsigned)                                                                              \
+  X(cuGetErrorName, int, const char **)                                                            \
+  X(cuGetErrorString, int, const char **)                                                          \
+  X(cuDriverGetVersion, int *)                                                                     \
+  X(cuDeviceGetCount, int *)                                                                       \
+  X(cuDeviceGet, int *, int)                                                                       \
+  X(cuDeviceGetName, char *, int, int)                                                             \
+  X(cuDeviceGetAttribute, int *, int, int)                                                         \
+  X(cuDevicePrimaryCtxRetain, void **, int)                                                        \
+  X(cuDevicePrimaryCtxRelease_v2, int)                                                             \
+  X(cuCtxSetCurrent, void *)                                                                       \
+  X(cuCtxSynchronize, void)                                                                        \
+  X(cuModuleLoadData, void **, const void *)                                                       \
+  X(cuModuleUnload, void *)                                                                        \
+  X(cuModuleGetFunction, TsKernel **, void *, const char *)                                        \
+  X(cuFuncSetAttribute, TsKernel *, int, int)                                                      \
+  X(cuMemAlloc_v2, TsDevicePointer *, size_t)                                                      \
+  X(cuMemFree_v2, TsDevicePointer)                                                                 \
+  X(cuMemsetD8_v2, TsDevicePointer, uint8_t, size_t)                                               \
+  X(cuMemcpyHtoD_v2, TsDevicePointer, const void *, size_t)                                        \
+  X(cuMemcpyDtoH_v2, void *, TsDevicePointer, size_t)                                              \
+  X(cuLaunchKernel, TsKernel *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,        \
+    unsigned, void *, void **, void **)                                                            \
+  X(cuTensorMapEncodeTiled, void *, int, uint32_t, void *, const uint64_t *, const uint64_t *,     \
+    const uint32_t *, const uint32_t *, int, int, int, int)
+
+struct TsDriver {
+#define DECLARE(name, ...) int (*(name))(__VA_ARGS__);
+  FUNCTIONS(DECLARE)
+  TsDevice device;
+  int handle;
+  void *context;
+  GHashTable *modules; /* by image */
+  GArray *allocations;
+};
+
+static bool check(TsDriver *driver, const char *function, int result, GError **error) {
+  const char *name = NULL, *meaning = NULL;
+  if (result == 0)
+    return true;
+  if (driver->cuGetErrorName(result, &name) || driver->cuGetErrorString(result, &meaning))
+    return ts_fail(error, TS_ERROR_INVALID, _("%s failed with error %d"), function, result);
+  return ts_fail(error, TS_ERROR_INVALID, _("%s failed with %s: %s"), function, name, meaning);
+}
+
+#define CALL(function, ...) check(driver, #function, driver->function(__VA_ARGS__), error)
+
+/* The library is never closed: it has threads of its own. */
+static bool load_library(TsDriver *driver, GError **error) {
+  void *library = dlopen("libcuda.so.1", RTLD_NOW);
+  if (!library)
+    return ts_fail(error, TS_ERROR_INVALID, _("this machine has no NVIDIA driver (%s)"), dlerror());
+  const char *missing = NULL;
+#define FIND(name, ...)                                                                            \
+  *(void **)&driver->name = dlsym(library, #name);                                                 \
+  missing = driver->name ? missing : #name;
+  FUNCTIONS(FIND)
+  return !missing ||
+         ts_fail(error, TS_ERROR_INVALID, _("the NVIDIA driver is too old: it lacks %s"), missing);
+}
+
+/* CUDA tells only its own version. The management library, part of the driver, knows the release.
+ */
+static bool read_release(char *release, unsigned size) {
+  void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+  if (!library)
+    return false;
+  int (*start)(void), (*read)(char *, unsigned), (*stop)(void);
+  *(void **)&start = dlsym(library, "nvmlInit_v2");
+  *(void **)&read = dlsym(library, "nvmlSystemGetDriverVersion");
+  *(void **)&stop = dlsym(library, "nvmlShutdown");
+  if (!start || !read || !stop || start() != 0)
+    return false;
+  bool is_known = read(release, size) == 0;
+  stop();
+  return is_known;
+}
+
+static bool find_device(TsDriver *driver, int index, GError **error) {
+  int count = 0, result = driver->cuInit(0);
+  if (result == ERROR_STUB_LIBRARY)
+    return ts_fail(error, TS_ERROR_INVALID,
+                   _("this machine has no NVIDIA driver (libcuda.so.1 is only a stub)"));
+  if (result != ERROR_NO_DEVICE &&
+      (!check(driver, "cuInit", result, error) || !CALL(cuDeviceGetCount, &count)))
+    return false;
+  if (count == 0)
+    return ts_fail(error, TS_ERROR_INVALID, _("the NVIDIA driver finds no GPU"));
+  if (index < 0 || index >= count)
+    return ts_fail(error, TS_ERROR_INVALID,
+                   _("there is no GPU %d: the driver numbers them 0 to %d"), index, count - 1);
+  return CALL(cuDeviceGet, &driver->handle, index);
+}
+
+static bool describe_device(TsDriver *driver, GError **error) {
+  TsDevice *device = &driver->device;
+  int major, minor, version;
+  if (!CALL(cuDeviceGetName, device->name, sizeof device->name, driver->handle) ||
+      !CALL(cuDeviceGetAttribute, &major, DEVICE_CAPABILITY_MAJOR, driver->handle) ||
+      !CALL(cuDeviceGetAttribute, &minor, DEVICE_CAPABILITY_MINOR, driver->handle) ||
+      !CALL(cuDeviceGetAttribute, &device->shared_bytes, DEVICE_MAX_SHARED_OPT_IN,
+            driver->handle) ||
+      !CALL(cuDriverGetVersion, &version))
+    return false;
+  device->capability = major * 10 + minor;
+  if (!read_release(device->driver, sizeof device->driver))
+    g_snprintf(device->driver, sizeof device->driver, "CUDA %d.%d", version / 1000,
+               version % 1000 / 10);
+  return true;
+}
+
+TsDriver *ts_driver_open(int index, GError **error) {
+  g_autoptr(TsDriver) driver = g_new0(TsDriver, 1);
+  driver->modules = g_hash_table_new(NULL, NULL);
+  driver->allocations = g_array_new(false, false, sizeof(TsDevicePointer));
+  if (!load_library(driver, error) || !find_device(driver, index, error) ||
+      !describe_device(driver, error) ||
+      !CALL(cuDevicePrimaryCtxRetain, &driver->context, driver->handle) ||
+      !CALL(cuCtxSetCurrent, driver->context))
+    return NULL;
+  return g_steal_pointer(&driver);
+}
+
+void ts_driver_close(TsDriver *driver) {
+  GHashTableIter modules;
+  void *module;
+  g_hash_table_iter_init(&modules, driver->modules);
+  while (g_hash_table_iter_next(&modules, NULL, &module))
+    driver->cuModuleUnload(module);
+  for (unsigned i = 0; i < driver->allocations->len; i++)
+    driver->cuMemFree_v2(g_array_index(driver->allocations, TsDevicePointer, i));
+  if (driver->context)
+    driver->cuDevicePrimaryCtxRelease_v2(driver->handle);
+  g_hash_table_unref(driver->modules);
+  g_array_unref(driver->allocations);
+  g_free(driver);
+}
+
+const TsDevice *ts_driver_device(const TsDriver *driver) { return &driver->device; }
+
+TsKernel *ts_driver_kernel(TsDriver *driver, const void *image, const char *name, GError **error) {
+  void *module = g_hash_table_lookup(driver->modules, image);
+  if (!module && !CALL(cuModuleLoadData, &module, image)) {
+    g_prefix_error(error, _("driver %s cannot load the kernels: "), driver->device.driver);
+    return NULL;
+  }
+  g_hash_table_insert(driver->modules, (void *)image, module);
+  TsKernel *kernel;
+  return CALL(cuModuleGetFunction, &kernel, module, name) ? kernel : NULL;
+}
+
+bool ts_driver_allocate(TsDriver *driver, size_t bytes, TsDevicePointer *pointer, GError **error) {
+  if (!CALL(cuMemAlloc_v2, pointer, bytes))
+    return false;
+  g_array_append_val(driver->allocations, *pointer);
+  return true;
+}
+
+bool ts_driver_fill(TsDriver *driver, TsDevicePointer to, uint8_t value, size_t bytes,
+                    GError **error) {
+  return CALL(cuMemsetD8_v2, to, value, bytes);
+}
+
+bool ts_driver_upload(TsDriver *driver, TsDevicePointer to, const void *from, size_t bytes,
+                      GError **error) {
+  return CALL(cuMemcpyHtoD_v2, to, from, bytes);
+}
+
+bool ts_driver_download(TsDriver *driver, void *to, TsDevicePointer from, size_t bytes,
+                        GError **error) {
+  return CALL(cuMemcpyDtoH_v2, to, from, bytes);
+}
+
+bool ts_driver_launch(TsDriver *driver, TsKernel *kernel, int ctas, int threads, int shared_bytes,
+                      void **arguments, GError **error) {
+  return CALL(cuFuncSetAttribute, kernel, FUNCTION_MAX_DYNAMIC_SHARED, shared_bytes) &&
+         CALL(cuLaunchKernel, kernel, ctas, 1, 1, threads, 1, 1, shared_bytes, NULL, arguments,
+              NULL) &&
+         check(driver, _("the kernel"), driver->cuCtxSynchronize(), error);
+}
+
+bool ts_driver_encode_tensor_map(TsDriver *driver, void *map, const TsTensorBox *box,
+                                 GError **error) {
+  /* Types 0, 1 and 2 are the unsigned integers, which TMA moves unchanged. The zeros ask for no
+   * interleaving, no L2 promotion, and zeros beyond the matrix. */
+  static const uint32_t every_element[2] = {1, 1};
+  return CALL(cuTensorMapEncodeTiled, map, ts_log2(box->element_bytes), 2,
+              (void *)(uintptr_t)box->address, box->extent, &box->pitch, box->box, every_element, 0,
+              box->swizzle, 0, 0);
+}

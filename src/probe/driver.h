@@ -1,0 +1,54 @@
+/* The little of NVIDIA's driver API that a probe needs, found with dlopen, so that building needs
+ * no CUDA header and running needs only the driver. Use a TsDriver on the thread that opened it. */
+#pragma once
+
+#include "layout/base.h"
+
+typedef struct TsDriver TsDriver;
+typedef struct TsKernel TsKernel;
+typedef uint64_t TsDevicePointer;
+
+typedef struct {
+  char name[256];   /* "NVIDIA H100 80GB HBM3" */
+  char driver[64];  /* "580.65.06", or "CUDA 13.0" if the driver does not tell its release */
+  int capability;   /* 90 for 9.0 */
+  int shared_bytes; /* the most that a CTA can ask for */
+} TsDevice;
+
+/* The error says whether the machine lacks a driver, or the driver that GPU. */
+TsDriver *ts_driver_open(int index, GError **error);
+
+/* Frees its kernels and its memory too. */
+void ts_driver_close(TsDriver *driver);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsDriver, ts_driver_close)
+
+const TsDevice *ts_driver_device(const TsDriver *driver);
+
+/* @image is a fatbin or a cubin, which is loaded on first use. */
+TsKernel *ts_driver_kernel(TsDriver *driver, const void *image, const char *name, GError **error);
+
+bool ts_driver_allocate(TsDriver *driver, size_t bytes, TsDevicePointer *pointer, GError **error);
+bool ts_driver_fill(TsDriver *driver, TsDevicePointer to, uint8_t value, size_t bytes,
+                    GError **error);
+bool ts_driver_upload(TsDriver *driver, TsDevicePointer to, const void *from, size_t bytes,
+                      GError **error);
+bool ts_driver_download(TsDriver *driver, void *to, TsDevicePointer from, size_t bytes,
+                        GError **error);
+
+/* Runs the kernel and waits for it. @arguments points at each of its arguments. */
+bool ts_driver_launch(TsDriver *driver, TsKernel *kernel, int ctas, int threads, int shared_bytes,
+                      void **arguments, GError **error);
+
+/* A matrix in global memory, and the box of it that one TMA copy moves. */
+typedef struct {
+  TsDevicePointer address;
+  uint64_t extent[2]; /* in elements, the contiguous axis first */
+  uint64_t pitch;     /* in bytes */
+  uint32_t box[2];
+  int element_bytes;
+  int swizzle; /* a CUtensorMapSwizzle */
+} TsTensorBox;
+
+/* @map is a CUtensorMap: 128 bytes, aligned to 64. */
+bool ts_driver_encode_tensor_map(TsDriver *driver, void *map, const TsTensorBox *box,
+                                 GError **error);

@@ -1,0 +1,166 @@
+/* The sample's options as text. */
+#include "probe/sample.h"
+
+#define LARGEST_NUMBER (1 << 20)
+
+typedef struct {
+  const char *text;
+  int value;
+} Alias;
+
+typedef struct {
+  const char *name, *placeholder, *help;
+  const char *const *choices;
+  const Alias *aliases;
+} Option;
+
+static const char *const archs[] = {"sm80", "sm90", "sm100", NULL};
+static const char *const types[] = {"f16", "bf16", "tf32", "e4m3", "i8", NULL};
+static const char *const sources[] = {"shared", "registers", "tmem", NULL};
+static const char *const majors[] = {"K", "MN", NULL};
+static const char *const swizzles[] = {"none", "32", "64", "128", "128B_32B", NULL};
+static const char *const loads[] = {"32x32b", "16x64b", "16x128b", "16x256b", "16x32bx2", NULL};
+
+/* Aliases are written as fold() leaves them. */
+static const Alias arch_aliases[] = {
+    {"sm86", TS_SAMPLE_SM80},       {"sm87", TS_SAMPLE_SM80},
+    {"sm89", TS_SAMPLE_SM80},       {"ampere", TS_SAMPLE_SM80},
+    {"sm90a", TS_SAMPLE_SM90},      {"hopper", TS_SAMPLE_SM90},
+    {"sm100a", TS_SAMPLE_SM100},    {"sm100f", TS_SAMPLE_SM100},
+    {"sm103", TS_SAMPLE_SM100},     {"sm103a", TS_SAMPLE_SM100},
+    {"sm103f", TS_SAMPLE_SM100},    {"sm110", TS_SAMPLE_SM100},
+    {"sm110a", TS_SAMPLE_SM100},    {"sm110f", TS_SAMPLE_SM100},
+    {"blackwell", TS_SAMPLE_SM100}, {NULL},
+};
+
+static const Alias type_aliases[] = {
+    {"half", TS_SAMPLE_F16},      {"halft", TS_SAMPLE_F16},         {"fp16", TS_SAMPLE_F16},
+    {"float16", TS_SAMPLE_F16},   {"bfloat16", TS_SAMPLE_BF16},     {"bfloat16t", TS_SAMPLE_BF16},
+    {"tfloat32", TS_SAMPLE_TF32}, {"tfloat32t", TS_SAMPLE_TF32},    {"fp8", TS_SAMPLE_E4M3},
+    {"f8", TS_SAMPLE_E4M3},       {"fp8e4m3", TS_SAMPLE_E4M3},      {"floate4m3t", TS_SAMPLE_E4M3},
+    {"e4m3fn", TS_SAMPLE_E4M3},   {"float8e4m3fn", TS_SAMPLE_E4M3}, {"s8", TS_SAMPLE_I8},
+    {"int8", TS_SAMPLE_I8},       {"int8t", TS_SAMPLE_I8},          {NULL},
+};
+
+static const Alias source_aliases[] = {
+    {"smem", TS_FROM_SHARED}, {"register", TS_FROM_REGISTERS}, {"rmem", TS_FROM_REGISTERS}, {NULL}};
+
+static const Alias major_a_aliases[] = {{"m", 1}, {NULL}};
+static const Alias major_b_aliases[] = {{"n", 1}, {NULL}};
+
+static const Alias swizzle_aliases[] = {
+    {"0", TS_SAMPLE_SWIZZLE_NONE},          {"inter", TS_SAMPLE_SWIZZLE_NONE},
+    {"32b", TS_SAMPLE_SWIZZLE_32},          {"sw32", TS_SAMPLE_SWIZZLE_32},
+    {"64b", TS_SAMPLE_SWIZZLE_64},          {"sw64", TS_SAMPLE_SWIZZLE_64},
+    {"128b", TS_SAMPLE_SWIZZLE_128},        {"sw128", TS_SAMPLE_SWIZZLE_128},
+    {"sw12832b", TS_SAMPLE_SWIZZLE_128_32}, {NULL},
+};
+
+static const Option all[TS_N_SAMPLE_OPTIONS] = {
+    {"arch", "ARCH", N_("sm80 (mma.sync), sm90 (wgmma) or sm100 (tcgen05, the default)"), archs,
+     arch_aliases},
+    {"dtype", "TYPE", N_("f16 (the default), bf16, tf32, e4m3 or i8"), types, type_aliases},
+    {"cta-group", "1|2", N_("sm100: one CTA (the default) or a pair")},
+    {"m", "M", N_("Rows of D: 64 by default, but 128 for sm100 and 256 for a pair")},
+    {"n", "N", N_("Columns of D: 64 by default")},
+    {"k", "K", N_("Elements along K: 128 bytes of them by default")},
+    {"source-a", "PLACE",
+     N_("A comes from: shared (the default), registers (sm90) or tmem (sm100)"), sources,
+     source_aliases},
+    {"major-a", "K|MN", N_("The contiguous axis of A: K by default"), majors, major_a_aliases},
+    {"major-b", "K|MN", N_("The contiguous axis of B: K by default"), majors, major_b_aliases},
+    {"swizzle", "BYTES", N_("none, 32, 64, 128 (the default) or 128B_32B"), swizzles,
+     swizzle_aliases},
+    {"ld", "SHAPE", N_("sm100: 32x32b (the default), 16x64b, 16x128b, 16x256b or 16x32bx2"), loads},
+    {"lbo-a", "BYTES", N_("Read A with this leading byte offset")},
+    {"sbo-a", "BYTES", N_("Read A with this stride byte offset")},
+    {"read-swizzle-a", "BYTES", N_("Read A with this swizzle"), swizzles, swizzle_aliases},
+    {"lbo-b", "BYTES", N_("Read B with this leading byte offset")},
+    {"sbo-b", "BYTES", N_("Read B with this stride byte offset")},
+    {"read-swizzle-b", "BYTES", N_("Read B with this swizzle"), swizzles, swizzle_aliases},
+};
+
+void ts_sample_options_init(TsSampleOptions *options) {
+  for (int i = 0; i < TS_N_SAMPLE_OPTIONS; i++)
+    options->values[i] = TS_SAMPLE_UNSET;
+}
+
+const char *ts_sample_option_name(TsSampleOption option) { return all[option].name; }
+
+const char *const *ts_sample_option_choices(TsSampleOption option) { return all[option].choices; }
+
+/* In lower case, without underscores. */
+static char *fold(const char *text) {
+  char *folded = g_ascii_strdown(text, -1), *end = folded;
+  for (const char *c = folded; *c; c++)
+    if (*c != '_')
+      *end++ = *c;
+  *end = '\0';
+  return folded;
+}
+
+static int find_choice(const Option *option, const char *text) {
+  g_autofree char *wanted = fold(text);
+  for (int i = 0; option->choices[i]; i++) {
+    g_autofree char *choice = fold(option->choices[i]);
+    if (g_str_equal(choice, wanted))
+      return i;
+  }
+  for (const Alias *alias = option->aliases; alias && alias->text; alias++)
+    if (g_str_equal(alias->text, wanted))
+      return alias->value;
+  return TS_SAMPLE_UNSET;
+}
+
+static int find_number(const char *text) {
+  bool is_hex = g_ascii_strncasecmp(text, "0x", 2) == 0;
+  guint64 number;
+  return g_ascii_string_to_unsigned(text + (is_hex ? 2 : 0), is_hex ? 16 : 10, 0, LARGEST_NUMBER,
+                                    &number, NULL)
+             ? (int)number
+             : TS_SAMPLE_UNSET;
+}
+
+bool ts_sample_option_parse(TsSampleOptions *options, TsSampleOption option, const char *text,
+                            GError **error) {
+  const Option *about = &all[option];
+  g_autofree char *word = g_strstrip(g_utf8_make_valid(text, -1));
+  int value = about->choices ? find_choice(about, word) : find_number(word);
+  if (value != TS_SAMPLE_UNSET) {
+    options->values[option] = value;
+    return true;
+  }
+  if (!about->choices)
+    return ts_fail(error, TS_ERROR_INVALID, _("--%s takes a whole number from 0 to %d, not “%s”"),
+                   about->name, LARGEST_NUMBER, word);
+  g_autofree char *choices = g_strjoinv(", ", (char **)about->choices);
+  return ts_fail(error, TS_ERROR_INVALID, _("--%s takes one of %s, not “%s”"), about->name, choices,
+                 word);
+}
+
+char *ts_sample_option_text(const TsSampleOptions *options, TsSampleOption option) {
+  int value = options->values[option];
+  if (value == TS_SAMPLE_UNSET)
+    return NULL;
+  return all[option].choices ? g_strdup(all[option].choices[value]) : g_strdup_printf("%d", value);
+}
+
+static gboolean parse_flag(const char *flag, const char *text, void *options, GError **error) {
+  for (TsSampleOption option = 0; option < TS_N_SAMPLE_OPTIONS; option++)
+    if (g_str_equal(flag + strlen("--"), all[option].name))
+      return ts_sample_option_parse(options, option, text, error);
+  g_return_val_if_reached(false);
+}
+
+GOptionGroup *ts_sample_option_group(TsSampleOptions *options) {
+  GOptionGroup *group =
+      g_option_group_new("sample", _("The sample:"), _("Show the sample's options"), options, NULL);
+  GOptionEntry entries[TS_N_SAMPLE_OPTIONS + 1] = {0};
+  for (int i = 0; i < TS_N_SAMPLE_OPTIONS; i++)
+    entries[i] = (GOptionEntry){all[i].name,           0,
+                                G_OPTION_FLAG_IN_MAIN, G_OPTION_ARG_CALLBACK,
+                                (void *)parse_flag,    _(all[i].help),
+                                all[i].placeholder};
+  g_option_group_add_entries(group, entries);
+  return group;
+}
