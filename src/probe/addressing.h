@@ -4,9 +4,6 @@
 
 #include "probe/sample.h"
 
-#define TS_CHUNK 16      /* bytes that every swizzle keeps together */
-#define TS_STEP_BYTES 32 /* of K in one MMA */
-
 /* The bytes in a row of an atom. */
 static inline int ts_atom_width(TsSampleSwizzle swizzle) {
   return swizzle == TS_SAMPLE_SWIZZLE_128_32 ? 128 : TS_CHUNK << swizzle;

@@ -151,6 +151,8 @@ static bool lay_out_tile(TsSample *sample, int operand, GError **error) {
 
   int width = ts_atom_width(tile->swizzle), lines = ts_atom_rows(tile->swizzle);
   int along = width / sample->element_bytes;
+  tile->atom_width = width;
+  tile->atom_lines = lines;
   tile->rows = (operand ? sample->n : sample->m) / sample->ctas;
   tile->padded[0] = round_up(tile->rows, tile->mn_major ? along : lines);
   tile->padded[1] = round_up(sample->k, tile->mn_major ? lines : along);

@@ -1,0 +1,113 @@
+/* The sample kernels on a real GPU. */
+#include "probe/launch.h"
+
+#ifdef TS_HAVE_CUDA
+#include "image-sm100a.h"
+#include "image-sm103a.h"
+#include "image-sm110a.h"
+#include "image-sm80.h"
+#include "image-sm90a.h"
+
+typedef struct {
+  TsMachine machine;
+  TsDriver *driver;
+  TsDevicePointer block;
+  uint8_t *host_block;
+} Gpu;
+
+/* An image for an "a" target runs on that capability alone. The sm80 one has PTX for later GPUs. */
+static const void *find_image(TsSampleArch arch, int capability) {
+  if (arch == TS_SAMPLE_SM80)
+    return capability >= 80 ? ts_image_sm80 : NULL;
+  if (arch == TS_SAMPLE_SM90)
+    return capability == 90 ? ts_image_sm90a : NULL;
+  return capability == 100   ? ts_image_sm100a
+         : capability == 103 ? ts_image_sm103a
+         : capability == 110 ? ts_image_sm110a
+                             : NULL;
+}
+
+/* What the sample needs and a GPU of @capability lacks, if anything. */
+static const char *find_need(const TsSample *sample, int capability) {
+  static const char *const needs[TS_N_SAMPLE_ARCHS] = {
+      N_("cp.async and this mma.sync need compute capability 8.0 or later"),
+      N_("wgmma needs compute capability 9.0"),
+      N_("tcgen05 needs compute capability 10.0, 10.3 or 11.0"),
+  };
+  if (!find_image(sample->arch, capability))
+    return _(needs[sample->arch]);
+  if (sample->type == TS_SAMPLE_E4M3 && capability < 89)
+    return _("mma.sync with e4m3 needs compute capability 8.9 or later");
+  if (sample->type == TS_SAMPLE_I8 && sample->arch == TS_SAMPLE_SM100 && capability == 103)
+    return _("tcgen05.mma with i8 needs compute capability 10.0 or 11.0");
+  return NULL;
+}
+
+static bool can_run(TsMachine *machine, const TsSample *sample, GError **error) {
+  const TsDevice *device = ts_driver_device(((Gpu *)machine)->driver);
+  const char *need = find_need(sample, device->capability);
+  if (need)
+    return ts_fail(error, TS_ERROR_INVALID, _("%s, and %s has %d.%d"), need, device->name,
+                   device->capability / 10, device->capability % 10);
+  return sample->shared_bytes <= device->shared_bytes ||
+         ts_fail(error, TS_ERROR_LIMIT,
+                 _("A and B need %d bytes of shared memory, and %s has %d: lower --k, --m or --n"),
+                 sample->shared_bytes, device->name, device->shared_bytes);
+}
+
+static bool encode(TsMachine *machine, TsTensorMap *map, const TsTensorBox *box, GError **error) {
+  return ts_driver_encode_tensor_map(((Gpu *)machine)->driver, map, box, error);
+}
+
+static bool launch_sample(TsMachine *machine, const TsSample *sample, TsLaunch *launch,
+                          GError **error) {
+  static const char *const names[TS_N_SAMPLE_ARCHS] = {"ts_kernel_sm80", "ts_kernel_sm90",
+                                                       "ts_kernel_sm100"};
+  Gpu *gpu = (Gpu *)machine;
+  if (!can_run(machine, sample, error))
+    return false;
+  TsKernel *kernel =
+      ts_driver_kernel(gpu->driver, find_image(sample->arch, machine->capability),
+                       sample->ctas == 2 ? "ts_kernel_sm100_pair" : names[sample->arch], error);
+  TsKernelParameters parameters;
+  size_t bytes = ts_plan_global_memory(sample).end;
+  ts_launch_pack(sample, launch, gpu->host_block);
+  return kernel &&
+         ts_launch_parameters(machine, encode, sample, launch, gpu->block, &parameters, error) &&
+         ts_driver_upload(gpu->driver, gpu->block, gpu->host_block, bytes, error) &&
+         ts_driver_launch(gpu->driver, kernel, sample->ctas, sample->threads, sample->shared_bytes,
+                          (void *[]){&parameters}, error) &&
+         ts_driver_download(gpu->driver, gpu->host_block, gpu->block, bytes, error) &&
+         ts_launch_unpack(sample, launch, gpu->host_block, error);
+}
+
+static void free_gpu(TsMachine *machine) {
+  Gpu *gpu = (Gpu *)machine;
+  ts_driver_close(gpu->driver);
+  g_free(gpu->host_block);
+  g_free(gpu);
+}
+
+TsMachine *ts_gpu_new(int index, GError **error) {
+  g_autoptr(TsDriver) driver = ts_driver_open(index, error);
+  TsDevicePointer block;
+  if (!driver || !ts_driver_allocate(driver, TS_GLOBAL_BYTES, &block, error))
+    return NULL;
+  const TsDevice *device = ts_driver_device(driver);
+  Gpu *gpu = g_new(Gpu, 1);
+  *gpu = (Gpu){{device->name, device->driver, device->capability, can_run, launch_sample, free_gpu},
+               g_steal_pointer(&driver),
+               block,
+               g_malloc(TS_GLOBAL_BYTES)};
+  return &gpu->machine;
+}
+
+#else
+
+TsMachine *ts_gpu_new(G_GNUC_UNUSED int index, GError **error) {
+  return ts_fail(error, TS_ERROR_INVALID,
+                 _("this build has no GPU kernels, since it was made without CUDA; "
+                   "build with nvcc 13 or later and -Dcuda=enabled"));
+}
+
+#endif
