@@ -32,13 +32,13 @@ add_project_arguments(
 
 core_dependencies = [
   dependency('gio-2.0', version: '>= 2.74'),
+  dependency('json-glib-1.0'),
   dependency('pangocairo'),
   dependency('cairo-pdf'),
   dependency('libisal'),
   dependency('zlib'),
   cc.find_library('m', required: false),
 ]
-json = dependency('json-glib-1.0')
 adwaita = dependency('libadwaita-1', version: '>= 1.2', required: get_option('window'))
 
 if adwaita.found()

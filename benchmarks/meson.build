@@ -1,2 +1,2 @@
-executable('bench-frames', 'frames.c', dependencies: [app, json])
+executable('bench-frames', 'frames.c', dependencies: [app])
 executable('bench-empty-window', 'empty-window.c', dependencies: adwaita)

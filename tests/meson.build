@@ -4,7 +4,7 @@ test_arguments = [
 ]
 support = static_library('test-support', 'support.c',
   c_args: test_arguments,
-  dependencies: [core, json, check],
+  dependencies: [core, check],
 )
 
 test_environment = {
@@ -27,6 +27,7 @@ names = [
   'tmem',
   'descriptors',
   'kernels',
+  'trace',
   'figure',
   'cli',
 ]
@@ -34,16 +35,16 @@ foreach name : names
   program = executable('test-' + name, 'test-' + name + '.c',
     c_args: test_arguments,
     link_with: support,
-    dependencies: [core, json, check],
+    dependencies: [core, check],
   )
-  test(name, program, depends: cli, env: test_environment, protocol: 'tap', timeout: 900)
+  test(name, program, depends: [cli, probe], env: test_environment, protocol: 'tap', timeout: 900)
 endforeach
 
 xvfb_run = find_program('xvfb-run', required: get_option('tests').enabled() and adwaita.found())
 if adwaita.found() and xvfb_run.found()
   program = executable('test-window', 'test-window.c', 'driver.c',
     link_with: support,
-    dependencies: [app, json, check],
+    dependencies: [app, check],
   )
   test('window', xvfb_run,
     args: ['--auto-servernum', '--server-args=-screen 0 1600x1000x24 -noreset', program],

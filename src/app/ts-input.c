@@ -2,7 +2,12 @@
 
 #define LONGEST_HISTORY 200
 
+const char *const ts_page_names[] = {"explore", "compare", "gemm", NULL};
+
 void ts_input_clear(TsInput *input) {
+  g_clear_pointer(&input->gemm.trace, ts_trace_unref);
+  for (int i = 0; i < TS_N_STATIONS; i++)
+    g_clear_pointer(&input->gemm.predictions[i], g_free);
   for (int side = 0; side < 2; side++) {
     g_clear_pointer(&input->texts[side], g_free);
     g_clear_pointer(&input->settings[side], g_free);
@@ -15,6 +20,10 @@ void ts_input_copy(TsInput *to, const TsInput *from) {
     copy.texts[side] = g_strdup(from->texts[side] ? from->texts[side] : "");
     copy.settings[side] = g_strdup(from->settings[side]);
   }
+  if (copy.gemm.trace)
+    ts_trace_ref(copy.gemm.trace);
+  for (int i = 0; i < TS_N_STATIONS; i++)
+    copy.gemm.predictions[i] = g_strdup(from->gemm.predictions[i]);
   ts_input_clear(to);
   *to = copy;
 }
@@ -30,6 +39,31 @@ bool ts_input_same_side(const TsInput *a, const TsInput *b, int side) {
   return g_strcmp0(a->texts[side], b->texts[side]) == 0 && a->units[side] == b->units[side] &&
          g_strcmp0(a->settings[side], b->settings[side]) == 0 && a->picks[side] == b->picks[side] &&
          a->dtype.bits == b->dtype.bits && a->dtype.name == b->dtype.name;
+}
+
+TsWindowPage ts_input_get_page(const TsInput *input) {
+  return input->gemm.is_shown ? TS_PAGE_GEMM : input->comparing ? TS_PAGE_COMPARE : TS_PAGE_EXPLORE;
+}
+
+void ts_input_set_page(TsInput *input, TsWindowPage page) {
+  input->comparing = page == TS_PAGE_COMPARE;
+  input->gemm.is_shown = page == TS_PAGE_GEMM;
+}
+
+bool ts_input_same_overlay(const TsInput *a, const TsInput *b) {
+  for (int i = 0; i < TS_N_STATIONS; i++)
+    if (g_strcmp0(a->gemm.predictions[i], b->gemm.predictions[i]) != 0)
+      return false;
+  return a->gemm.trace == b->gemm.trace;
+}
+
+bool ts_input_same_place(const TsInput *a, const TsInput *b) {
+  if (ts_input_get_page(a) != ts_input_get_page(b))
+    return false;
+  if (a->gemm.is_shown)
+    return ts_input_same_overlay(a, b) && a->gemm.view.station == b->gemm.view.station &&
+           a->gemm.view.shows_predicted == b->gemm.view.shows_predicted;
+  return ts_input_same_side(a, b, TS_A) && (!a->comparing || ts_input_same_side(a, b, TS_B));
 }
 
 void ts_history_init(TsHistory *history) {
@@ -48,9 +82,9 @@ const TsInput *ts_history_peek(const TsHistory *history, int steps) {
 
 void ts_history_visit(TsHistory *history, const TsInput *input) {
   const TsInput *current = ts_history_peek(history, 0);
-  if (current && current->comparing == input->comparing &&
-      ts_input_same_side(current, input, TS_A) &&
-      (!input->comparing || ts_input_same_side(current, input, TS_B)))
+  /* The GEMM page before its first trace is no place to come back to. */
+  if ((current && ts_input_same_place(current, input)) ||
+      (input->gemm.is_shown && !input->gemm.trace))
     return;
   g_array_set_size(history->inputs, (guint)history->position + 1);
   if (history->inputs->len == LONGEST_HISTORY)

@@ -1,9 +1,21 @@
 /* What the user has asked to see, and the trail of it that back and forward walk. */
 #pragma once
 
-#include "lang/document.h"
+#include "figure/overlay-scene.h"
 
 enum { TS_A, TS_B };
+
+typedef enum { TS_PAGE_EXPLORE, TS_PAGE_COMPARE, TS_PAGE_GEMM, TS_N_PAGES } TsWindowPage;
+
+/* For the action and the saved state; ends with NULL. */
+extern const char *const ts_page_names[TS_N_PAGES + 1];
+
+typedef struct {
+  bool is_shown;
+  TsTrace *trace; /* may be NULL */
+  TsOverlayView view;
+  char *predictions[TS_N_STATIONS]; /* the user's own; may be NULL */
+} TsGemmInput;
 
 typedef struct {
   char *texts[2];
@@ -12,11 +24,21 @@ typedef struct {
   bool comparing;
   char *settings[2]; /* these two are as in TsOptions, and belong to the text */
   int picks[2];
+  TsGemmInput gemm;
 } TsInput;
 
 void ts_input_copy(TsInput *to, const TsInput *from);
 void ts_input_clear(TsInput *input);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TsInput, ts_input_clear)
+
+TsWindowPage ts_input_get_page(const TsInput *input);
+void ts_input_set_page(TsInput *input, TsWindowPage page);
+
+/* Whether they would give the same overlay. */
+bool ts_input_same_overlay(const TsInput *a, const TsInput *b);
+
+/* Whether they show the same thing on the same page. */
+bool ts_input_same_place(const TsInput *a, const TsInput *b);
 
 /* Gives @side of @to, which owns nothing, what @from has on @from_side. */
 void ts_input_borrow_side(TsInput *to, int side, const TsInput *from, int from_side);

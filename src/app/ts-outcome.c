@@ -2,7 +2,7 @@
 
 typedef struct {
   TsOutcome outcome;
-  bool is_stale[2];
+  bool is_stale[2], overlay_is_stale;
 } Outcome;
 
 TsOutcome *ts_outcome_new(const TsInput *input, const TsOutcome *previous) {
@@ -15,6 +15,11 @@ TsOutcome *ts_outcome_new(const TsInput *input, const TsOutcome *previous) {
     if (previous && previous->documents[side])
       self->outcome.documents[side] = ts_document_ref(previous->documents[side]);
   }
+  if (input->gemm.is_shown && previous && previous->overlay &&
+      previous->overlay->trace == input->gemm.trace)
+    self->outcome.overlay = ts_overlay_ref(previous->overlay);
+  self->overlay_is_stale = !self->outcome.overlay || previous->prediction_error ||
+                           !ts_input_same_overlay(input, &previous->input);
   return &self->outcome;
 }
 
@@ -26,6 +31,8 @@ void ts_outcome_free(TsOutcome *outcome) {
     g_clear_error(&outcome->errors[side]);
   }
   g_clear_error(&outcome->comparison_error);
+  g_clear_pointer(&outcome->overlay, ts_overlay_unref);
+  g_clear_error(&outcome->prediction_error);
   g_free(outcome);
 }
 
@@ -86,6 +93,21 @@ static void compare_shown(TsOutcome *outcome) {
   }
 }
 
+/* With no last good overlay, a prediction that does not suit the trace gives way to the catalog's.
+ */
+static void lay_over(TsOutcome *outcome) {
+  const TsGemmInput *gemm = &outcome->input.gemm;
+  TsOverlay *fresh =
+      ts_overlay_new(gemm->trace, (const char *const *)gemm->predictions, TS_UNIT_UNSTATED,
+                     &outcome->faulty_station, &outcome->prediction_error);
+  if (!fresh && !outcome->overlay)
+    fresh = ts_overlay_new(gemm->trace, NULL, TS_UNIT_UNSTATED, NULL, NULL);
+  if (fresh) {
+    g_clear_pointer(&outcome->overlay, ts_overlay_unref);
+    outcome->overlay = fresh;
+  }
+}
+
 void ts_outcome_compute(TsOutcome *outcome) {
   const TsInput *input = &outcome->input;
   for (int side = 0; side <= input->comparing; side++) {
@@ -96,6 +118,13 @@ void ts_outcome_compute(TsOutcome *outcome) {
       g_clear_pointer(&outcome->documents[side], ts_document_unref);
       outcome->documents[side] = fresh;
     }
+  }
+  if (input->gemm.is_shown) {
+    if (input->gemm.trace && ((Outcome *)outcome)->overlay_is_stale)
+      lay_over(outcome);
+    outcome->shown[TS_A] =
+        outcome->overlay ? ts_overlay_document(outcome->overlay, input->gemm.view) : NULL;
+    return;
   }
   bool is_ambiguous = !input->comparing &&
                       g_error_matches(outcome->errors[TS_A], TS_ERROR, TS_ERROR_AMBIGUOUS_UNIT);
@@ -114,6 +143,8 @@ TsScene *ts_outcome_scene(const TsOutcome *outcome, TsStyle style, GError **erro
   for (int i = 0; i < shown[TS_A]->n_parts; i++)
     applies |= ts_color_mode_applies(style.color, shown[TS_A]->parts[i].mapping);
   style.color = applies ? style.color : TS_COLOR_AUTO;
+  if (outcome->overlay)
+    return ts_scene_new_overlay(outcome->overlay, shown[TS_A], &style, error);
   if (!outcome->compared[TS_A])
     return ts_scene_new(shown[TS_A], &style, error);
 
@@ -135,4 +166,50 @@ TsScene *ts_outcome_scene(const TsOutcome *outcome, TsStyle style, GError **erro
   if (scene && (outcome->shows_readings || outcome->comparison_error))
     scene->subtitle = "";
   return scene;
+}
+
+static TsPick carry_coordinates(TsPick old, const TsDocument *from, const TsDocument *to) {
+  if (from->n_parts != to->n_parts)
+    return (TsPick){0};
+  const TsPart *part = &to->parts[from->n_parts > 1 ? old.part - from->parts : 0];
+  const TsMapping *mapping = part->mapping;
+  if (mapping->rank != old.part->mapping->rank || mapping->target != old.part->mapping->target)
+    return (TsPick){0};
+  int64_t element = 0;
+  for (int a = 0; a < mapping->rank; a++) {
+    int64_t coordinate = ts_mapping_coordinate(old.part->mapping, old.element, a);
+    if (coordinate >= mapping->axes[a].size)
+      return (TsPick){0};
+    element += coordinate * ts_mapping_axis_step(mapping, a);
+  }
+  return (TsPick){part, element};
+}
+
+TsPick ts_outcome_carry(const TsOutcome *from, const TsOutcome *to, TsPick pick) {
+  if (!pick.part || !to->shown[TS_A] || !from->overlay != !to->overlay)
+    return (TsPick){0};
+  if (!to->overlay)
+    return carry_coordinates(pick, from->shown[TS_A], to->shown[TS_A]);
+  const TsStation *station = ts_placement_of(pick.part->mapping)->station;
+  int extents[2];
+  ts_operand_extents(to->overlay->trace->sample, station->operand, extents);
+  int64_t place = ts_place_of(pick.part->mapping, pick.element);
+  int64_t row = place % station->extents[0], column = place / station->extents[0];
+  pick.part = row < extents[0] ? ts_overlay_find(to->shown[TS_A], station->operand,
+                                                 row + column * extents[0], &pick.element)
+                               : NULL;
+  return pick;
+}
+
+TsPick ts_outcome_next_mismatch(const TsOutcome *outcome, TsPick pick) {
+  const TsVerdict *verdict = &outcome->overlay->stations[outcome->input.gemm.view.station];
+  int place = pick.part ? (int)ts_place_of(pick.part->mapping, pick.element) : -1;
+  /* An element that was seen nowhere has no cell to select. */
+  TsPick next = {0};
+  for (int tries = 0; !next.part && tries < verdict->mismatches; tries++) {
+    place = ts_verdict_next_mismatch(verdict, place);
+    next.part = ts_overlay_find(outcome->shown[TS_A], verdict->observed->station->operand, place,
+                                &next.element);
+  }
+  return next;
 }

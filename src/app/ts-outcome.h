@@ -16,6 +16,10 @@ typedef struct {
   const TsPart *compared[2]; /* NULL unless two are drawn side by side */
   TsComparison comparison;
   GError *comparison_error;
+
+  TsOverlay *overlay; /* on the GEMM page; after an error, the last good one */
+  GError *prediction_error;
+  int faulty_station;
 } TsOutcome;
 
 /* Takes from @previous (may be NULL) what can be kept. Call it on the main thread. */
@@ -23,6 +27,19 @@ TsOutcome *ts_outcome_new(const TsInput *input, const TsOutcome *previous);
 void ts_outcome_compute(TsOutcome *outcome);
 void ts_outcome_free(TsOutcome *outcome);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsOutcome, ts_outcome_free)
+
+/* An element of a part. In a linked scene it stands for the same one in the other parts. */
+typedef struct {
+  const TsPart *part; /* NULL: nothing */
+  int64_t element;
+} TsPick;
+
+/* The selection stays on the same element while what lies under it is edited. */
+TsPick ts_outcome_carry(const TsOutcome *from, const TsOutcome *to, TsPick pick);
+
+/* On the GEMM page: the next element after @pick that differs from its prediction, in the station
+ * that is shown. */
+TsPick ts_outcome_next_mismatch(const TsOutcome *outcome, TsPick pick);
 
 /* NULL without an error if there is nothing to show yet. */
 TsScene *ts_outcome_scene(const TsOutcome *outcome, TsStyle style, GError **error);

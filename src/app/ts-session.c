@@ -8,7 +8,7 @@ struct _TsSession {
   TsHistory history;
   guint pause_source;
   TsStyle style;
-  TsViews views[2]; /* when exploring, and when comparing */
+  TsViews views[TS_N_PAGES];
 
   TsJob *job; /* of the outcome being computed */
   TsOutcome *outcome;
@@ -46,20 +46,20 @@ TsPick ts_session_get_selection(TsSession *self) { return self->selection; }
 
 TsStyle ts_session_get_style(TsSession *self) {
   TsStyle style = self->style;
-  style.views = self->views[self->input.comparing];
+  style.views = self->views[ts_input_get_page(&self->input)];
   return style;
 }
 
 static void apply_highlight(TsSession *self, TsScene *scene, GError **error) {
   const TsValue *value = scene->documents[TS_A]->value;
   ts_scene_clear_highlights(scene);
-  if (*self->highlight)
+  if (*self->highlight && !self->outcome->overlay)
     ts_scene_highlight(scene, self->highlight, error);
   else if (self->selection.part)
     ts_scene_highlight_related(scene, self->selection.part, self->selection.element);
   else if (value->kind == TS_OBJECT && value->object->highlight)
     ts_scene_highlight(scene, value->object->highlight, NULL);
-  if (self->decorator)
+  if (self->decorator && !self->outcome->overlay)
     self->decorator(scene, self->decorator_data);
 }
 
@@ -96,24 +96,6 @@ static void update_scene(TsSession *self) {
     self->selection = (TsPick){0};
   update_highlight(self);
   g_signal_emit(self, signals[SCENE_CHANGED], 0);
-}
-
-/* The selection stays on the same element while the layout under it is edited. */
-static TsPick carry_selection(TsPick old, const TsDocument *from, const TsDocument *to) {
-  if (!old.part || !to || from->n_parts != to->n_parts)
-    return (TsPick){0};
-  const TsPart *part = &to->parts[from->n_parts > 1 ? old.part - from->parts : 0];
-  const TsMapping *mapping = part->mapping;
-  if (mapping->rank != old.part->mapping->rank || mapping->target != old.part->mapping->target)
-    return (TsPick){0};
-  int64_t element = 0;
-  for (int a = 0; a < mapping->rank; a++) {
-    int64_t coordinate = ts_mapping_coordinate(old.part->mapping, old.element, a);
-    if (coordinate >= mapping->axes[a].size)
-      return (TsPick){0};
-    element += coordinate * ts_mapping_axis_step(mapping, a);
-  }
-  return (TsPick){part, element};
 }
 
 typedef struct {
@@ -154,7 +136,7 @@ static void on_computed(GObject *source, GAsyncResult *result, gpointer data G_G
   self->job = NULL;
   g_autoptr(TsOutcome) old = self->outcome;
   self->outcome = g_steal_pointer(&outcome);
-  self->selection = carry_selection(self->selection, old->shown[TS_A], self->outcome->shown[TS_A]);
+  self->selection = ts_outcome_carry(old, self->outcome, self->selection);
   update_scene(self);
 }
 
@@ -176,8 +158,14 @@ static void remember_typing(TsSession *self) {
 }
 
 void ts_session_visit(TsSession *self, const TsInput *input) {
+  TsInput whole = *input;
+  /* The trace waits on its page while other things are looked at. */
+  if (!input->gemm.trace && self->input.gemm.trace) {
+    whole.gemm = self->input.gemm;
+    whole.gemm.is_shown = input->gemm.is_shown;
+  }
   g_auto(TsInput) copy = {0};
-  ts_input_copy(&copy, input);
+  ts_input_copy(&copy, &whole);
   remember_typing(self);
   ts_history_visit(&self->history, &copy);
   set_input(self, &copy);
@@ -185,6 +173,7 @@ void ts_session_visit(TsSession *self, const TsInput *input) {
 
 static TsInput with_text(const TsInput *input, int side, const char *text) {
   TsInput changed = *input;
+  changed.gemm.is_shown = false;
   if (!g_str_equal(text, input->texts[side]))
     ts_input_borrow_side(&changed, side, &(TsInput){.texts = {(char *)text}}, TS_A);
   return changed;
@@ -195,29 +184,53 @@ void ts_session_visit_text(TsSession *self, int side, const char *text) {
   ts_session_visit(self, &input);
 }
 
+/* An edited descriptor is there to be looked at. Otherwise the station stays, if it can. */
+static int choose_station(const TsGemmInput *old, const TsTrace *trace) {
+  for (int operand = 0; operand < 2; operand++)
+    if (trace->sample->tiles[operand].is_edited)
+      return ts_station_index(operand, TS_STATION_READ);
+  int station = old->view.station;
+  if (!old->trace)
+    return ts_trace_last_station(trace, TS_GEMM_D);
+  return station == TS_OVERVIEW || trace->observed[station]
+             ? station
+             : ts_trace_last_station(trace, station / TS_N_STATION_KINDS);
+}
+
+void ts_session_visit_trace(TsSession *self, TsTrace *trace, bool opens_page) {
+  TsInput input = self->input;
+  input.gemm.view.station = choose_station(&input.gemm, trace);
+  input.gemm.trace = trace;
+  if (opens_page)
+    ts_input_set_page(&input, TS_PAGE_GEMM);
+  ts_session_visit(self, &input);
+}
+
 static gboolean on_typing_paused(gpointer data) {
   TsSession *self = data;
   self->pause_source = 0;
-  if (!self->job && !self->outcome->errors[TS_A] && !self->outcome->errors[TS_B]) {
+  if (!self->job && !self->outcome->errors[TS_A] && !self->outcome->errors[TS_B] &&
+      !self->outcome->prediction_error) {
     remember_typing(self);
     g_signal_emit(self, signals[INPUT_CHANGED], 0);
   }
   return G_SOURCE_REMOVE;
 }
 
-void ts_session_type_text(TsSession *self, int side, const char *text) {
-  if (g_str_equal(text, self->input.texts[side]))
-    return;
-  TsInput input = with_text(&self->input, side, text);
-  set_input(self, &input);
+void ts_session_type(TsSession *self, const TsInput *input) {
+  set_input(self, input);
   self->pause_source = g_timeout_add(TYPING_PAUSE_MS, on_typing_paused, self);
+}
+
+void ts_session_type_text(TsSession *self, int side, const char *text) {
+  TsInput input = with_text(&self->input, side, text);
+  if (!g_str_equal(text, self->input.texts[side]))
+    ts_session_type(self, &input);
 }
 
 bool ts_session_can_travel(TsSession *self, int steps) {
   const TsInput *current = ts_history_peek(&self->history, 0);
-  bool has_typed =
-      current && (!ts_input_same_side(current, &self->input, TS_A) ||
-                  (current->comparing && !ts_input_same_side(current, &self->input, TS_B)));
+  bool has_typed = current && !ts_input_same_place(current, &self->input);
   return has_typed ? steps < 0 : ts_history_peek(&self->history, steps) != NULL;
 }
 
@@ -225,7 +238,8 @@ void ts_session_travel(TsSession *self, int steps) {
   if (!ts_session_can_travel(self, steps))
     return;
   ts_history_visit(&self->history, &self->input);
-  self->history.position += steps;
+  if (ts_input_same_place(ts_history_peek(&self->history, 0), &self->input))
+    self->history.position += steps;
   set_input(self, ts_history_peek(&self->history, 0));
 }
 
@@ -235,7 +249,7 @@ void ts_session_set_style(TsSession *self, TsStyle style) {
       style.merge == old.merge && style.transposed == old.transposed)
     return;
   self->style = style;
-  self->views[self->input.comparing] = style.views;
+  self->views[ts_input_get_page(&self->input)] = style.views;
   update_scene(self);
 }
 
@@ -276,9 +290,8 @@ void ts_session_set_selection(TsSession *self, TsPick pick) {
   g_signal_emit(self, signals[SELECTION_CHANGED], 0);
 }
 
-bool ts_session_plot_shows(TsSession *self, const TsPlot *plot, TsPick pick) {
-  return pick.part && (plot->part == pick.part ||
-                       (self->scene->documents[TS_B] && self->outcome->comparison.comparable));
+int64_t ts_session_follow(TsSession *self, const TsPlot *plot, TsPick pick) {
+  return pick.part ? ts_scene_follow(self->scene, plot, pick.part, pick.element) : -1;
 }
 
 static void ts_session_dispose(GObject *object) {
@@ -316,8 +329,8 @@ static void ts_session_init(TsSession *self) {
   ts_input_copy(&self->input, &(TsInput){0});
   ts_history_init(&self->history);
   self->style.theme = &ts_theme_light;
-  self->views[false] = TS_VIEW_BOTH;
-  self->views[true] = TS_VIEW_LOGICAL;
+  self->views[TS_PAGE_EXPLORE] = self->views[TS_PAGE_GEMM] = TS_VIEW_BOTH;
+  self->views[TS_PAGE_COMPARE] = TS_VIEW_LOGICAL;
   self->outcome = ts_outcome_new(&self->input, NULL);
   self->highlight = g_strdup("");
 }

@@ -13,12 +13,6 @@
 
 #include <gio/gio.h>
 
-/* An element of a part. In a comparison it stands for that element on both sides. */
-typedef struct {
-  const TsPart *part; /* NULL: nothing */
-  int64_t element;
-} TsPick;
-
 #define TS_TYPE_SESSION (ts_session_get_type())
 G_DECLARE_FINAL_TYPE(TsSession, ts_session, TS, SESSION, GObject)
 
@@ -27,6 +21,9 @@ const TsInput *ts_session_get_input(TsSession *self);
 /* A visit goes into the history at once. Typing does so when it pauses on valid text. */
 void ts_session_visit(TsSession *self, const TsInput *input);
 void ts_session_visit_text(TsSession *self, int side, const char *text);
+/* It goes to the GEMM page only if @opens_page: a run may end after the user has left. */
+void ts_session_visit_trace(TsSession *self, TsTrace *trace, bool opens_page);
+void ts_session_type(TsSession *self, const TsInput *input);
 void ts_session_type_text(TsSession *self, int side, const char *text);
 
 bool ts_session_can_travel(TsSession *self, int steps);
@@ -61,8 +58,12 @@ void ts_session_set_hover(TsSession *self, TsPick pick);
 TsPick ts_session_get_selection(TsSession *self);
 void ts_session_set_selection(TsSession *self, TsPick pick);
 
-/* Whether @plot has a cell for @pick. */
-bool ts_session_plot_shows(TsSession *self, const TsPlot *plot, TsPick pick);
+/* The element of @plot that stands for @pick, or -1. */
+int64_t ts_session_follow(TsSession *self, const TsPlot *plot, TsPick pick);
+
+static inline bool ts_session_plot_shows(TsSession *self, const TsPlot *plot, TsPick pick) {
+  return ts_session_follow(self, plot, pick) >= 0;
+}
 
 /* Runs @func on a thread, with a job attached, and announces the job. Returns it, unowned. */
 TsJob *ts_session_run(TsSession *self, GTask *task, GTaskThreadFunc func);

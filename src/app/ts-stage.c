@@ -13,6 +13,7 @@ struct _TsStage {
   TsSession *session;
   GtkWidget *scrollers[TS_MAX_SHEETS]; /* made when first needed */
   TsView *views[TS_MAX_SHEETS];
+  TsBox boxes[TS_MAX_SHEETS];
   int count;
   int legend_height; /* only grows while the scene and the width stay, so that views do not jump */
   int legend_width;
@@ -81,44 +82,56 @@ static void on_scene_changed(TsStage *self) {
   gtk_widget_queue_allocate(GTK_WIDGET(self));
 }
 
-/* Higher where the two sheets come out larger, up to the size at which they read well. */
-static double score_split(const TsScene *scene, const double size[2], int axis, double share) {
+/* The first sheet takes @share along @axis. Of three, the others part the rest along @rest_axis. */
+typedef struct {
+  int axis, rest_axis;
+  double share;
+} Split;
+
+static TsBox box_in(Split split, const double size[2], int count, int index) {
+  TsBox box = ts_box(0, 0, size[TS_X], size[TS_Y]);
+  bool is_past = count == 3 ? index > 0 : index % 2;
+  if (count > 1)
+    *(is_past ? &box.low[split.axis] : &box.high[split.axis]) =
+        floor(size[split.axis] * split.share);
+  int rest = count == 3 ? split.rest_axis : !split.axis;
+  if (count == 4 || (count == 3 && is_past))
+    *(index / 2 ? &box.low[rest] : &box.high[rest]) = floor(ts_box_middle(box, rest));
+  return box;
+}
+
+/* Higher where the sheets come out larger, up to the size at which they read well. */
+static double score_split(const TsScene *scene, const double size[2], Split split) {
   double score = 0;
-  for (int i = 0; i < 2; i++) {
-    double room[] = {size[TS_X], size[TS_Y]};
-    room[axis] *= i ? 1 - share : share;
+  for (int i = 0; i < scene->n_sheets; i++) {
+    TsBox room = ts_box_grow(box_in(split, size, scene->n_sheets, i), -TS_VIEW_PADDING);
     TsArrangement trial;
     ts_arrange(&trial, &scene->sheets[i],
-               ts_zoom_to_fit(
-                   &scene->sheets[i],
-                   (double[]){room[TS_X] - 2 * TS_VIEW_PADDING, room[TS_Y] - 2 * TS_VIEW_PADDING},
-                   LEGIBLE_CELL));
+               ts_zoom_to_fit(&scene->sheets[i],
+                              (double[]){ts_box_size(room, TS_X), ts_box_size(room, TS_Y)},
+                              LEGIBLE_CELL));
     const double *cell = trial.frames[0].cell;
     score += log(MIN(cell[TS_X], LEGIBLE_CELL) * MIN(cell[TS_Y], LEGIBLE_CELL)) * (i ? 1 : 1.2);
   }
-  return score - 2 * fabs(share - 0.5);
+  return score - 2 * fabs(split.share - 0.5);
 }
 
 static void allocate_views(TsStage *self, const double size[2]) {
   const TsScene *scene = ts_session_get_scene(self->session);
-  int axis = TS_X;
-  double share = 0.5, best = -INFINITY;
-  for (int trial = 0; self->count == 2 && trial < 14; trial++) {
-    int trial_axis = trial % 2 ? TS_X : TS_Y, place = trial / 2;
-    double trial_share = is_comparison(self) ? 0.5 : 0.35 + 0.05 * place;
-    double score = score_split(scene, size, trial_axis, trial_share);
+  Split split = {TS_X, TS_X, 0.5};
+  double best = -INFINITY;
+  for (int trial = 0; self->count / 2 == 1 && trial < 14 * (self->count - 1); trial++) {
+    int place = trial / 2 % 7;
+    Split candidate = {trial % 2 ? TS_X : TS_Y, trial / 14,
+                       is_comparison(self) ? 0.5 : 0.35 + 0.05 * place};
+    double score = score_split(scene, size, candidate);
     if (score > best) {
       best = score;
-      axis = trial_axis;
-      share = trial_share;
+      split = candidate;
     }
   }
   for (int i = 0; i < self->count; i++) {
-    TsBox box = ts_box(0, 0, size[TS_X], size[TS_Y]);
-    if (self->count > 1)
-      *(i % 2 ? &box.low[axis] : &box.high[axis]) = floor(size[axis] * share);
-    if (self->count > 2)
-      *(i / 2 ? &box.low[!axis] : &box.high[!axis]) = floor(size[!axis] / 2);
+    TsBox box = self->boxes[i] = box_in(split, size, self->count, i);
     GtkRequisition least;
     gtk_widget_get_preferred_size(self->scrollers[i], &least, NULL);
     gtk_widget_size_allocate(self->scrollers[i],
@@ -159,15 +172,12 @@ static bool locate(TsStage *self, int index, TsPick pick, TsBox *box) {
   return true;
 }
 
-static void snapshot_link(TsStage *self, GtkSnapshot *snapshot, const TsTheme *theme) {
+static void snapshot_link(TsStage *self, GtkSnapshot *snapshot, const TsTheme *theme, int view) {
   TsPick pick = ts_session_get_selection(self->session);
   TsBox from, to;
-  if (self->count != 2 || is_comparison(self) || !locate(self, 0, pick, &from) ||
-      !locate(self, 1, pick, &to))
+  if (!locate(self, view, pick, &from) || !locate(self, view + 1, pick, &to))
     return;
-  int axis = gtk_widget_get_width(self->scrollers[0]) == gtk_widget_get_width(GTK_WIDGET(self))
-                 ? TS_Y
-                 : TS_X;
+  int axis = self->boxes[view + 1].low[TS_X] >= self->boxes[view].high[TS_X] ? TS_X : TS_Y;
   double points[4][2];
   for (int i = 0; i < 4; i++) {
     points[i][!axis] = ts_box_middle(i < 2 ? from : to, !axis);
@@ -202,7 +212,8 @@ static void ts_stage_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     self->legend = ts_picture_end(&raster, gtk_widget_get_height(widget) - self->legend_height);
   }
   gtk_snapshot_append_node(snapshot, self->legend);
-  snapshot_link(self, snapshot, theme);
+  for (int i = 0; !is_comparison(self) && i + 1 < self->count; i++)
+    snapshot_link(self, snapshot, theme, i);
 }
 
 static void ts_stage_measure(GtkWidget *widget G_GNUC_UNUSED, GtkOrientation orientation,
@@ -214,7 +225,9 @@ static void ts_stage_measure(GtkWidget *widget G_GNUC_UNUSED, GtkOrientation ori
 
 static gboolean ts_stage_grab_focus(GtkWidget *widget) {
   TsStage *self = TS_STAGE(widget);
-  int next = self->count > 1 && gtk_widget_is_focus(GTK_WIDGET(self->views[0]));
+  int next = 0;
+  for (int i = 0; i < self->count; i++)
+    next = gtk_widget_is_focus(GTK_WIDGET(self->views[i])) ? (i + 1) % self->count : next;
   return self->count > 0 && gtk_widget_grab_focus(GTK_WIDGET(self->views[next]));
 }
 

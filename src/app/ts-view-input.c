@@ -78,16 +78,22 @@ static void on_pinch(TsView *self, double scale, GtkGesture *gesture) {
     ts_view_zoom_at(self, self->pinch_start * scale, x, y, false);
 }
 
+/* Element 0, unless the plot is an observation that has nothing there. */
+static void select_start(TsView *self, const TsPlot *plot) {
+  int64_t element = ts_grid_cell(&plot->grid, ts_grid_find(&plot->grid, 0)).element;
+  ts_session_set_selection(self->session, (TsPick){element < 0 ? NULL : plot->part, element});
+}
+
 /* The next cell that holds an element, up to @distance away. Padding is stepped over. */
 static void move_selection(TsView *self, int axis, int64_t distance) {
   TsPick pick = ts_session_get_selection(self->session);
-  const TsFrame *frame = ts_view_frame_of(self, pick);
+  TsGridPosition start;
+  const TsFrame *frame = ts_view_frame_of(self, pick, &start);
   if (!frame) {
-    ts_session_set_selection(self->session, (TsPick){self->sheet->plots[0]->part, 0});
+    select_start(self, self->sheet->plots[0]);
     return;
   }
   const TsGrid *grid = &frame->plot->grid;
-  TsGridPosition start = ts_grid_find(grid, pick.element);
   int64_t size = grid->axes[axis].structure.size,
           panel_step = axis == TS_X ? 1 : grid->axes[TS_X].panels;
   int64_t panel = start.panel / panel_step % grid->axes[axis].panels;
@@ -109,9 +115,10 @@ static void move_selection(TsView *self, int axis, int64_t distance) {
 }
 
 static void select_next_plot(TsView *self) {
-  const TsFrame *frame = ts_view_frame_of(self, ts_session_get_selection(self->session));
+  TsGridPosition position;
+  const TsFrame *frame = ts_view_frame_of(self, ts_session_get_selection(self->session), &position);
   int next = frame ? (int)(frame - self->arrangement.frames + 1) % self->sheet->n_plots : 0;
-  ts_session_set_selection(self->session, (TsPick){self->sheet->plots[next]->part, 0});
+  select_start(self, self->sheet->plots[next]);
 }
 
 static gboolean on_key(TsView *self, guint key, guint code G_GNUC_UNUSED,

@@ -35,7 +35,7 @@ struct _TsView {
 };
 
 TsBox ts_view_get_viewport(TsView *self);
-const TsFrame *ts_view_frame_of(TsView *self, TsPick pick);
+const TsFrame *ts_view_frame_of(TsView *self, TsPick pick, TsGridPosition *position);
 
 /* Keeps what is at (@x, @y) there. */
 void ts_view_zoom_at(TsView *self, double size, double x, double y, bool animate);

@@ -167,23 +167,25 @@ void ts_view_follow(TsView *self, TsView *leader) {
   place(self, &middle);
 }
 
-const TsFrame *ts_view_frame_of(TsView *self, TsPick pick) {
-  for (int i = 0; ts_view_get_arrangement(self) && i < self->sheet->n_plots; i++)
-    if (ts_session_plot_shows(self->session, self->sheet->plots[i], pick))
+const TsFrame *ts_view_frame_of(TsView *self, TsPick pick, TsGridPosition *position) {
+  for (int i = 0; ts_view_get_arrangement(self) && i < self->sheet->n_plots; i++) {
+    int64_t element = ts_session_follow(self->session, self->sheet->plots[i], pick);
+    if (element >= 0) {
+      *position = ts_grid_find(&self->sheet->plots[i]->grid, element);
       return &self->arrangement.frames[i];
+    }
+  }
   return NULL;
 }
 
-static TsBox box_of(const TsFrame *frame, TsPick pick) {
-  return ts_frame_box(frame, ts_grid_find(&frame->plot->grid, pick.element));
-}
-
 bool ts_view_locate(TsView *self, TsPick pick, TsBox *box) {
-  const TsFrame *frame = ts_view_frame_of(self, pick);
-  if (!frame || ts_box_is_empty(ts_box_intersect(
-                    box_of(frame, pick), ts_frame_visible(frame, ts_view_get_viewport(self)))))
+  TsGridPosition position = {0};
+  const TsFrame *frame = ts_view_frame_of(self, pick, &position);
+  if (!frame ||
+      ts_box_is_empty(ts_box_intersect(ts_frame_box(frame, position),
+                                       ts_frame_visible(frame, ts_view_get_viewport(self)))))
     return false;
-  *box = box_of(frame, pick);
+  *box = ts_frame_box(frame, position);
   return true;
 }
 
@@ -196,12 +198,13 @@ static void describe_selection(TsView *self, TsPick pick) {
 
 static void reveal_selection(TsView *self) {
   TsPick pick = ts_session_get_selection(self->session);
-  const TsFrame *frame = ts_view_frame_of(self, pick);
+  TsGridPosition position = {0};
+  const TsFrame *frame = ts_view_frame_of(self, pick, &position);
   describe_selection(self, pick);
   gtk_widget_queue_draw(GTK_WIDGET(self));
   if (!frame)
     return;
-  TsBox box = box_of(frame, pick), viewport = ts_view_get_viewport(self);
+  TsBox box = ts_frame_box(frame, position), viewport = ts_view_get_viewport(self);
   const double margin[] = {frame->margin[TS_X], frame->margin[TS_Y]};
   for (int a = 0; a < 2; a++) {
     double before = box.low[a] - viewport.low[a] - margin[a],
@@ -234,7 +237,8 @@ static void snapshot_pick(TsView *self, GtkSnapshot *snapshot, TsPick pick, bool
   TsBox box;
   if (!ts_view_locate(self, pick, &box))
     return;
-  const TsFrame *frame = ts_view_frame_of(self, pick);
+  TsGridPosition position = {0};
+  const TsFrame *frame = ts_view_frame_of(self, pick, &position);
   const TsTheme *theme = self->sheet->theme;
   TsBox visible = ts_frame_visible(frame, ts_view_get_viewport(self));
   box = ts_box_intersect(box, visible);
@@ -255,7 +259,7 @@ static void snapshot_pick(TsView *self, GtkSnapshot *snapshot, TsPick pick, bool
    */
   if (frame->detail.labels == TS_LABELS_RUNS) {
     int axis = frame->plot->grid.run_axis;
-    TsGridPosition start = ts_grid_find(&frame->plot->grid, pick.element);
+    TsGridPosition start = position;
     start.at[axis] -= start.at[axis] % frame->plot->grid.run;
     TsBox run = ts_frame_box(frame, start), bar = box;
     bar.low[!axis] = bar.high[!axis] - MIN(5, ts_box_size(box, !axis) / 5);

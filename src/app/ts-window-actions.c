@@ -23,11 +23,15 @@ ACTION(focus_expression) {
   TsWindow *self = window;
   bool to_b =
       gtk_widget_get_visible(self->expression_b) && gtk_widget_get_focus_child(self->expression_a);
-  gtk_widget_grab_focus(to_b ? self->expression_b : self->expression_a);
+  gtk_widget_grab_focus(ts_session_get_input(self->session)->gemm.is_shown ? self->gemm_bar
+                        : to_b                                             ? self->expression_b
+                                                                           : self->expression_a);
 }
 
 ACTION(focus_search) {
-  gtk_widget_set_visible(TS_WINDOW(window)->catalog, TRUE);
+  if (ts_session_get_input(session_of(window))->gemm.is_shown)
+    g_action_group_change_action_state(window, "page", g_variant_new_string("explore"));
+  gtk_widget_set_visible(TS_WINDOW(window)->left, TRUE);
   gtk_widget_grab_focus(TS_WINDOW(window)->catalog);
 }
 
@@ -49,7 +53,7 @@ ACTION(toggle_highlight) {
 ACTION(pin) {
   TsInput input = *ts_session_get_input(session_of(window));
   ts_input_borrow_side(&input, TS_B, &input, TS_A);
-  input.comparing = true;
+  ts_input_set_page(&input, TS_PAGE_COMPARE);
   ts_session_visit(session_of(window), &input);
   gtk_widget_grab_focus(TS_WINDOW(window)->expression_a);
 }
@@ -64,7 +68,9 @@ ACTION(swap_sides) {
 
 ACTION(change_page) {
   TsInput input = *ts_session_get_input(session_of(window));
-  input.comparing = g_str_equal(g_variant_get_string(value, NULL), "compare");
+  for (TsWindowPage page = 0; page < TS_N_PAGES; page++)
+    if (g_str_equal(g_variant_get_string(value, NULL), ts_page_names[page]))
+      ts_input_set_page(&input, page);
   ts_session_visit(session_of(window), &input);
   if (input.comparing && !*ts_session_get_input(session_of(window))->texts[TS_B])
     gtk_widget_grab_focus(TS_WINDOW(window)->expression_b);
@@ -73,6 +79,10 @@ ACTION(change_page) {
 ACTION(next_difference) {
   const TsOutcome *outcome = ts_session_get_outcome(session_of(window));
   TsPick pick = ts_session_get_selection(session_of(window));
+  if (outcome->overlay) {
+    ts_session_set_selection(session_of(window), ts_outcome_next_mismatch(outcome, pick));
+    return;
+  }
   const TsPart *part = outcome->compared[TS_A];
   ts_session_set_selection(session_of(window),
                            (TsPick){part, ts_comparison_next(&outcome->comparison, part->mapping,
@@ -149,6 +159,13 @@ void ts_window_install_shortcuts(GtkApplication *application) {
       {"win.next-difference", "<Control>g"},
       {"win.page::explore", "<Alt>1"},
       {"win.page::compare", "<Alt>2"},
+      {"win.page::gemm", "<Alt>3"},
+      {"win.run", "<Control>Return"},
+      {"win.step-station(1)", "<Control>Page_Down"},
+      {"win.step-station(-1)", "<Control>Page_Up"},
+      {"win.show-predicted", "<Control>p"},
+      {"win.open", "<Control>o"},
+      {"win.save-trace", "<Control>s"},
       {"win.views::logical", "<Control>1"},
       {"win.views::memory", "<Control>2"},
       {"win.views::both", "<Control>3"},
@@ -170,21 +187,40 @@ static GSimpleAction *find(TsWindow *self, const char *name) {
 }
 
 void ts_window_update_actions(TsWindow *self) {
-  static const char *const need_scene[] = {"zoom-in",    "zoom-out",        "zoom-fit",  "export",
-                                           "copy-image", "copy-expression", "copy-table"};
   const TsOutcome *outcome = ts_session_get_outcome(self->session);
-  bool is_comparing = ts_session_get_input(self->session)->comparing,
-       has_scene = ts_session_get_scene(self->session);
+  const TsInput *input = ts_session_get_input(self->session);
+  bool has_scene = ts_session_get_scene(self->session);
+  bool has_trace = input->gemm.is_shown && input->gemm.trace;
+  int station = outcome->overlay ? outcome->input.gemm.view.station : TS_OVERVIEW;
+  const struct {
+    const char *names;
+    bool is_enabled;
+  } conditions[] = {
+      {"zoom-in zoom-out zoom-fit export copy-image", has_scene},
+      {"copy-expression copy-table", has_scene && !outcome->overlay},
+      {"back", ts_session_can_travel(self->session, -1)},
+      {"forward", ts_session_can_travel(self->session, 1)},
+      {"swap", input->comparing},
+      {"pin", !input->gemm.is_shown},
+      {"run", input->gemm.is_shown},
+      {"station step-station save-trace", has_trace},
+      {"show-predicted", has_trace && input->gemm.view.station != TS_OVERVIEW},
+      {"views", !has_trace || input->gemm.view.station != TS_OVERVIEW},
+      {"next-difference",
+       has_scene && (outcome->comparison.differing > 0 ||
+                     (station != TS_OVERVIEW && outcome->overlay->stations[station].mismatches))},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
+    g_auto(GStrv) names = g_strsplit(conditions[i].names, " ", -1);
+    for (char **name = names; *name; name++)
+      g_simple_action_set_enabled(find(self, *name), conditions[i].is_enabled);
+  }
   TsStyle style = ts_session_get_style(self->session);
-  for (size_t i = 0; i < G_N_ELEMENTS(need_scene); i++)
-    g_simple_action_set_enabled(find(self, need_scene[i]), has_scene);
-  g_simple_action_set_enabled(find(self, "back"), ts_session_can_travel(self->session, -1));
-  g_simple_action_set_enabled(find(self, "forward"), ts_session_can_travel(self->session, 1));
-  g_simple_action_set_enabled(find(self, "swap"), is_comparing);
-  g_simple_action_set_enabled(find(self, "next-difference"),
-                              has_scene && outcome->comparison.differing > 0);
   g_simple_action_set_state(find(self, "page"),
-                            g_variant_new_string(is_comparing ? "compare" : "explore"));
+                            g_variant_new_string(ts_page_names[ts_input_get_page(input)]));
+  g_simple_action_set_state(find(self, "station"), g_variant_new_int32(input->gemm.view.station));
+  g_simple_action_set_state(find(self, "show-predicted"),
+                            g_variant_new_boolean(input->gemm.view.shows_predicted));
   g_simple_action_set_state(find(self, "views"), g_variant_new_string(view_names[style.views]));
   g_simple_action_set_state(find(self, "merge"),
                             g_variant_new_boolean(style.merge == TS_MERGE_NATURAL));
@@ -193,10 +229,9 @@ void ts_window_update_actions(TsWindow *self) {
 
 void ts_window_add_actions(TsWindow *self) {
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
-  g_autoptr(GPropertyAction) catalog =
-      g_property_action_new("show-catalog", self->catalog, "visible");
+  g_autoptr(GPropertyAction) catalog = g_property_action_new("show-catalog", self->left, "visible");
   g_autoptr(GPropertyAction) inspector =
-      g_property_action_new("show-inspector", self->inspector, "visible");
+      g_property_action_new("show-inspector", self->right, "visible");
   g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(catalog));
   g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(inspector));
 }

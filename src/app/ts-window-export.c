@@ -67,20 +67,11 @@ static void start_export(TsWindow *self, const char *path) {
   ts_session_run(self->session, task, draw);
 }
 
-static void on_file_chosen(TsWindow *self, int response) {
-  g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
-  g_autoptr(GFile) file =
-      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser)) : NULL;
-  if (file && g_file_peek_path(file))
-    start_export(self, g_file_peek_path(file));
-  else if (file)
-    ts_window_toast(self, _("Choose a folder on this computer"));
-}
-
 static char *suggest_name(const TsScene *scene, const char *extension) {
   const TsEntry *entry = scene->documents[TS_A]->entry;
   return g_strdup_printf("%s.%s",
                          scene->documents[TS_B] ? _("comparison")
+                         : scene->source        ? _("trace")
                          : entry                ? entry->name
                                                 : _("layout"),
                          extension);
@@ -88,16 +79,9 @@ static char *suggest_name(const TsScene *scene, const char *extension) {
 
 static void choose_file(GSimpleAction *action G_GNUC_UNUSED, GVariant *extension, gpointer window) {
   TsWindow *self = window;
-  if (self->chooser)
-    return;
   g_autofree char *name =
       suggest_name(ts_session_get_scene(self->session), g_variant_get_string(extension, NULL));
-  self->chooser = gtk_file_chooser_native_new(_("Export Figure"), window,
-                                              GTK_FILE_CHOOSER_ACTION_SAVE, _("_Export"), NULL);
-  gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(self->chooser), name);
-  gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->chooser), TRUE);
-  g_signal_connect_swapped(self->chooser, "response", G_CALLBACK(on_file_chosen), self);
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->chooser));
+  ts_window_choose_file(self, _("Export Figure"), _("_Export"), name, start_export);
 }
 
 static void copy_image(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,

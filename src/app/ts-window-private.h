@@ -1,25 +1,29 @@
 #pragma once
 
+#include "app/ts-gemm-pane.h"
 #include "app/ts-window.h"
+
+typedef void (*TsPathFunc)(TsWindow *self, const char *path);
 
 struct _TsWindow {
   AdwApplicationWindow parent;
   TsSession *session;
-  bool is_loading;
+  bool is_loading; /* the controls are being set from the session */
   bool shows_instruction;
-  const char *other_views;
-  /* interned: what was chosen for the other of layouts and instructions */ /* the controls are
-                                                                               being set from
-                                                                               the session */
+  const char *other_views; /* interned: those of the other of layouts and instructions */
   TsColorMode color_modes[TS_N_COLOR_MODES]; /* of the rows of the drop-down */
   guint color_mask;
   GtkFileChooserNative *chooser;
+  TsPathFunc on_chosen;
   GtkWindow *browser; /* of instructions; made on first use */
 
   AdwToastOverlay *toasts;
   GtkMenuButton *main_button, *export_button;
   GMenuModel *main_menu, *export_menu;
   TsStage *stage;
+  GtkWidget *left, *top, *right, *expressions; /* each holds a piece of every page */
+  TsGemmPane *gemm_pane;                       /* these three are made on first use */
+  GtkWidget *gemm_bar, *gemm_route;
   GtkWidget *catalog, *inspector, *progress, *expression_a, *expression_b;
   GtkWidget *verdict_row, *verdict, *verdict_icon, *next_difference, *colors, *readout;
 };
@@ -33,6 +37,14 @@ void ts_window_update_actions(TsWindow *self);
 
 /* In ts-window-export.c. */
 void ts_window_add_export_actions(TsWindow *self);
+
+/* In ts-window-files.c. With a @name to suggest it saves, and otherwise it opens. */
+void ts_window_choose_file(TsWindow *self, const char *title, const char *verb, const char *name,
+                           TsPathFunc func);
+void ts_window_add_file_actions(TsWindow *self);
+
+/* In ts-window-gemm.c. */
+void ts_window_add_gemm_page(TsWindow *self);
 
 /* In ts-window-state.c. */
 void ts_window_restore_state(TsWindow *self);

@@ -1,8 +1,10 @@
 /* What the window was showing, kept from one run to the next. A missing or unreadable value gives
  * its default. */
 #include "app/ts-window-private.h"
+#include "trace/run.h"
 
 #define GROUP "Window"
+#define GEMM "GEMM" /* there only if that page was shown */
 #define FIRST_EXPRESSION "UMMA::Layout_K_SW128_Atom<half_t>"
 
 static const char *const kept_actions[] = {
@@ -10,8 +12,29 @@ static const char *const kept_actions[] = {
 static const char *const side_keys[][4] = {{"a", "unit-a", "set-a", "pick-a"},
                                            {"b", "unit-b", "set-b", "pick-b"}};
 
-static char *state_path(void) {
-  return g_build_filename(g_get_user_state_dir(), "tilescope", "window.ini", NULL);
+static char *state_path(const char *name) {
+  return g_build_filename(g_get_user_state_dir(), "tilescope", name, NULL);
+}
+
+static bool save_gemm(GKeyFile *file, const TsGemmInput *gemm) {
+  g_key_file_set_integer(file, GEMM, "station", gemm->view.station);
+  for (int i = 0; i < TS_N_STATIONS; i++)
+    if (gemm->predictions[i])
+      g_key_file_set_string(file, GEMM, ts_station_name(i), gemm->predictions[i]);
+  g_autofree char *path = state_path("trace.json");
+  return ts_recording_save(gemm->trace->recording, path, NULL);
+}
+
+static void restore_gemm(GKeyFile *file, TsGemmInput *gemm) {
+  g_autofree char *path = state_path("trace.json");
+  gemm->trace = g_key_file_has_group(file, GEMM) ? ts_trace_load(path, NULL) : NULL;
+  gemm->is_shown = gemm->trace != NULL;
+  int station = g_key_file_get_integer(file, GEMM, "station", NULL);
+  gemm->view.station = TS_OVERVIEW;
+  for (int i = 0; gemm->trace && i < TS_N_STATIONS; i++) {
+    gemm->predictions[i] = g_key_file_get_string(file, GEMM, ts_station_name(i), NULL);
+    gemm->view.station = i == station && gemm->trace->observed[i] ? i : gemm->view.station;
+  }
 }
 
 void ts_window_save_state(TsWindow *self) {
@@ -39,10 +62,12 @@ void ts_window_save_state(TsWindow *self) {
   g_key_file_set_integer_list(file, GROUP, "size", size, 2);
   g_key_file_set_boolean(file, GROUP, "maximized", gtk_window_is_maximized(GTK_WINDOW(self)));
 
-  g_autofree char *path = state_path();
+  g_autofree char *path = state_path("window.ini");
   g_autofree char *folder = g_path_get_dirname(path);
   g_autoptr(GError) error = NULL;
   g_mkdir_with_parents(folder, 0700);
+  if (input->gemm.is_shown && input->gemm.trace && !save_gemm(file, &input->gemm))
+    g_key_file_remove_group(file, GEMM, NULL);
   if (!g_key_file_save_to_file(file, path, &error))
     g_message("%s", error->message);
 }
@@ -63,12 +88,14 @@ static void restore_input(TsWindow *self, GKeyFile *file) {
     g_free(input.texts[TS_A]);
     input.texts[TS_A] = g_strdup(FIRST_EXPRESSION);
   }
+  restore_gemm(file, &input.gemm);
+  input.comparing &= !input.gemm.is_shown;
   ts_session_visit(self->session, &input);
 }
 
 void ts_window_restore_state(TsWindow *self) {
   g_autoptr(GKeyFile) file = g_key_file_new();
-  g_autofree char *path = state_path();
+  g_autofree char *path = state_path("window.ini");
   g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL);
   restore_input(self, file);
   for (size_t i = 0; i < G_N_ELEMENTS(kept_actions); i++) {

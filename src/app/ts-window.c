@@ -78,7 +78,9 @@ static void update_readout(TsWindow *self) {
  * keep their own choice of views. */
 static void swap_views(TsWindow *self) {
   const TsDocument *document = ts_session_get_outcome(self->session)->shown[TS_A];
-  if (!document || (document->value->kind == TS_OBJECT) == self->shows_instruction)
+  if (!document || ts_session_get_input(self->session)->gemm.is_shown ||
+      ts_session_get_outcome(self->session)->overlay ||
+      (document->value->kind == TS_OBJECT) == self->shows_instruction)
     return;
   g_autoptr(GVariant) state = g_action_group_get_action_state(G_ACTION_GROUP(self), "views");
   GVariant *views = g_variant_new_string(self->other_views);
@@ -101,38 +103,6 @@ static void on_dark_changed(TsWindow *self) {
   style.theme = adw_style_manager_get_dark(adw_style_manager_get_default()) ? &ts_theme_dark
                                                                             : &ts_theme_light;
   ts_session_set_style(self->session, style);
-}
-
-static char *read_argument(const char *argument, GError **error) {
-  if (!g_file_test(argument, G_FILE_TEST_IS_REGULAR))
-    return g_utf8_make_valid(argument, -1);
-  g_autoptr(GMappedFile) file = g_mapped_file_new(argument, FALSE, error);
-  if (!file)
-    return NULL;
-  size_t length = g_mapped_file_get_length(file);
-  const char *text = length ? g_mapped_file_get_contents(file) : "";
-  if (length > TS_MAX_TEXT || !g_utf8_validate_len(text, length, NULL)) {
-    g_autofree char *name = g_filename_display_basename(argument);
-    return ts_fail(error, TS_ERROR_INVALID, _("%s is not UTF-8 text of at most 1 MiB"), name);
-  }
-  return g_strchomp(g_strndup(text, length));
-}
-
-void ts_window_open(TsWindow *self, const char *const *arguments) {
-  g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-  for (; *arguments; arguments++) {
-    g_autoptr(GError) error = NULL;
-    char *text = read_argument(*arguments, &error);
-    if (text)
-      g_ptr_array_add(texts, text);
-    else if (error)
-      ts_window_toast(self, error->message);
-  }
-  if (texts->len == 2)
-    ts_session_visit(self->session,
-                     &(TsInput){{texts->pdata[0], texts->pdata[1]}, .comparing = true});
-  for (guint i = 0; texts->len != 2 && i < texts->len; i++)
-    ts_session_visit(self->session, &(TsInput){.texts = {texts->pdata[i]}});
 }
 
 static gboolean ts_window_close_request(GtkWindow *window) {
@@ -170,6 +140,10 @@ static void ts_window_class_init(TsWindowClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, TsWindow, main_menu);
   gtk_widget_class_bind_template_child(widget_class, TsWindow, export_menu);
   gtk_widget_class_bind_template_child(widget_class, TsWindow, stage);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, left);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, top);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, right);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, expressions);
   gtk_widget_class_bind_template_child(widget_class, TsWindow, catalog);
   gtk_widget_class_bind_template_child(widget_class, TsWindow, inspector);
   gtk_widget_class_bind_template_child(widget_class, TsWindow, progress);
@@ -205,6 +179,8 @@ static void ts_window_init(TsWindow *self) {
   ts_progress_bind(TS_PROGRESS(self->progress), session);
   ts_window_add_actions(self);
   ts_window_add_export_actions(self);
+  ts_window_add_file_actions(self);
+  ts_window_add_gemm_page(self);
   ts_session_watch(session, "scene-changed", on_scene_changed, self);
   ts_session_watch(session, "input-changed", ts_window_update_actions, self);
   ts_session_watch(session, "hover-changed", update_readout, self);

@@ -11,8 +11,8 @@ G_DECLARE_FINAL_TYPE(TsWindow, ts_window, TS, WINDOW, AdwApplicationWindow)
 /* With the state that the last window was closed in. */
 TsWindow *ts_window_new(GtkApplication *application);
 
-/* Each argument is an expression, or a file that holds one. Two are compared; more go into the
- * history. */
+/* Each argument is an expression, or a file that holds one or a trace. Two expressions are
+ * compared; more go into the history. */
 void ts_window_open(TsWindow *self, const char *const *arguments);
 
 TsSession *ts_window_get_session(TsWindow *self);

@@ -39,11 +39,12 @@ typedef struct {
   const GOptionEntry *flags; /* its own; may be NULL */
   /* Returns the exit status. The error is set exactly when that is TS_EXIT_BAD_INPUT. */
   int (*run)(TsInvocation *invocation, GError **error);
+  GOptionGroup *(*more_flags)(void); /* may be NULL */
 } TsCommand;
 
 extern const TsCommand ts_command_list, ts_command_eval, ts_command_table, ts_command_dump,
     ts_command_render, ts_command_where, ts_command_compare, ts_command_desc,
-    ts_command_instructions;
+    ts_command_instructions, ts_command_gemm, ts_command_trace;
 
 /* Reads the flags. Prints the help and exits if asked to. */
 bool ts_invocation_parse(TsInvocation *invocation, const TsCommand *command, char **argv,

@@ -184,6 +184,8 @@ bool ts_invocation_parse(TsInvocation *invocation, const TsCommand *command, cha
   for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
     if (tables[i])
       g_option_context_add_main_entries(context, tables[i], GETTEXT_PACKAGE);
+  if (command->more_flags)
+    g_option_context_add_group(context, command->more_flags());
   g_auto(GStrv) words = g_strdupv(argv);
   if (!g_option_context_parse_strv(context, &words, error))
     return false;

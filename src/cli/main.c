@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 static const TsCommand *const commands[] = {
-    &ts_command_list,    &ts_command_eval,   &ts_command_table,
-    &ts_command_dump,    &ts_command_render, &ts_command_where,
-    &ts_command_compare, &ts_command_desc,   &ts_command_instructions,
+    &ts_command_list,         &ts_command_eval,  &ts_command_table,   &ts_command_dump,
+    &ts_command_render,       &ts_command_where, &ts_command_compare, &ts_command_desc,
+    &ts_command_instructions, &ts_command_gemm,  &ts_command_trace,
 };
 
 static void print_usage(FILE *file) {

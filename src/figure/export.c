@@ -1,5 +1,6 @@
 #include "figure/export.h"
 
+#include "layout/file.h"
 #include "layout/job.h"
 
 bool ts_format_of(const char *path, TsFormat *format, GError **error) {
@@ -37,18 +38,5 @@ bool ts_export_file(const TsPage *page, const char *path, double scale, GError *
   TsFormat format = TS_FORMAT_PNG;
   g_autoptr(GBytes) bytes =
       ts_format_of(path, &format, error) ? ts_export(page, format, scale, error) : NULL;
-  if (!bytes || !ts_job_tick(1, 1, error))
-    return false;
-  /* The new file takes the place of a link's target, and not of the link. */
-  g_autofree char *target = realpath(path, NULL);
-  g_autoptr(GError) failure = NULL;
-  if (g_file_set_contents(target ? target : path, g_bytes_get_data(bytes, NULL),
-                          (gssize)g_bytes_get_size(bytes), &failure))
-    return true;
-  /* GLib's message names its temporary file, and ends with the cause. */
-  const char *cause = g_strrstr(failure->message, ": ");
-  g_autofree char *name = g_filename_display_name(path);
-  g_set_error(error, failure->domain, failure->code, _("cannot write '%s': %s"), name,
-              cause ? cause + 2 : failure->message);
-  return false;
+  return bytes && ts_job_tick(1, 1, error) && ts_file_save(path, bytes, error);
 }

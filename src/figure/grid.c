@@ -247,7 +247,9 @@ void ts_grid_read(const TsGrid *grid, TsGridPosition start, int axis, int64_t st
     int size = MIN(TS_SPAN, present - done);
     ts_mapping_read(grid->mapping, first + done * step, step, size, targets);
     for (int i = 0; i < size; i++)
-      cells[done + i] = (TsCell){first + (done + i) * step, targets[i], 1};
+      cells[done + i] = targets[i] > grid->mapping->high
+                            ? (TsCell){TS_PADDING, 0, 0} /* an observation found nothing */
+                            : (TsCell){first + (done + i) * step, targets[i], 1};
   }
 }
 

@@ -103,9 +103,9 @@ static void tabulate(TsArrangement *arrangements, int count, int columns, double
 /* Side by side or stacked, whichever is nearer the shape of a page. */
 static void place_sheets(TsSection *section, double cell, double size[2]) {
   int count = section->scene->n_sheets;
-  int fewest = count > 2 ? 2 : 1;
+  int fewest = count > 3 ? 2 : 1;
   double nearest = 0;
-  for (int columns = fewest; columns <= CLAMP(count, 1, 2); columns++) {
+  for (int columns = fewest; columns <= (count > 3 ? 2 : MAX(count, 1)); columns++) {
     TsArrangement trial[TS_MAX_SHEETS];
     double trial_size[2];
     for (int i = 0; i < count; i++)

@@ -1,14 +1,17 @@
-#include "figure/scene.h"
+#include "figure/scene-build.h"
 
 #include "analysis/facts.h"
 #include "figure/label.h"
 #include "layout/place.h"
 
 #define NARROW_PLOT 8
+#define MAX_OWNERS_LINKED 256
 
 void ts_scene_free(TsScene *scene) {
   for (int i = 0; i < 2; i++)
     g_clear_pointer(&scene->documents[i], ts_document_unref);
+  if (scene->source)
+    scene->free_source(scene->source);
   ts_arena_unref(scene->arena);
 }
 
@@ -19,14 +22,14 @@ TsPlot *ts_scene_plot(const TsScene *scene, int index) {
   return NULL;
 }
 
-static TsScene *new_scene(TsDocument *document, const TsStyle *style) {
+TsScene *ts_scene_begin(TsDocument *document, const TsStyle *style) {
   TsArena *arena = ts_arena_new();
   TsScene *scene = ts_new(arena, TsScene, 1);
   *scene = (TsScene){arena, style->theme, {ts_document_ref(document)}, .title = document->title};
   return scene;
 }
 
-static TsSheet *add_sheet(TsScene *scene) {
+TsSheet *ts_scene_add_sheet(TsScene *scene) {
   TsSheet *sheet = &scene->sheets[scene->n_sheets++];
   sheet->theme = scene->theme;
   return sheet;
@@ -72,8 +75,8 @@ static bool choose_merge(TsPlot *plot, int64_t merge, GError **error) {
   return true;
 }
 
-static TsPlot *add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsArena *owner,
-                        const TsStyle *style, bool is_memory, bool transposed, GError **error) {
+TsPlot *ts_scene_add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsArena *owner,
+                          const TsStyle *style, bool is_memory, bool transposed, GError **error) {
   TsMapping *mapping = part->mapping;
   TsPlot *plot = ts_new(scene->arena, TsPlot, 1);
   /* A descriptor counts in 16-byte chunks. */
@@ -105,9 +108,7 @@ static TsPlot *add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsAr
   return plot;
 }
 
-/* A on the left and B above meet at C in the corner, as in the product on paper. Other parts go
- * side by side if they are tall, and one below the other if they are wide. */
-static void place_plots(TsSheet *sheet, bool is_product) {
+void ts_sheet_place_plots(TsSheet *sheet, bool is_product) {
   const TsGridAxis *axes = sheet->plots[0]->grid.axes;
   /* A few cells, such as a kernel's warps, are no reason to stack the plots. */
   int along =
@@ -130,7 +131,7 @@ static void place_plots(TsSheet *sheet, bool is_product) {
 
 static bool add_view(TsScene *scene, const TsPart *parts, int n_parts, const TsStyle *style,
                      bool is_memory, GError **error) {
-  TsSheet *sheet = add_sheet(scene);
+  TsSheet *sheet = ts_scene_add_sheet(scene);
   bool is_product = n_parts > 1 && parts[0].role == TS_ROLE_A && !is_memory;
   for (int i = 0; i < n_parts; i++) {
     const TsPart *part = &parts[i];
@@ -139,8 +140,8 @@ static bool add_view(TsScene *scene, const TsPart *parts, int n_parts, const TsS
     /* Values that no thread holds have no view by thread. */
     if (is_memory && n_parts > 1 && part->mapping->fragment.holder >= TS_HELD_IN_COMMON)
       continue;
-    TsPlot *plot = add_plot(scene, sheet, part, scene->documents[0]->arena, style, is_memory,
-                            transposed, error);
+    TsPlot *plot = ts_scene_add_plot(scene, sheet, part, scene->documents[0]->arena, style,
+                                     is_memory, transposed, error);
     if (!plot)
       return false;
     if (part->name) {
@@ -149,7 +150,7 @@ static bool add_view(TsScene *scene, const TsPart *parts, int n_parts, const TsS
     }
   }
   if (sheet->n_plots)
-    place_plots(sheet, is_product);
+    ts_sheet_place_plots(sheet, is_product);
   scene->n_sheets -= sheet->n_plots == 0;
   return true;
 }
@@ -187,7 +188,7 @@ TsScene *ts_scene_new(TsDocument *document, const TsStyle *style, GError **error
   int n_parts = only ? 1 : document->n_parts;
   if (!check_color(parts, n_parts, style->color, error))
     return NULL;
-  g_autoptr(TsScene) scene = new_scene(document, style);
+  g_autoptr(TsScene) scene = ts_scene_begin(document, style);
   scene->subtitle = describe_document(scene->arena, document, only);
   for (int is_memory = 0; is_memory < 2; is_memory++)
     if (style->views & (TS_VIEW_LOGICAL << is_memory) &&
@@ -205,9 +206,10 @@ TsScene *ts_scene_new_comparison(TsDocument *const documents[2], const TsPart *c
                                  GError **error) {
   if (!check_color(parts[0], 1, style->color, error))
     return NULL;
-  g_autoptr(TsScene) scene = new_scene(documents[0], style);
+  g_autoptr(TsScene) scene = ts_scene_begin(documents[0], style);
   TsArena *arena = scene->arena;
   scene->documents[1] = ts_document_ref(documents[1]);
+  scene->link = comparison->comparable ? TS_LINK_ELEMENTS : TS_LINK_NONE;
   scene->title = ts_format(arena, "A = %s\nB = %s", documents[0]->title, documents[1]->title);
   scene->subtitle = ts_arena_adopt(
       arena, ts_comparison_verdict(comparison, parts[0]->mapping, parts[1]->mapping));
@@ -228,8 +230,8 @@ TsScene *ts_scene_new_comparison(TsDocument *const documents[2], const TsPart *c
     bool is_memory = i >= 2;
     if (!(style->views & (TS_VIEW_LOGICAL << is_memory)))
       continue;
-    TsPlot *plot = add_plot(scene, add_sheet(scene), parts[side], documents[side]->arena, &shared,
-                            is_memory, transposed, error);
+    TsPlot *plot = ts_scene_add_plot(scene, ts_scene_add_sheet(scene), parts[side],
+                                     documents[side]->arena, &shared, is_memory, transposed, error);
     if (!plot)
       return NULL;
     plot->caption = is_memory ? plot->caption : ts_describe_mapping(arena, parts[side]->mapping);
@@ -299,4 +301,33 @@ void ts_scene_highlight_related(TsScene *scene, const TsPart *part, int64_t elem
       plot->n_highlights +=
           ts_query_related(&plot->highlights[plot->n_highlights], part, element, plot->part);
   }
+}
+
+int64_t ts_place_of(const TsMapping *mapping, int64_t element) {
+  return mapping->target == TS_TARGET_TILE
+             ? ts_mapping_at(mapping, element)
+             : element % (mapping->axes[0].size * mapping->axes[1].size);
+}
+
+int64_t ts_element_at_place(const TsMapping *mapping, int64_t place) {
+  if (mapping->target == TS_TARGET_TILE)
+    return ts_mapping_locate(mapping, place).element;
+  /* One CTA's memory has an offset for the other's elements too, but does not hold them. */
+  int64_t owners[MAX_OWNERS_LINKED];
+  int count =
+      ts_mapping_list_owners(mapping, ts_mapping_locate(mapping, ts_mapping_at(mapping, place)),
+                             MAX_OWNERS_LINKED, owners);
+  for (int i = 0; i < count; i++)
+    if (owners[i] == place)
+      return place;
+  return -1;
+}
+
+int64_t ts_scene_follow(const TsScene *scene, const TsPlot *plot, const TsPart *part,
+                        int64_t element) {
+  if (plot->part == part || scene->link == TS_LINK_ELEMENTS)
+    return element;
+  return scene->link == TS_LINK_PLACES
+             ? ts_element_at_place(plot->part->mapping, ts_place_of(part->mapping, element))
+             : -1;
 }

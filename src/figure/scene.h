@@ -52,6 +52,13 @@ typedef struct {
   TsPlot *plots[TS_MAX_OPERANDS];
 } TsSheet;
 
+/* What makes cells of different parts the same thing. */
+typedef enum {
+  TS_LINK_NONE,
+  TS_LINK_ELEMENTS, /* their numbers */
+  TS_LINK_PLACES,   /* their place in the one tile that all parts are about */
+} TsLink;
+
 typedef struct {
   TsArena *arena;
   const TsTheme *theme;
@@ -60,6 +67,9 @@ typedef struct {
   const char *subtitle;
   int n_sheets;
   TsSheet sheets[TS_MAX_SHEETS];
+  TsLink link;
+  gpointer source; /* what else the mappings need alive; may be NULL */
+  GDestroyNotify free_source;
 } TsScene;
 
 TsScene *ts_scene_new(TsDocument *document, const TsStyle *style, GError **error);
@@ -74,6 +84,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsScene, ts_scene_free)
 
 /* The @index-th plot over all sheets, or NULL. */
 TsPlot *ts_scene_plot(const TsScene *scene, int index);
+
+/* The element of @plot that stands for @element of @part, or -1. */
+int64_t ts_scene_follow(const TsScene *scene, const TsPlot *plot, const TsPart *part,
+                        int64_t element);
+
+/* A place is a column-major index in the tile that a mapping of rank 2 or more is about. The second
+ * of these gives -1 if the mapping has no element there. */
+int64_t ts_place_of(const TsMapping *mapping, int64_t element);
+int64_t ts_element_at_place(const TsMapping *mapping, int64_t place);
 
 /* Fades all but the elements that some highlight matches. */
 bool ts_scene_highlight(TsScene *scene, const char *query, GError **error);

@@ -1,0 +1,207 @@
+#include "app/ts-gemm-bar.h"
+
+#include "app/ts-widgets.h"
+#include "lang/source.h"
+
+struct _TsGemmBar {
+  GtkBox parent;
+  TsSession *session;
+  bool is_loading;
+  GtkWidget *banner, *icon, *source, *summary;
+  GtkWidget *chips[TS_N_STATIONS], *marks[TS_N_STATIONS], *counts[TS_N_STATIONS];
+  GtkWidget *prediction_row, *prediction, *next, *error;
+  int station; /* whose prediction is in the entry */
+};
+
+G_DEFINE_FINAL_TYPE(TsGemmBar, ts_gemm_bar, GTK_TYPE_BOX)
+
+static void set_prediction(TsGemmBar *self, const char *text, bool is_typed) {
+  TsInput input = *ts_session_get_input(self->session);
+  input.gemm.predictions[self->station] = (char *)text;
+  (is_typed ? ts_session_type : ts_session_visit)(self->session, &input);
+}
+
+static void on_typed(TsGemmBar *self) {
+  if (!self->is_loading)
+    set_prediction(self, gtk_editable_get_text(GTK_EDITABLE(self->prediction)), true);
+}
+
+static void on_restored(TsGemmBar *self) { set_prediction(self, NULL, false); }
+
+static void update_banner(TsGemmBar *self, const TsOverlay *overlay) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  bool is_measured = overlay->trace->recording->device;
+  ts_widget_set_class(self->banner, "measured", is_measured);
+  gtk_image_set_from_icon_name(
+      GTK_IMAGE(self->icon), is_measured ? "emblem-ok-symbolic" : "applications-science-symbolic");
+  gtk_label_set_text(GTK_LABEL(self->source), overlay->trace->source);
+  gtk_label_set_text(GTK_LABEL(self->summary), ts_overlay_summary(arena, overlay));
+  ts_widget_set_class(self->summary, "error", !ts_overlay_agrees(overlay));
+}
+
+static void update_chips(TsGemmBar *self, const TsOverlay *overlay) {
+  for (int index = 0; index < TS_N_STATIONS; index++) {
+    const TsVerdict *verdict = &overlay->stations[index];
+    gtk_widget_set_visible(self->chips[index], verdict->observed != NULL);
+    gtk_widget_set_visible(self->marks[index], verdict->mismatches == 0);
+    gtk_widget_set_visible(self->counts[index], verdict->mismatches > 0);
+    g_autofree char *count = g_strdup_printf("%d", verdict->mismatches);
+    gtk_label_set_text(GTK_LABEL(self->counts[index]), count);
+    g_autofree char *name =
+        g_strdup_printf(ngettext("%c, %s: %d mismatch", "%c, %s: %d mismatches",
+                                 (unsigned long)verdict->mismatches),
+                        ts_station_name(index)[0], ts_station_title(index), verdict->mismatches);
+    gtk_widget_set_tooltip_text(self->chips[index], name);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->chips[index]),
+                                   GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+  }
+}
+
+static void update_prediction(TsGemmBar *self, const TsOutcome *outcome) {
+  int station = outcome->input.gemm.view.station;
+  gtk_widget_set_visible(self->prediction_row, station != TS_OVERVIEW);
+  const GError *error = outcome->prediction_error;
+  gtk_widget_set_visible(self->error, error != NULL);
+  if (error) {
+    const char *text = outcome->input.gemm.predictions[outcome->faulty_station];
+    g_autofree char *cause = ts_error_describe(error, text ? text : "", false);
+    g_autofree char *message = g_strdup_printf(_("The prediction for %s is not in use: %s"),
+                                               ts_station_name(outcome->faulty_station), cause);
+    gtk_label_set_text(GTK_LABEL(self->error), message);
+  }
+  if (station == TS_OVERVIEW)
+    return;
+  const TsVerdict *verdict = &outcome->overlay->stations[station];
+  const char *own = ts_session_get_input(self->session)->gemm.predictions[station];
+  const char *text = own ? own : verdict->expression;
+  self->station = station;
+  self->is_loading = true;
+  if (!g_str_equal(text, gtk_editable_get_text(GTK_EDITABLE(self->prediction))))
+    gtk_editable_set_text(GTK_EDITABLE(self->prediction), text);
+  self->is_loading = false;
+  g_object_set(self->prediction, "secondary-icon-name", own ? "edit-undo-symbolic" : NULL, NULL);
+  if (own)
+    g_object_set(self->prediction, "secondary-icon-tooltip-text", _("Back to the catalog's"), NULL);
+  ts_widget_set_class(self->prediction, "error", error && outcome->faulty_station == station);
+  gtk_widget_set_visible(self->next, verdict->mismatches > 0);
+}
+
+static void on_scene_changed(TsGemmBar *self) {
+  const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  gtk_widget_set_visible(GTK_WIDGET(self), outcome->overlay != NULL);
+  if (!outcome->overlay)
+    return;
+  update_banner(self, outcome->overlay);
+  update_chips(self, outcome->overlay);
+  update_prediction(self, outcome);
+}
+
+static GtkWidget *new_box(int spacing, const char *class) {
+  return g_object_new(GTK_TYPE_BOX, "spacing", spacing, "css-classes",
+                      (const char *[]){class, NULL}, NULL);
+}
+
+static GtkWidget *new_flow(void) {
+  return g_object_new(GTK_TYPE_FLOW_BOX, "selection-mode", GTK_SELECTION_NONE, "column-spacing", 10,
+                      "row-spacing", 4, "max-children-per-line", 4, "halign", GTK_ALIGN_START,
+                      NULL);
+}
+
+static void add_to_flow(GtkWidget *flow, GtkWidget *child) {
+  gtk_widget_set_halign(child, GTK_ALIGN_START);
+  gtk_flow_box_append(GTK_FLOW_BOX(flow), child);
+  gtk_widget_set_focusable(gtk_widget_get_parent(child), FALSE);
+}
+
+static GtkWidget *build_banner(TsGemmBar *self) {
+  self->banner = new_box(8, "source");
+  GtkWidget *lines = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
+  gtk_box_append(GTK_BOX(lines), self->source = ts_paragraph_new("", "heading"));
+  gtk_box_append(GTK_BOX(lines), self->summary = ts_paragraph_new("", "status"));
+  gtk_box_append(GTK_BOX(self->banner), self->icon = gtk_image_new());
+  gtk_box_append(GTK_BOX(self->banner), lines);
+  gtk_box_append(GTK_BOX(self->banner),
+                 g_object_new(GTK_TYPE_BUTTON, "label", _("Save Trace…"), "has-frame", FALSE,
+                              "valign", GTK_ALIGN_CENTER, "action-name", "win.save-trace", NULL));
+  return self->banner;
+}
+
+static GtkWidget *new_chip(int index, GtkWidget *child) {
+  return g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", child, "action-name", "win.station",
+                      "action-target", g_variant_new_int32(index), NULL);
+}
+
+static GtkWidget *build_chips(TsGemmBar *self) {
+  static const char *const names[] = {N_("Shared"), N_("Read"), N_("TMEM"), N_("Registers")};
+  GtkWidget *flow = new_flow();
+  gtk_widget_add_css_class(flow, "stations");
+  add_to_flow(flow, new_chip(TS_OVERVIEW, gtk_label_new(_("Overview"))));
+  for (int operand = 0; operand < TS_N_GEMM_OPERANDS; operand++) {
+    GtkWidget *group = new_box(6, NULL), *chips = new_box(0, "linked");
+    gtk_box_append(GTK_BOX(group), ts_label_new((char[]){"ABD"[operand], '\0'}, "heading"));
+    gtk_box_append(GTK_BOX(group), chips);
+    for (TsStationKind kind = 0; kind < TS_N_STATION_KINDS; kind++) {
+      int index = ts_station_index(operand, kind);
+      GtkWidget *content = new_box(4, NULL);
+      self->marks[index] =
+          g_object_new(GTK_TYPE_IMAGE, "icon-name", "object-select-symbolic", "pixel-size", 12,
+                       "css-classes", (const char *[]){"success", NULL}, NULL);
+      self->counts[index] = ts_label_new("", "count numeric");
+      gtk_widget_set_valign(self->counts[index], GTK_ALIGN_CENTER);
+      gtk_box_append(GTK_BOX(content), gtk_label_new(_(names[kind])));
+      gtk_box_append(GTK_BOX(content), self->marks[index]);
+      gtk_box_append(GTK_BOX(content), self->counts[index]);
+      gtk_box_append(GTK_BOX(chips), self->chips[index] = new_chip(index, content));
+    }
+    add_to_flow(flow, group);
+  }
+  return flow;
+}
+
+static GtkWidget *build_prediction(TsGemmBar *self) {
+  self->prediction_row = new_box(6, "prediction");
+  self->prediction = g_object_new(GTK_TYPE_ENTRY, "hexpand", TRUE, "width-chars", 8,
+                                  "placeholder-text", _("The catalog's; or type your own"), NULL);
+  gtk_widget_add_css_class(self->prediction, "monospace");
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->prediction), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 _("Prediction"), -1);
+  g_signal_connect_swapped(self->prediction, "changed", G_CALLBACK(on_typed), self);
+  g_signal_connect_swapped(self->prediction, "icon-release", G_CALLBACK(on_restored), self);
+  self->next = g_object_new(GTK_TYPE_BUTTON, "label", _("Next Mismatch"), "action-name",
+                            "win.next-difference", NULL);
+  GtkWidget *const children[] = {ts_label_new(_("Prediction"), "dim-label"), self->prediction,
+                                 g_object_new(GTK_TYPE_TOGGLE_BUTTON, "icon-name",
+                                              "view-reveal-symbolic", "tooltip-text",
+                                              _("Show the prediction in place of the observation"),
+                                              "action-name", "win.show-predicted", NULL),
+                                 self->next};
+  gtk_accessible_update_property(GTK_ACCESSIBLE(children[2]), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 _("Show the prediction"), -1);
+  for (size_t i = 0; i < G_N_ELEMENTS(children); i++)
+    gtk_box_append(GTK_BOX(self->prediction_row), children[i]);
+  return self->prediction_row;
+}
+
+static gboolean ts_gemm_bar_grab_focus(GtkWidget *widget) {
+  return gtk_widget_grab_focus(TS_GEMM_BAR(widget)->prediction);
+}
+
+static void ts_gemm_bar_class_init(TsGemmBarClass *klass) {
+  GTK_WIDGET_CLASS(klass)->grab_focus = ts_gemm_bar_grab_focus;
+}
+
+static void ts_gemm_bar_init(TsGemmBar *self) {
+  g_object_set(self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6, NULL);
+  gtk_box_append(GTK_BOX(self), build_banner(self));
+  gtk_box_append(GTK_BOX(self), build_chips(self));
+  gtk_box_append(GTK_BOX(self), build_prediction(self));
+  gtk_box_append(GTK_BOX(self), self->error = ts_paragraph_new("", "error status"));
+}
+
+GtkWidget *ts_gemm_bar_new(TsSession *session) {
+  TsGemmBar *self = g_object_new(TS_TYPE_GEMM_BAR, NULL);
+  self->session = session;
+  ts_session_watch(session, "scene-changed", on_scene_changed, self);
+  on_scene_changed(self);
+  return GTK_WIDGET(self);
+}

@@ -1,0 +1,240 @@
+#include "app/ts-gemm-form.h"
+
+#include "app/ts-widgets.h"
+
+#define LARGEST_OFFSET 0x3fff0
+
+struct _TsGemmForm {
+  GtkBox parent;
+  TsSample sample; /* the last one that could run */
+  TsSampleOptions wanted;
+  bool is_valid, is_loading;
+  GtkWidget *controls[TS_N_SAMPLE_OPTIONS], *labels[TS_N_SAMPLE_OPTIONS];
+  GtkWidget *edits, *reset, *error;
+};
+
+G_DEFINE_FINAL_TYPE(TsGemmForm, ts_gemm_form, GTK_TYPE_BOX)
+
+static guint changed_signal;
+
+static const char *const swizzles[] = {N_("None"),      N_("32 bytes"),       N_("64 bytes"),
+                                       N_("128 bytes"), N_("128, 32B atoms"), NULL};
+static const struct {
+  const char *title;
+  const char *const *choices; /* NULL: as on the command line */
+} rows[TS_N_SAMPLE_OPTIONS] = {
+    {N_("MMA"),
+     (const char *const[]){"mma.sync · Ampere", "wgmma · Hopper", "tcgen05 · Blackwell", NULL}},
+    {N_("Type")},
+    {N_("CTAs")},
+    {"M"},
+    {"N"},
+    {"K"},
+    {N_("A from"),
+     (const char *const[]){N_("Shared memory"), N_("Registers"), N_("Tensor memory"), NULL}},
+    {N_("A major")},
+    {N_("B major")},
+    {N_("Swizzle"), swizzles},
+    {N_("Load")},
+    {N_("A LBO")},
+    {N_("A SBO")},
+    {N_("A swizzle"), swizzles},
+    {N_("B LBO")},
+    {N_("B SBO")},
+    {N_("B swizzle"), swizzles},
+};
+
+const TsSample *ts_gemm_form_get_sample(TsGemmForm *self) {
+  return self->is_valid ? &self->sample : NULL;
+}
+
+static bool is_edit(TsSampleOption option) { return option >= TS_OPTION_LBO_A; }
+
+static const TsSampleTile *edited_tile(const TsSample *sample, TsSampleOption edit) {
+  return &sample->tiles[edit >= TS_OPTION_LBO_B];
+}
+
+/* What the descriptor has in that field when it is not edited. */
+static int own_value(const TsSample *sample, TsSampleOption edit) {
+  const TsSampleTile *tile = edited_tile(sample, edit);
+  return (int[]){tile->lbo, tile->sbo, (int)tile->swizzle}[(edit - TS_OPTION_LBO_A) % 3];
+}
+
+static int step_of(const TsSample *sample, TsSampleOption option) {
+  switch (option) {
+  case TS_OPTION_M:
+    return sample->arch == TS_SAMPLE_SM80 ? 16 : 64 * sample->ctas;
+  case TS_OPTION_N:
+    return (sample->element_bytes == 1 && sample->arch != TS_SAMPLE_SM80 ? 16 : 8) * sample->ctas;
+  case TS_OPTION_K:
+    return sample->k / sample->steps;
+  default:
+    return is_edit(option) ? 16 : 1;
+  }
+}
+
+static void load_control(TsGemmForm *self, TsSampleOption option) {
+  const TsSample *sample = &self->sample;
+  GtkWidget *control = self->controls[option];
+  bool applies = ts_sample_option_applies(option, sample->arch) &&
+                 (!is_edit(option) || edited_tile(sample, option)->source == TS_FROM_SHARED);
+  gtk_widget_set_visible(control, applies);
+  gtk_widget_set_visible(self->labels[option], applies);
+  int value = self->wanted.values[option];
+  if (is_edit(option))
+    ts_widget_set_class(self->labels[option], "edited", value != TS_SAMPLE_UNSET);
+  if (!applies)
+    return;
+  value = value == TS_SAMPLE_UNSET ? own_value(sample, option) : value;
+  if (GTK_IS_DROP_DOWN(control)) {
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(control), (guint)value);
+    return;
+  }
+  GtkSpinButton *spin = GTK_SPIN_BUTTON(control);
+  int step = step_of(sample, option);
+  bool has_two =
+      option == TS_OPTION_CTA_GROUP || (option == TS_OPTION_M && sample->arch != TS_SAMPLE_SM80);
+  gtk_spin_button_set_range(spin,
+                            is_edit(option)         ? 0
+                            : option == TS_OPTION_N ? 8
+                                                    : step,
+                            is_edit(option) ? LARGEST_OFFSET
+                            : has_two       ? 2 * step
+                                            : TS_SAMPLE_MAX_EXTENT);
+  gtk_spin_button_set_increments(spin, step, 4 * step);
+  gtk_spin_button_set_value(spin, value);
+}
+
+static void load(TsGemmForm *self, const GError *error) {
+  self->is_loading = true;
+  bool has_edit = false;
+  for (TsSampleOption option = 0; option < TS_N_SAMPLE_OPTIONS; option++) {
+    if (!error)
+      load_control(self, option);
+    has_edit |= is_edit(option) && self->wanted.values[option] != TS_SAMPLE_UNSET;
+  }
+  self->is_loading = false;
+  gtk_widget_set_visible(self->edits, self->sample.arch != TS_SAMPLE_SM80);
+  gtk_widget_set_sensitive(self->reset, has_edit);
+  if (has_edit)
+    gtk_expander_set_expanded(GTK_EXPANDER(self->edits), TRUE);
+  gtk_label_set_text(GTK_LABEL(self->error), error ? error->message : "");
+  gtk_widget_set_visible(self->error, error != NULL);
+  g_signal_emit(self, changed_signal, 0);
+}
+
+void ts_gemm_form_set_sample(TsGemmForm *self, const TsSample *sample) {
+  self->sample = *sample;
+  self->wanted = sample->options;
+  self->is_valid = true;
+  load(self, NULL);
+}
+
+/* Options that a new choice rules out go back to their defaults: one alone if that is enough. */
+static bool make_room(TsSample *sample, TsSampleOptions options, TsSampleOption chosen) {
+  for (int cumulative = 0; cumulative < 2; cumulative++)
+    for (TsSampleOption other = TS_OPTION_LD; other > TS_OPTION_DTYPE; other--) {
+      TsSampleOptions trial = options;
+      trial.values[other] = other == chosen ? trial.values[other] : TS_SAMPLE_UNSET;
+      if (ts_sample_init(sample, &trial, NULL))
+        return true;
+      options = cumulative ? trial : options;
+    }
+  return false;
+}
+
+static void try_wanted(TsGemmForm *self, TsSampleOption chosen) {
+  TsSample sample;
+  g_autoptr(GError) error = NULL;
+  bool may_displace = chosen <= TS_OPTION_CTA_GROUP;
+  self->is_valid = ts_sample_init(&sample, &self->wanted, &error) ||
+                   (may_displace && make_room(&sample, self->wanted, chosen));
+  if (self->is_valid)
+    ts_gemm_form_set_sample(self, &sample);
+  else
+    load(self, error);
+}
+
+static void clear_edits(TsGemmForm *self) {
+  for (TsSampleOption edit = TS_OPTION_LBO_A; edit < TS_N_SAMPLE_OPTIONS; edit++)
+    self->wanted.values[edit] = TS_SAMPLE_UNSET;
+}
+
+static void on_reset(TsGemmForm *self) {
+  clear_edits(self);
+  try_wanted(self, TS_OPTION_LBO_A);
+}
+
+static void on_control_changed(GtkWidget *control, GParamSpec *spec G_GNUC_UNUSED,
+                               TsGemmForm *self) {
+  if (self->is_loading)
+    return;
+  TsSampleOption option = 0;
+  while (self->controls[option] != control)
+    option++;
+  int *values = self->wanted.values;
+  values[option] = GTK_IS_DROP_DOWN(control)
+                       ? (int)gtk_drop_down_get_selected(GTK_DROP_DOWN(control))
+                       : gtk_spin_button_get_value_as_int(GTK_SPIN_BUTTON(control));
+  /* An edit is of one tile's descriptor, and means nothing for another tile. */
+  if (!is_edit(option) && option != TS_OPTION_LD)
+    clear_edits(self);
+  else if (is_edit(option) && values[option] == own_value(&self->sample, option))
+    values[option] = TS_SAMPLE_UNSET;
+  if (option == TS_OPTION_DTYPE)
+    values[TS_OPTION_K] = TS_SAMPLE_UNSET;
+  if (option == TS_OPTION_ARCH)
+    values[TS_OPTION_CTA_GROUP] = values[TS_OPTION_LD] = values[TS_OPTION_SOURCE_A] =
+        values[TS_OPTION_M] = TS_SAMPLE_UNSET;
+  try_wanted(self, option);
+}
+
+static void add_control(TsGemmForm *self, GtkWidget *form, TsSampleOption option) {
+  const char *const *choices =
+      rows[option].choices ? rows[option].choices : ts_sample_option_choices(option);
+  GtkWidget *control;
+  if (choices) {
+    GtkStringList *list = gtk_string_list_new(NULL);
+    for (; *choices; choices++)
+      gtk_string_list_append(list, _(*choices));
+    control = gtk_drop_down_new(G_LIST_MODEL(list), NULL);
+  } else {
+    control = gtk_spin_button_new_with_range(0, 1, 1);
+    g_object_set(control, "width-chars", 5, "max-width-chars", 5, NULL);
+  }
+  g_signal_connect(control, choices ? "notify::selected" : "notify::value",
+                   G_CALLBACK(on_control_changed), self);
+  ts_form_append(form, _(rows[option].title), control);
+  self->controls[option] = control;
+  self->labels[option] = gtk_widget_get_prev_sibling(control);
+}
+
+static void ts_gemm_form_class_init(TsGemmFormClass *klass G_GNUC_UNUSED) {
+  changed_signal = g_signal_new("changed", TS_TYPE_GEMM_FORM, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                NULL, G_TYPE_NONE, 0);
+}
+
+static void ts_gemm_form_init(TsGemmForm *self) {
+  g_object_set(self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 10, NULL);
+  GtkWidget *form = ts_form_new(), *edit_form = ts_form_new();
+  for (TsSampleOption option = 0; option < TS_N_SAMPLE_OPTIONS; option++)
+    add_control(self, is_edit(option) ? edit_form : form, option);
+  self->reset = gtk_button_new_with_label(_("Undo the Edits"));
+  g_signal_connect_swapped(self->reset, "clicked", G_CALLBACK(on_reset), self);
+  GtkWidget *box = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 8,
+                                "margin-top", 6, NULL);
+  gtk_box_append(GTK_BOX(box),
+                 ts_paragraph_new(_("The data stays where it is. Run again to see what "
+                                    "the tensor core then reads."),
+                                  "dim-label caption"));
+  gtk_box_append(GTK_BOX(box), edit_form);
+  gtk_box_append(GTK_BOX(box), self->reset);
+  self->edits =
+      g_object_new(GTK_TYPE_EXPANDER, "label", _("Edit the descriptors"), "child", box, NULL);
+  self->error = ts_paragraph_new("", "error caption");
+  gtk_box_append(GTK_BOX(self), form);
+  gtk_box_append(GTK_BOX(self), self->error);
+  gtk_box_append(GTK_BOX(self), self->edits);
+  ts_sample_options_init(&self->wanted);
+  try_wanted(self, TS_OPTION_ARCH);
+}

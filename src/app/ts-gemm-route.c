@@ -1,0 +1,153 @@
+#include "app/ts-gemm-route.h"
+
+#include "app/ts-widgets.h"
+
+#define WORDS_SHOWN 8
+
+struct _TsGemmRoute {
+  GtkBox parent;
+  TsSession *session;
+  GtkBox *content;
+};
+
+G_DEFINE_FINAL_TYPE(TsGemmRoute, ts_gemm_route, GTK_TYPE_BOX)
+
+static GtkBox *add_section(TsGemmRoute *self, const char *title, const char *classes) {
+  GtkWidget *section = gtk_box_new(GTK_ORIENTATION_VERTICAL, 3);
+  gtk_box_append(GTK_BOX(section), ts_paragraph_new(title, classes));
+  gtk_box_append(self->content, section);
+  return GTK_BOX(section);
+}
+
+static void add_text(GtkBox *section, const char *text, const char *classes) {
+  GtkWidget *label = ts_paragraph_new(text, classes);
+  gtk_label_set_selectable(GTK_LABEL(label), TRUE);
+  gtk_widget_set_focusable(label, FALSE);
+  gtk_box_append(section, label);
+}
+
+static void add_route(TsGemmRoute *self, TsArena *arena, const TsOverlay *overlay, TsPick pick) {
+  const TsStation *station = ts_placement_of(pick.part->mapping)->station;
+  int element = (int)ts_place_of(pick.part->mapping, pick.element), operand = station->operand;
+  int row = element % station->extents[0], column = element / station->extents[0];
+  GtkBox *section =
+      add_section(self, ts_format(arena, "%c (%d,%d)", "ABD"[operand], row, column), "title-4");
+  if (operand != TS_GEMM_D) {
+    section = add_section(self, _("Global memory"), "heading");
+    add_text(section,
+             ts_format(arena, _("offset %d"),
+                       ts_operand_index(overlay->trace->sample, operand, row, column)),
+             "numeric");
+  } else {
+    add_text(section, ts_format(arena, _("Row %d of A times row %d of B"), row, column),
+             "dim-label");
+  }
+  for (TsStationKind kind = 0; kind < TS_N_STATION_KINDS; kind++) {
+    int index = ts_station_index(operand, kind);
+    const TsVerdict *verdict = &overlay->stations[index];
+    if (!verdict->observed)
+      continue;
+    section = add_section(self, ts_station_title(index), "heading");
+    add_text(section, ts_describe_homes(arena, verdict->observed, element), "numeric");
+    if (verdict->differs[element])
+      add_text(section,
+               ts_format(arena, _("Predicted: %s"),
+                         ts_describe_homes(arena, verdict->predicted, element)),
+               "numeric error");
+  }
+}
+
+static void on_word_clicked(GtkButton *button, TsGemmRoute *self) {
+  ts_session_visit_text(self->session, TS_A, g_object_get_data(G_OBJECT(button), "expression"));
+}
+
+static void add_word(TsGemmRoute *self, GtkWidget *form, const char *name, const char *word,
+                     const char *expression) {
+  GtkWidget *button =
+      g_object_new(GTK_TYPE_BUTTON, "label", word, "halign", GTK_ALIGN_START, "tooltip-text",
+                   _("Decode it on the Explore page"), "css-classes",
+                   (const char *[]){"flat", "fact", "monospace", NULL}, NULL);
+  g_object_set_data_full(G_OBJECT(button), "expression", g_strdup(expression), g_free);
+  g_signal_connect(button, "clicked", G_CALLBACK(on_word_clicked), self);
+  ts_form_append(form, name, button);
+}
+
+static void add_descriptors(TsGemmRoute *self, TsArena *arena, const TsTrace *trace, int operand) {
+  const TsSample *sample = trace->sample;
+  const TsSampleTile *tile = &sample->tiles[operand];
+  GtkBox *section = add_section(
+      self,
+      ts_format(arena, tile->is_edited ? _("Edited descriptors of %c") : _("Descriptors of %c"),
+                'A' + operand),
+      "heading");
+  GtkWidget *form = ts_form_new();
+  gtk_grid_set_row_spacing(GTK_GRID(form), 0);
+  const TsStation *station = trace->observed[ts_station_index(operand, TS_STATION_SHARED)]->station;
+  int rows = sample->arch == TS_SAMPLE_SM90 && operand == TS_GEMM_A ? 64 : tile->rows;
+  for (int step = 0; step < MIN(sample->steps, WORDS_SHOWN); step++) {
+    const char *word =
+        ts_format(arena, "0x%016" PRIx64, trace->recording->words.shared[operand][step]);
+    add_word(self, form, ts_format(arena, "k=%d", step * sample->k / sample->steps), word,
+             ts_format(arena, "SmemDescriptor<Major::%s,%s,%d>(%s)", tile->mn_major ? "MN" : "K",
+                       (char *)ts_arena_adopt(arena, ts_dtype_to_cpp(station->dtype)), rows, word));
+  }
+  gtk_box_append(section, form);
+  if (sample->steps > WORDS_SHOWN)
+    add_text(section, ts_format(arena, _("The trace has all %d."), sample->steps), "dim-label");
+}
+
+static void add_instruction(TsGemmRoute *self, TsArena *arena, const TsTrace *trace) {
+  static const char *const kinds[] = {"f16", "f16", "tf32", "f8f6f4", "i8"};
+  const char *word = ts_format(arena, "0x%08" PRIx32, trace->recording->words.instruction);
+  const char *kind = ts_format(arena, "kind::%s", kinds[trace->sample->type]);
+  GtkWidget *form = ts_form_new();
+  add_word(self, form, kind, word, ts_format(arena, "InstrDescriptor<%s>(%s)", kind, word));
+  gtk_box_append(add_section(self, _("Instruction descriptor"), "heading"), form);
+}
+
+static void update(TsGemmRoute *self) {
+  const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  ts_remove_children(GTK_WIDGET(self->content));
+  if (!outcome->overlay)
+    return;
+  g_autoptr(TsArena) arena = ts_arena_new();
+  const TsTrace *trace = outcome->overlay->trace;
+  const char *details = strstr(trace->title, " · ");
+  add_text(add_section(self, ts_format(arena, "%.*s", (int)(details - trace->title), trace->title),
+                       "title-4"),
+           details + strlen(" · "), "dim-label");
+  gtk_box_append(self->content, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
+  TsPick pick = ts_session_get_selection(self->session);
+  if (pick.part)
+    add_route(self, arena, outcome->overlay, pick);
+  else
+    add_section(self, _("Select a cell to see where that element was at each stage."), "dim-label");
+  if (trace->sample->arch == TS_SAMPLE_SM80)
+    return;
+  gtk_box_append(self->content, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
+  for (int operand = 0; operand < 2; operand++)
+    if (ts_operand_is_described(trace->sample, operand))
+      add_descriptors(self, arena, trace, operand);
+  if (trace->sample->arch == TS_SAMPLE_SM100)
+    add_instruction(self, arena, trace);
+}
+
+static void ts_gemm_route_class_init(TsGemmRouteClass *klass G_GNUC_UNUSED) {}
+
+static void ts_gemm_route_init(TsGemmRoute *self) {
+  self->content = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 10,
+                               "css-classes", (const char *[]){"inspector", NULL}, NULL);
+  gtk_box_append(GTK_BOX(self), gtk_separator_new(GTK_ORIENTATION_VERTICAL));
+  gtk_box_append(GTK_BOX(self),
+                 g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->content, "hexpand", TRUE,
+                              "hscrollbar-policy", GTK_POLICY_NEVER, NULL));
+}
+
+GtkWidget *ts_gemm_route_new(TsSession *session) {
+  TsGemmRoute *self = g_object_new(TS_TYPE_GEMM_ROUTE, "hexpand", TRUE, NULL);
+  self->session = session;
+  ts_session_watch(session, "scene-changed", update, self);
+  ts_session_watch(session, "selection-changed", update, self);
+  update(self);
+  return GTK_WIDGET(self);
+}

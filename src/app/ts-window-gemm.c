@@ -1,0 +1,93 @@
+/* The GEMM page: its panes take the places of the others, and it has actions of its own. */
+#include "app/ts-gemm-bar.h"
+#include "app/ts-gemm-route.h"
+#include "app/ts-window-private.h"
+
+static void build(TsWindow *self) {
+  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
+  gtk_css_provider_load_from_resource(style, "/org/tilescope/Tilescope/gemm.css");
+  gtk_style_context_add_provider_for_display(gtk_widget_get_display(GTK_WIDGET(self)),
+                                             GTK_STYLE_PROVIDER(style),
+                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+  self->gemm_pane = ts_gemm_pane_new(self->session);
+  gtk_box_append(GTK_BOX(self->left), GTK_WIDGET(self->gemm_pane));
+  gtk_box_append(GTK_BOX(self->right), self->gemm_route = ts_gemm_route_new(self->session));
+  gtk_box_append(GTK_BOX(self->top), self->gemm_bar = ts_gemm_bar_new(self->session));
+}
+
+static void on_input_changed(TsWindow *self) {
+  const TsGemmInput *gemm = &ts_session_get_input(self->session)->gemm;
+  if (gemm->is_shown && !self->gemm_pane)
+    build(self);
+  if (!self->gemm_pane)
+    return;
+  bool arrives = gemm->is_shown && gtk_widget_get_visible(self->catalog);
+  GtkWidget *const others[] = {self->catalog, self->inspector, self->expressions};
+  for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+    gtk_widget_set_visible(others[i], !gemm->is_shown);
+  gtk_widget_set_visible(GTK_WIDGET(self->gemm_pane), gemm->is_shown);
+  gtk_widget_set_visible(self->gemm_route, gemm->is_shown);
+  /* The page is never empty, and the model is safe to run unasked. */
+  if (arrives && !gemm->trace)
+    ts_gemm_pane_run(self->gemm_pane, false);
+}
+
+static void change_view(GSimpleAction *action, GVariant *value, gpointer window) {
+  TsSession *session = TS_WINDOW(window)->session;
+  TsInput input = *ts_session_get_input(session);
+  if (g_str_equal(g_action_get_name(G_ACTION(action)), "show-predicted")) {
+    input.gemm.view.shows_predicted = g_variant_get_boolean(value);
+  } else {
+    int station = g_variant_get_int32(value);
+    if (station != TS_OVERVIEW &&
+        (station < 0 || station >= TS_N_STATIONS || !input.gemm.trace->observed[station]))
+      return;
+    input.gemm.view.station = station;
+    input.gemm.view.shows_predicted &= station != TS_OVERVIEW;
+  }
+  ts_session_visit(session, &input);
+}
+
+static void step_station(GSimpleAction *action G_GNUC_UNUSED, GVariant *step, gpointer window) {
+  const TsGemmInput *gemm = &ts_session_get_input(TS_WINDOW(window)->session)->gemm;
+  int station = gemm->view.station;
+  do
+    station = (int)ts_floor_mod(station + 1 + g_variant_get_int32(step), TS_N_STATIONS + 1) - 1;
+  while (station != TS_OVERVIEW && !gemm->trace->observed[station]);
+  g_action_group_change_action_state(window, "station", g_variant_new_int32(station));
+}
+
+static void run(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
+                gpointer window) {
+  ts_gemm_pane_run(TS_WINDOW(window)->gemm_pane, true);
+}
+
+static void save_trace_as(TsWindow *self, const char *path) {
+  g_autoptr(GError) error = NULL;
+  g_autofree char *name = g_filename_display_basename(path);
+  g_autofree char *done = g_strdup_printf(_("Saved %s"), name);
+  ts_recording_save(ts_session_get_input(self->session)->gemm.trace->recording, path, &error);
+  ts_window_toast(self, error ? error->message : done);
+}
+
+static void save_trace(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
+                       gpointer window) {
+  const TsRecording *recording =
+      ts_session_get_input(TS_WINDOW(window)->session)->gemm.trace->recording;
+  g_autofree char *name =
+      g_strdup_printf("%s-%s.json", ts_sample_instruction(recording->sample.arch),
+                      recording->device ? "measured" : "simulated");
+  ts_window_choose_file(window, _("Save Trace"), _("_Save"), name, save_trace_as);
+}
+
+void ts_window_add_gemm_page(TsWindow *self) {
+  static const GActionEntry actions[] = {
+      {"station", NULL, "i", "-1", change_view},
+      {"show-predicted", NULL, NULL, "false", change_view},
+      {"step-station", step_station, "i"},
+      {"run", run},
+      {"save-trace", save_trace},
+  };
+  g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
+  ts_session_watch(self->session, "input-changed", on_input_changed, self);
+}

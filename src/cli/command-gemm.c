@@ -1,0 +1,56 @@
+#include "cli/traces.h"
+#include "trace/run.h"
+
+static TsSampleOptions options;
+static gboolean simulates;
+static char *output;
+static int device;
+
+static const GOptionEntry flags[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Write the trace to this file"), "FILE"},
+    {"simulate", 0, 0, G_OPTION_ARG_NONE, &simulates, N_("Run on the CPU model, not on a GPU"),
+     NULL},
+    {"device", 0, 0, G_OPTION_ARG_INT, &device, N_("The GPU's number; 0 by default"), "N"},
+    G_OPTION_ENTRY_NULL,
+};
+
+static GOptionGroup *sample_flags(void) {
+  ts_sample_options_init(&options);
+  return ts_sample_option_group(&options);
+}
+
+static TsTrace *measure(GError **error) {
+  g_autoptr(GError) problem = NULL;
+  TsTrace *trace = ts_trace_measure(&options, device, &problem);
+  return trace ? trace
+               : ts_fail(error, TS_ERROR_INVALID,
+                         _("%s\nWith --simulate, the same kernel runs on the CPU model."),
+                         problem->message);
+}
+
+static int run(TsInvocation *invocation, GError **error) {
+  TsSample sample;
+  if (options.values[TS_OPTION_ARCH] != TS_SAMPLE_UNSET &&
+      !ts_sample_init(&sample, &options, error))
+    return TS_EXIT_BAD_INPUT;
+  g_autoptr(TsTrace) trace = simulates ? ts_trace_simulate(&options, error) : measure(error);
+  if (!trace || (output && !ts_recording_save(trace->recording, output, error)))
+    return TS_EXIT_BAD_INPUT;
+  g_autoptr(TsOverlay) overlay = ts_overlay_new(trace, NULL, TS_UNIT_UNSTATED, NULL, error);
+  return overlay ? ts_report_trace(overlay, -1, -1, invocation->json) : TS_EXIT_BAD_INPUT;
+}
+
+const TsCommand ts_command_gemm = {
+    "gemm",
+    "--arch sm80|sm90|sm100 -o FILE",
+    N_("Run a sample GEMM, and record where its data goes"),
+    "  tilescope-cli gemm --arch sm90 --n 128 --dtype bf16 -o hopper.json\n"
+    "  tilescope-cli gemm --arch sm100 --simulate --cta-group 2 --ld 16x256b -o pair.json\n"
+    "  tilescope-cli gemm --arch sm100 --simulate --read-swizzle-a 64 -o misread.json\n",
+    0,
+    0,
+    TS_FLAGS_JSON,
+    flags,
+    run,
+    sample_flags,
+};

@@ -1,0 +1,151 @@
+#include "cli/probe/probe.h"
+#include "trace/overlay.h"
+#include "trace/spawn.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static TsProbeFlags flags;
+static gboolean shows_progress, wants_version;
+static char **words;
+static const char *timeout_message;
+
+static const GOptionEntry entries[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output,
+     N_("Write the trace to this file, or for - to standard output"), "FILE"},
+    {"simulate", 0, 0, G_OPTION_ARG_NONE, &flags.simulates,
+     N_("Run on the CPU model, not on a GPU"), NULL},
+    {"device", 0, 0, G_OPTION_ARG_INT, &flags.device, N_("The GPU's number; 0 by default"), "N"},
+    {"progress", 0, 0, G_OPTION_ARG_NONE, &shows_progress, N_("Count the passes on standard error"),
+     NULL},
+    {"version", 0, 0, G_OPTION_ARG_NONE, &wants_version, N_("Print the version"), NULL},
+    {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words, NULL, NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
+static void on_alarm(int number G_GNUC_UNUSED) {
+  G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, timeout_message, strlen(timeout_message));
+  _exit(TS_PROBE_REFUSED);
+}
+
+void ts_probe_arm(void) {
+  timeout_message = _("tilescope-probe: stopped at the time limit, with no answer from the GPU\n");
+  (void)signal(SIGALRM, on_alarm);
+  alarm(TS_PROBE_SECONDS);
+}
+
+TsMachine *ts_probe_open(const TsProbeFlags *given, GError **error) {
+  ts_probe_arm();
+  return given->simulates ? ts_model_new() : ts_gpu_new(given->device, error);
+}
+
+bool ts_probe_can_run(TsMachine *machine, TsSampleArch arch, GError **error) {
+  TsSampleOptions options;
+  ts_sample_options_init(&options);
+  options.values[TS_OPTION_ARCH] = (int)arch;
+  TsSample sample;
+  return ts_sample_init(&sample, &options, error) && machine->can_run(machine, &sample, error);
+}
+
+/* ts_device_query() reads this. */
+static int describe_device(GError **error) {
+  g_autoptr(TsMachine) machine = ts_probe_open(&flags, error);
+  if (!machine)
+    return TS_PROBE_REFUSED;
+  if (machine->device)
+    printf(_("%s, compute capability %d.%d, driver %s\n"), machine->device,
+           machine->capability / 10, machine->capability % 10, machine->driver);
+  else
+    puts(_("The CPU model"));
+  for (TsSampleArch arch = 0; arch < TS_N_SAMPLE_ARCHS; arch++) {
+    g_autoptr(GError) refusal = NULL;
+    bool runs = ts_probe_can_run(machine, arch, &refusal);
+    printf("%s: %s%s\n", ts_sample_option_choices(TS_OPTION_ARCH)[arch],
+           runs ? "yes" : "no: ", runs ? "" : refusal->message);
+  }
+  return TS_PROBE_OK;
+}
+
+static void print_progress(int done, int total) { (void)fprintf(stderr, "%d/%d\n", done, total); }
+
+/* Options are refused before the driver is loaded, unless the GPU has to choose the sample. */
+static TsRecording *record(GError **error) {
+  int *arch = &flags.options.values[TS_OPTION_ARCH];
+  TsSample sample;
+  if (*arch != TS_SAMPLE_UNSET && !ts_sample_init(&sample, &flags.options, error))
+    return NULL;
+  g_autoptr(TsMachine) machine = ts_probe_open(&flags, error);
+  if (machine && *arch == TS_SAMPLE_UNSET)
+    for (*arch = TS_SAMPLE_SM100;
+         *arch > 0 && !ts_probe_can_run(machine, (TsSampleArch)*arch, NULL);)
+      --*arch;
+  return machine && ts_sample_init(&sample, &flags.options, error)
+             ? ts_record(machine, &sample, shows_progress ? print_progress : NULL, error)
+             : NULL;
+}
+
+static int run_sample(GError **error) {
+  g_autoptr(TsRecording) recording = record(error);
+  if (!recording)
+    return TS_PROBE_REFUSED;
+  alarm(0);
+  if (g_strcmp0(flags.output, "-") == 0) {
+    g_autoptr(GBytes) file = ts_recording_write(recording);
+    (void)fwrite(g_bytes_get_data(file, NULL), 1, g_bytes_get_size(file), stdout);
+    return TS_PROBE_OK;
+  }
+  if (flags.output && !ts_recording_save(recording, flags.output, error))
+    return TS_PROBE_REFUSED;
+  g_autoptr(TsTrace) trace = ts_trace_new(g_steal_pointer(&recording));
+  g_autoptr(TsOverlay) overlay = ts_overlay_new(trace, NULL, TS_UNIT_UNSTATED, NULL, error);
+  if (!overlay)
+    return TS_PROBE_REFUSED;
+  printf("%s\n%s\n%s\n", trace->title, trace->source, ts_overlay_summary(overlay->arena, overlay));
+  return ts_overlay_agrees(overlay) ? TS_PROBE_OK : TS_PROBE_FAILED;
+}
+
+static int run(char **argv, GError **error) {
+  bool has_arguments = argv[1] != NULL;
+  g_autoptr(GOptionContext) context = g_option_context_new("[info|matrix]");
+  g_option_context_set_summary(
+      context, _("Runs a sample GEMM on this machine's GPU, and records where its data goes.\n\n"
+                 "Commands:\n"
+                 "  info     Name the GPU and the samples that it can run\n"
+                 "  matrix   Run every sample with the given options, and check each one;\n"
+                 "           -o names a folder for the traces of those that fail\n"
+                 "  time     Count the wavefronts of one access to shared memory"));
+  g_option_context_set_description(context,
+                                   _("Examples:\n"
+                                     "  tilescope-probe -o run.json\n"
+                                     "  tilescope-probe --arch sm90 --n 128 -o run.json\n"
+                                     "  tilescope-probe matrix --arch sm100 -o failures\n"));
+  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+  ts_sample_options_init(&flags.options);
+  g_option_context_add_group(context, ts_sample_option_group(&flags.options));
+  g_auto(GStrv) arguments = g_strdupv(argv);
+  if (!g_option_context_parse_strv(context, &arguments, error))
+    return TS_PROBE_REFUSED;
+  if (wants_version)
+    return puts("tilescope-probe " TS_VERSION) < 0;
+  if (!words)
+    return has_arguments ? run_sample(error) : describe_device(error);
+  if (g_str_equal(words[0], "info") && !words[1])
+    return describe_device(error);
+  if (g_str_equal(words[0], "matrix") && !words[1])
+    return ts_probe_matrix(&flags, error);
+  ts_fail(error, TS_ERROR_INVALID, _("the commands are info, matrix and time; see --help"));
+  return TS_PROBE_REFUSED;
+}
+
+int main(int argc G_GNUC_UNUSED, char **argv) {
+  ts_init_locale();
+  g_autoptr(GError) error = NULL;
+  int status = run(argv, &error);
+  if (!error && (fflush(stdout) != 0 || ferror(stdout)))
+    ts_fail(&error, TS_ERROR_INVALID, _("cannot write the output: %s"), g_strerror(errno));
+  if (error)
+    (void)fprintf(stderr, "tilescope-probe: %s\n", error->message);
+  return error ? TS_PROBE_REFUSED : status;
+}

@@ -1,0 +1,25 @@
+/* What the parts of tilescope-probe share. */
+#pragma once
+
+#include "trace/recording.h"
+
+enum { TS_PROBE_OK, TS_PROBE_FAILED, TS_PROBE_REFUSED };
+
+typedef struct {
+  TsSampleOptions options;
+  gboolean simulates;
+  int device;
+  char *output;
+} TsProbeFlags;
+
+/* The GPU, or the model. From here the process ends by itself at its time limit. */
+TsMachine *ts_probe_open(const TsProbeFlags *flags, GError **error);
+
+/* Starts the time limit afresh. */
+void ts_probe_arm(void);
+
+/* Whether @machine runs @arch's sample with its default options. */
+bool ts_probe_can_run(TsMachine *machine, TsSampleArch arch, GError **error);
+
+/* Every sample of the matrix that has the given options. Returns the exit status. */
+int ts_probe_matrix(const TsProbeFlags *flags, GError **error);

@@ -1,0 +1,133 @@
+/* What `gemm` and `trace` print. */
+#include "cli/traces.h"
+
+#include <stdio.h>
+
+static void add_home(JsonBuilder *json, const TsStation *station, TsHome home) {
+  TsHomeFact facts[TS_MAX_HOME_FACTS];
+  int count = ts_home_facts(station, home, facts);
+  for (int i = 0; i < count; i++)
+    ts_json_integer(json, facts[i].key, facts[i].value);
+}
+
+static void add_homes(JsonBuilder *json, const char *key, const TsPlacement *placement,
+                      int element) {
+  json_builder_begin_array(json_builder_set_member_name(json, key));
+  for (int i = 0; i < ts_placement_count_homes(placement, element); i++) {
+    json_builder_begin_object(json);
+    add_home(json, placement->station, ts_placement_home(placement, element, i));
+    json_builder_end_object(json);
+  }
+  json_builder_end_array(json);
+}
+
+static void add_place(JsonBuilder *json, const char *key, const TsStation *station, int element) {
+  ts_json_integers(json, key,
+                   (int64_t[]){element % station->extents[0], element / station->extents[0]}, 2);
+}
+
+static void add_stations(JsonBuilder *json, const TsOverlay *overlay, int operand, int element) {
+  json_builder_begin_array(json_builder_set_member_name(json, "stages"));
+  for (int index = 0; index < TS_N_STATIONS; index++) {
+    const TsVerdict *verdict = &overlay->stations[index];
+    if (!verdict->observed)
+      continue;
+    const TsStation *station = verdict->observed->station;
+    json_builder_begin_object(json);
+    ts_json_string(json, "name", ts_station_name(index));
+    ts_json_string(json, "prediction", verdict->expression);
+    ts_json_integer(json, "elements", ts_station_elements(station));
+    ts_json_integer(json, "mismatches", verdict->mismatches);
+    if (verdict->mismatches)
+      add_place(json, "first", station, ts_verdict_next_mismatch(verdict, -1));
+    if (station->operand == operand) {
+      add_homes(json, "observed", verdict->observed, element);
+      add_homes(json, "predicted", verdict->predicted, element);
+    }
+    json_builder_end_object(json);
+  }
+  json_builder_end_array(json);
+}
+
+/* The first home at each station. A later member replaces the null of the same name. */
+static void add_way(JsonBuilder *json, const TsTrace *trace, int operand, int element) {
+  static const char *const keys[] = {"cta", "thread", "register", "tmem_lane", "tmem_column"};
+  for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+    json_builder_add_null_value(json_builder_set_member_name(json, keys[i]));
+  for (TsStationKind kind = 0; kind < TS_N_STATION_KINDS; kind++) {
+    const TsPlacement *observed = trace->observed[ts_station_index(operand, kind)];
+    if (observed && ts_placement_count_homes(observed, element) > 0)
+      add_home(json, observed->station, ts_placement_home(observed, element, 0));
+  }
+}
+
+static void print_json(const TsOverlay *overlay, int operand, int element) {
+  const TsRecording *recording = overlay->trace->recording;
+  g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
+  ts_json_string(json, "source", recording->device ? "measured" : "simulated");
+  ts_json_integer(json, "mismatches", overlay->mismatches);
+  ts_json_integer(json, "product_errors", overlay->trace->product_errors);
+  if (recording->device) {
+    ts_json_string(json, "device", recording->device);
+    ts_json_string(json, "driver", recording->driver);
+  }
+  if (operand >= 0)
+    add_way(json, overlay->trace, operand, element);
+  json_builder_begin_object(json_builder_set_member_name(json, "options"));
+  for (TsSampleOption option = 0; option < TS_N_SAMPLE_OPTIONS; option++) {
+    g_autofree char *text = ts_sample_option_text(&recording->sample.options, option);
+    if (text && ts_sample_option_choices(option))
+      ts_json_string(json, ts_sample_option_name(option), text);
+    else if (text)
+      ts_json_integer(json, ts_sample_option_name(option),
+                      recording->sample.options.values[option]);
+  }
+  json_builder_end_object(json);
+  add_stations(json, overlay, operand, element);
+  ts_json_print(json_builder_end_object(json));
+}
+
+static void print_homes(TsArena *arena, const TsVerdict *verdict, int element) {
+  printf("%s", ts_describe_homes(arena, verdict->observed, element));
+  if (verdict->differs[element])
+    printf(_(", but predicted %s"), ts_describe_homes(arena, verdict->predicted, element));
+  putchar('\n');
+}
+
+static void print_stations(TsArena *arena, const TsOverlay *overlay) {
+  for (int index = 0; index < TS_N_STATIONS; index++) {
+    const TsVerdict *verdict = &overlay->stations[index];
+    if (!verdict->observed)
+      continue;
+    const TsStation *station = verdict->observed->station;
+    printf("  %-12s %s  %s\n", ts_station_name(index),
+           verdict->mismatches ? _("DIFFERS") : _("agrees "), verdict->expression);
+    int first = ts_verdict_next_mismatch(verdict, -1);
+    if (first < 0)
+      continue;
+    printf(_("    %d of %d elements. The first, (%d,%d): "), verdict->mismatches,
+           ts_station_elements(station), first % station->extents[0], first / station->extents[0]);
+    print_homes(arena, verdict, first);
+  }
+}
+
+int ts_report_trace(const TsOverlay *overlay, int operand, int element, bool as_json) {
+  const TsTrace *trace = overlay->trace;
+  g_autoptr(TsArena) arena = ts_arena_new();
+  if (as_json) {
+    print_json(overlay, operand, element);
+    return ts_overlay_agrees(overlay) ? TS_EXIT_OK : TS_EXIT_DIFFERS;
+  }
+  printf("%s\n%s\n", trace->title, trace->source);
+  if (operand < 0)
+    print_stations(arena, overlay);
+  for (TsStationKind kind = 0; operand >= 0 && kind < TS_N_STATION_KINDS; kind++) {
+    int index = ts_station_index(operand, kind);
+    if (!trace->observed[index])
+      continue;
+    printf("  %-12s ", ts_station_name(index));
+    print_homes(arena, &overlay->stations[index], element);
+  }
+  puts(ts_overlay_summary(arena, overlay));
+  return ts_overlay_agrees(overlay) ? TS_EXIT_OK : TS_EXIT_DIFFERS;
+}

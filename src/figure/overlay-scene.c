@@ -1,0 +1,196 @@
+#include "figure/overlay-scene.h"
+
+#include "figure/label.h"
+#include "figure/scene-build.h"
+
+static const TsStation *station_of(const TsPart *part) {
+  return ts_placement_of(part->mapping)->station;
+}
+
+static int index_of(const TsPart *part) {
+  return ts_station_index(station_of(part)->operand, station_of(part)->kind);
+}
+
+static void add_part(TsDocument *document, const TsOverlay *overlay, TsOverlayView view, int index,
+                     int cta, TsPart part) {
+  const TsVerdict *verdict = &overlay->stations[index];
+  part.mapping = ts_placement_mapping(
+      document->arena, view.shows_predicted ? verdict->predicted : verdict->observed, cta);
+  document->parts[document->n_parts++] = part;
+}
+
+static const char *describe_tile(TsStationKind kind) {
+  static const char *const captions[] = {
+      N_("the offset of each element in shared memory"),
+      N_("the element that the tensor core reads for each place"),
+      N_("the lane and column of each element"), N_("the thread and value that hold each element")};
+  return _(captions[kind]);
+}
+
+static void add_memories(TsDocument *document, const TsOverlay *overlay, TsOverlayView view,
+                         int index) {
+  const TsStation *station = overlay->stations[index].observed->station;
+  bool is_split = station->ctas > 1 && station->kind != TS_STATION_TMEM;
+  for (int cta = 0; station->kind != TS_STATION_READ && cta <= is_split; cta++)
+    add_part(document, overlay, view, index, is_split ? cta : TS_WHOLE,
+             (TsPart){is_split
+                          ? ts_format(document->arena, "%s, CTA %d", ts_station_title(index), cta)
+                          : ts_station_title(index)});
+}
+
+/* The tensor core's reads have no owner to show, so the overview has where they come from. */
+static int overview_station(const TsTrace *trace, int operand) {
+  int index = ts_trace_last_station(trace, operand);
+  return index % TS_N_STATION_KINDS == TS_STATION_READ ? ts_trace_previous_station(trace, index)
+                                                       : index;
+}
+
+static const char *describe_view(TsArena *arena, const TsOverlay *overlay, TsOverlayView view) {
+  const char *source = view.shows_predicted ? ts_format(arena, _("The prediction, against: %s"),
+                                                        overlay->trace->source)
+                                            : overlay->trace->source;
+  if (view.station == TS_OVERVIEW)
+    return ts_format(arena, "%s. %s", source, ts_overlay_summary(arena, overlay));
+  const TsVerdict *verdict = &overlay->stations[view.station];
+  int elements = ts_station_elements(verdict->observed->station);
+  return verdict->mismatches
+             ? ts_format(arena, _("%s. %s: %d of %d elements differ from %s"), source,
+                         ts_station_name(view.station), verdict->mismatches, elements,
+                         verdict->expression)
+             : ts_format(arena, _("%s. %s: all %d elements agree with %s"), source,
+                         ts_station_name(view.station), elements, verdict->expression);
+}
+
+TsDocument *ts_overlay_document(const TsOverlay *overlay, TsOverlayView view) {
+  static const char *const names[] = {"A", "B", "D"};
+  const TsTrace *trace = overlay->trace;
+  TsArena *arena = ts_arena_new();
+  TsObject *object = ts_object_new(arena, TS_OBJECT_OTHER, trace->title);
+  object->caption = describe_view(arena, overlay, view);
+  TsDocument *document = ts_new(arena, TsDocument, 1);
+  *document = (TsDocument){arena,
+                           ts_value_object(arena, object),
+                           .source = "",
+                           .title = trace->title,
+                           .expression = ts_format(arena, "%s. %s", trace->title, trace->source),
+                           .type_is_fixed = true};
+  if (view.station == TS_OVERVIEW) {
+    for (int operand = 0; operand < TS_N_GEMM_OPERANDS; operand++) {
+      int index = overview_station(trace, operand);
+      add_part(document, overlay, view, index, TS_WHOLE,
+               (TsPart){names[operand], ts_station_title(index), TS_ROLE_A + operand});
+    }
+    return document;
+  }
+  const TsStation *station = trace->observed[view.station]->station;
+  const char *caption = describe_tile(station->kind);
+  if (station->ctas > 1)
+    caption = ts_format(arena, _("%s; CTA 1 has the rows from %d"), caption,
+                        ts_station_cta_rows(station));
+  add_part(document, overlay, view, view.station, TS_WHOLE,
+           (TsPart){names[station->operand], caption});
+  int previous = ts_trace_previous_station(trace, view.station);
+  if (previous >= 0)
+    add_memories(document, overlay, view, previous);
+  add_memories(document, overlay, view, view.station);
+  return document;
+}
+
+/* The overview marks an element that differs at any station of its operand. */
+static const bool *differences(TsArena *arena, const TsOverlay *overlay, const TsPart *part) {
+  const TsStation *station = station_of(part);
+  bool *differs = NULL;
+  for (TsStationKind kind = 0; kind < TS_N_STATION_KINDS; kind++) {
+    const TsVerdict *verdict = &overlay->stations[ts_station_index(station->operand, kind)];
+    if (!verdict->mismatches || (part->role == TS_ROLE_ALONE && kind != station->kind))
+      continue;
+    differs = differs ? differs : ts_new(arena, bool, ts_station_elements(station));
+    for (int element = 0; element < ts_station_elements(station); element++)
+      differs[element] |= verdict->differs[element];
+  }
+  return differs;
+}
+
+static TsPlot *add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsStyle style,
+                        bool is_memory, bool transposed, GError **error) {
+  const TsPlacement *placement = ts_placement_of(part->mapping);
+  bool shows_reads = placement->station->kind == TS_STATION_READ;
+  bool colors_vectors = shows_reads && style.color == TS_COLOR_AUTO;
+  style.color = colors_vectors ? TS_COLOR_TILE : style.color;
+  TsPlot *plot = ts_scene_add_plot(scene, sheet, part, scene->documents[0]->arena, &style,
+                                   is_memory || shows_reads, transposed, error);
+  if (!plot)
+    return NULL;
+  plot->heading = part->name;
+  plot->caption = part->caption ? part->caption : plot->caption;
+  if (colors_vectors)
+    plot->coloring.title = plot->overview.title = _("16-byte vector before the swizzle");
+
+  /* The grid counts on every element having as many owners as the first, which a table need not. */
+  bool shows_slots = is_memory || shows_reads;
+  plot->grid.has_padding =
+      shows_slots ? placement->has_vacancy || plot->grid.has_padding : placement->has_homeless;
+  plot->grid.has_sharing =
+      plot->grid.by_target && (shows_slots ? placement->most_tenants : placement->most_homes) > 1;
+  for (int for_runs = 0; for_runs < 2; for_runs++)
+    ts_label_room(&plot->grid, for_runs, plot->rooms[for_runs]);
+  const bool *differs = differences(scene->arena, scene->source, part);
+  plot->rival = differs ? ts_placement_rival(scene->arena, part->mapping, differs) : NULL;
+  return plot;
+}
+
+static bool add_overview(TsScene *scene, const TsStyle *style, GError **error) {
+  TsSheet *sheet = ts_scene_add_sheet(scene);
+  TsStyle logical = *style;
+  logical.views = TS_VIEW_LOGICAL;
+  for (int operand = 0; operand < TS_N_GEMM_OPERANDS; operand++)
+    if (!add_plot(scene, sheet, &scene->documents[0]->parts[operand], logical, false,
+                  operand == TS_GEMM_B, error))
+      return false;
+  ts_sheet_place_plots(sheet, true);
+  return true;
+}
+
+static bool add_station(TsScene *scene, const TsStyle *style, GError **error) {
+  const TsDocument *document = scene->documents[0];
+  const TsPart *tile = document->parts, *last = &document->parts[document->n_parts - 1];
+  scene->link = TS_LINK_PLACES;
+  if (style->views & TS_VIEW_LOGICAL &&
+      !add_plot(scene, ts_scene_add_sheet(scene), tile, *style, false,
+                tile->mapping->first_across != style->transposed, error))
+    return false;
+  TsSheet *sheet = NULL;
+  for (const TsPart *part = tile + 1; style->views & TS_VIEW_MEMORY && part <= last; part++) {
+    if (style->views == TS_VIEW_MEMORY && index_of(part) != index_of(last))
+      continue;
+    if (!sheet || index_of(part) != index_of(part - 1))
+      sheet = ts_scene_add_sheet(scene);
+    /* A memory with no tile of its own beside it is coloured as it would be alone. */
+    TsStyle own = *style;
+    own.views = index_of(part) == index_of(tile) ? style->views : TS_VIEW_MEMORY;
+    if (!add_plot(scene, sheet, part, own, true, false, error))
+      return false;
+    ts_sheet_place_plots(sheet, false);
+  }
+  return true;
+}
+
+TsScene *ts_scene_new_overlay(TsOverlay *overlay, TsDocument *document, const TsStyle *style,
+                              GError **error) {
+  g_autoptr(TsScene) scene = ts_scene_begin(document, style);
+  scene->source = ts_overlay_ref(overlay);
+  scene->free_source = (GDestroyNotify)ts_overlay_unref;
+  scene->subtitle = document->value->object->caption;
+  bool is_built = document->parts[0].role == TS_ROLE_ALONE ? add_station(scene, style, error)
+                                                           : add_overview(scene, style, error);
+  return is_built ? g_steal_pointer(&scene) : NULL;
+}
+
+const TsPart *ts_overlay_find(const TsDocument *document, int operand, int64_t place,
+                              int64_t *element) {
+  for (const TsPart *part = document->parts; part < document->parts + document->n_parts; part++)
+    if (station_of(part)->operand == operand && place < ts_station_elements(station_of(part)) &&
+        (*element = ts_element_at_place(part->mapping, place)) >= 0)
+      return part;
+  return NULL;
+}

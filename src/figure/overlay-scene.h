@@ -1,0 +1,23 @@
+/* A trace as a figure: the observed owner on each cell, marked where the prediction disagrees. */
+#pragma once
+
+#include "figure/scene.h"
+#include "trace/overlay.h"
+
+#define TS_OVERVIEW (-1)
+
+typedef struct {
+  int station;          /* or TS_OVERVIEW, for A, B and D as a product */
+  bool shows_predicted; /* in place of what was observed */
+} TsOverlayView;
+
+/* A part for each plot. @overlay must outlive it. */
+TsDocument *ts_overlay_document(const TsOverlay *overlay, TsOverlayView view);
+
+/* For a station: the tile, the memory that the operand comes from, and the one that it is in. */
+TsScene *ts_scene_new_overlay(TsOverlay *overlay, TsDocument *document, const TsStyle *style,
+                              GError **error);
+
+/* The first part of @document that has @place of @operand, or NULL. */
+const TsPart *ts_overlay_find(const TsDocument *document, int operand, int64_t place,
+                              int64_t *element);

@@ -1,0 +1,24 @@
+/* Reading the versioned JSON files that Tilescope saves. */
+#pragma once
+
+#include "layout/base.h"
+
+#include <json-glib/json-glib.h>
+
+#define TS_MAX_FILE (1 << 26)
+
+/* Refuses a file past the limit. Errors name it. */
+GBytes *ts_file_load(const char *path, GError **error);
+
+/* Whether it starts as a JSON object does, which no expression does. */
+bool ts_file_is_json(GBytes *file);
+
+/* The top object, if its "format" is @format and its "version" at most @newest. */
+JsonObject *ts_json_open(GBytes *file, const char *format, int newest, GError **error);
+
+/* These fail if the member is missing or of another kind, and pass a NULL @object on. */
+JsonObject *ts_json_get_object(JsonObject *object, const char *key, GError **error);
+JsonArray *ts_json_get_array(JsonObject *object, const char *key, GError **error);
+const char *ts_json_get_string(JsonObject *object, const char *key, GError **error);
+bool ts_json_get_integer(JsonObject *object, const char *key, int least, int most, int *value,
+                         GError **error);

@@ -1,0 +1,127 @@
+#include "trace/overlay.h"
+
+#define HOMES_NAMED 4
+
+static bool is_blank(const char *text) { return !text || !text[strspn(text, " \t\r\n")]; }
+
+static bool judge(TsOverlay *overlay, int index, const char *own, TsUnit unit, GError **error) {
+  TsArena *arena = overlay->arena;
+  const TsPlacement *observed = overlay->trace->observed[index];
+  TsVerdict verdict = {observed, .is_own = !is_blank(own)};
+  verdict.expression =
+      verdict.is_own ? ts_format(arena, "%s", own)
+                     : ts_expected_expression(arena, overlay->trace->sample, observed->station);
+  verdict.predicted = ts_predict(overlay, index, verdict.expression, unit, error);
+  if (!verdict.predicted)
+    return false;
+  bool *differs = ts_new(arena, bool, ts_station_elements(observed->station));
+  for (int element = 0; element < ts_station_elements(observed->station); element++) {
+    differs[element] = !ts_placements_agree(observed, verdict.predicted, element);
+    verdict.mismatches += differs[element];
+  }
+  verdict.differs = differs;
+  overlay->stations[index] = verdict;
+  overlay->mismatches += verdict.mismatches;
+  return true;
+}
+
+TsOverlay *ts_overlay_new(TsTrace *trace, const char *const *predictions, TsUnit unit, int *culprit,
+                          GError **error) {
+  TsArena *arena = ts_arena_new();
+  g_autoptr(TsOverlay) overlay = ts_new(arena, TsOverlay, 1);
+  *overlay = (TsOverlay){arena, ts_trace_ref(trace)};
+  for (int index = 0; index < TS_N_STATIONS; index++)
+    if (trace->observed[index] &&
+        !judge(overlay, index, predictions ? predictions[index] : NULL, unit, error)) {
+      if (culprit)
+        *culprit = index;
+      return NULL;
+    }
+  return g_steal_pointer(&overlay);
+}
+
+TsOverlay *ts_overlay_ref(TsOverlay *overlay) {
+  ts_trace_ref(overlay->trace);
+  ts_arena_ref(overlay->arena);
+  return overlay;
+}
+
+void ts_overlay_unref(TsOverlay *overlay) {
+  ts_trace_unref(overlay->trace);
+  ts_arena_unref(overlay->arena);
+}
+
+const char *ts_overlay_summary(TsArena *arena, const TsOverlay *overlay) {
+  g_autoptr(GString) where = g_string_new(NULL);
+  int stations = 0, errors = overlay->trace->product_errors;
+  for (int index = 0; index < TS_N_STATIONS; index++) {
+    stations += overlay->stations[index].observed != NULL;
+    if (overlay->stations[index].mismatches)
+      g_string_append_printf(where, "%s%s", where->len ? ", " : "", ts_station_name(index));
+  }
+  const char *mapping = overlay->mismatches
+                            ? ts_format(arena,
+                                        ngettext("%d mismatch, in %s.", "%d mismatches, in %s.",
+                                                 (unsigned long)overlay->mismatches),
+                                        overlay->mismatches, where->str)
+                            : ts_format(arena, _("No mismatch in %d stages."), stations);
+  const char *product =
+      errors ? ts_format(arena, _("The product is wrong in %d of %d elements."), errors,
+                         overlay->trace->sample->m * overlay->trace->sample->n)
+             : _("The product is right.");
+  return ts_join(arena, mapping, " ", product, NULL);
+}
+
+int ts_verdict_next_mismatch(const TsVerdict *verdict, int element) {
+  int count = ts_station_elements(verdict->observed->station);
+  for (int step = 1; verdict->mismatches && step <= count; step++)
+    if (verdict->differs[(element + step) % count])
+      return (element + step) % count;
+  return -1;
+}
+
+int ts_home_facts(const TsStation *station, TsHome home, TsHomeFact facts[TS_MAX_HOME_FACTS]) {
+  int count = 0, bits = station->dtype.bits;
+  facts[count++] = (TsHomeFact){"cta", "CTA", home.cta};
+  if (station->kind == TS_STATION_SHARED) {
+    facts[count++] = (TsHomeFact){"offset", _("offset"), home.slot};
+    facts[count++] = (TsHomeFact){"byte", _("byte"), home.slot * bits / 8};
+    facts[count++] = (TsHomeFact){"bank", _("bank"), home.slot * bits / TS_BANK_BITS % TS_BANKS};
+    return count;
+  }
+  if (station->kind == TS_STATION_READ) {
+    facts[count++] =
+        (TsHomeFact){"read_row", _("as row"),
+                     home.slot / station->extents[1] + home.cta * ts_station_cta_rows(station)};
+    facts[count++] = (TsHomeFact){"read_k", "k", home.slot % station->extents[1]};
+    return count;
+  }
+  bool in_tmem = station->kind == TS_STATION_TMEM;
+  int holders = in_tmem ? TS_TMEM_LANES : station->threads, bit = home.slot / holders * bits;
+  facts[count++] = (TsHomeFact){in_tmem ? "tmem_lane" : "thread", in_tmem ? _("lane") : _("thread"),
+                                home.slot % holders};
+  facts[count++] = (TsHomeFact){in_tmem ? "tmem_column" : "register",
+                                in_tmem ? _("column") : _("register"), bit / 32};
+  if (bits < 32)
+    facts[count++] = (TsHomeFact){"bit", _("from bit"), bit % 32};
+  return count;
+}
+
+const char *ts_describe_homes(TsArena *arena, const TsPlacement *placement, int element) {
+  int homes = ts_placement_count_homes(placement, element);
+  GString *text = g_string_new(homes ? "" : _("nowhere"));
+  for (int i = 0; i < MIN(homes, HOMES_NAMED); i++) {
+    TsHomeFact facts[TS_MAX_HOME_FACTS];
+    int count = ts_home_facts(placement->station, ts_placement_home(placement, element, i), facts);
+    int first = placement->station->ctas == 1;
+    for (int f = first; f < count; f++)
+      g_string_append_printf(text, "%s%s %d",
+                             f > first ? ", "
+                             : i       ? "; "
+                                       : "",
+                             facts[f].title, facts[f].value);
+  }
+  if (homes > HOMES_NAMED)
+    g_string_append_printf(text, _("; and %d more"), homes - HOMES_NAMED);
+  return ts_arena_adopt(arena, g_string_free(text, FALSE));
+}

@@ -1,0 +1,58 @@
+/* What a trace observed, laid over what the catalog or the user predicts. */
+#pragma once
+
+#include "lang/document.h"
+#include "trace/trace.h"
+
+typedef struct {
+  const TsPlacement *observed, *predicted;
+  const char *expression; /* of the prediction */
+  bool is_own;            /* the user gave it */
+  const bool *differs;    /* for each element */
+  int mismatches;
+} TsVerdict;
+
+typedef struct {
+  TsArena *arena;
+  TsTrace *trace;
+  TsVerdict stations[TS_N_STATIONS]; /* zeroed where the trace has none */
+  int mismatches;
+} TsOverlay;
+
+/* A station whose prediction is NULL or blank gets the catalog's, as all do if @predictions is
+ * NULL. On error, @culprit (may be NULL) is the station, and the error points into its text. */
+TsOverlay *ts_overlay_new(TsTrace *trace, const char *const *predictions, TsUnit unit, int *culprit,
+                          GError **error);
+TsOverlay *ts_overlay_ref(TsOverlay *overlay);
+void ts_overlay_unref(TsOverlay *overlay);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsOverlay, ts_overlay_unref)
+
+static inline bool ts_overlay_agrees(const TsOverlay *overlay) {
+  return overlay->mismatches == 0 && overlay->trace->product_errors == 0;
+}
+
+/* "No mismatch in 6 stages. The product is right." */
+const char *ts_overlay_summary(TsArena *arena, const TsOverlay *overlay);
+
+/* The first differing element after @element, or else the very first. -1 if there is none. */
+int ts_verdict_next_mismatch(const TsVerdict *verdict, int element);
+
+/* "thread 54, register 5": the first few homes of @element. */
+const char *ts_describe_homes(TsArena *arena, const TsPlacement *placement, int element);
+
+/* The numbers that name one home, such as "thread" and "register". Returns how many. */
+typedef struct {
+  const char *key, *title; /* for JSON, and translated */
+  int value;
+} TsHomeFact;
+
+#define TS_MAX_HOME_FACTS 4
+int ts_home_facts(const TsStation *station, TsHome home, TsHomeFact facts[TS_MAX_HOME_FACTS]);
+
+/* In expected.c: what the catalog says, as an expression. */
+const char *ts_expected_expression(TsArena *arena, const TsSample *sample,
+                                   const TsStation *station);
+
+/* In predict.c. It uses the verdicts of the operand's earlier stations. */
+const TsPlacement *ts_predict(const TsOverlay *overlay, int index, const char *text, TsUnit unit,
+                              GError **error);

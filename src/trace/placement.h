@@ -1,0 +1,75 @@
+/* Where the elements of one operand are at one station of their way through a GEMM. An observation
+ * and a prediction both take this form. An element may have several homes, or none. */
+#pragma once
+
+#include "layout/mapping.h"
+
+#define TS_MAX_SLOTS (1 << 18) /* in one CTA */
+#define TS_WHOLE (-1)
+
+/* People call a station a stage. A slot is: */
+typedef enum {
+  TS_STATION_SHARED,    /* an offset in the tile, in elements */
+  TS_STATION_READ,      /* the place that the tensor core reads it for: k + K * row in the CTA */
+  TS_STATION_TMEM,      /* lane + 128 * position along the lane, in elements */
+  TS_STATION_REGISTERS, /* thread + threads * value */
+  TS_N_STATION_KINDS,
+} TsStationKind;
+
+typedef struct {
+  int operand;
+  TsStationKind kind;
+  int extents[2]; /* over all CTAs. An element is row + extents[0] * column */
+  const char *axis_names[2];
+  bool first_across; /* its first axis is the contiguous one */
+  TsDType dtype;
+  int ctas, threads;
+  int slots; /* that were observed, in each CTA */
+} TsStation;
+
+static inline int ts_station_elements(const TsStation *station) {
+  return station->extents[0] * station->extents[1];
+}
+
+static inline int ts_station_cta_rows(const TsStation *station) {
+  return station->extents[0] / station->ctas;
+}
+
+typedef struct {
+  int element, cta, slot;
+} TsHome;
+
+/* List i is items[first[i]] up to items[first[i + 1]], ascending. */
+typedef struct {
+  const int *first, *items;
+} TsLists;
+
+typedef struct {
+  const TsStation *station;
+  int slots;       /* in each CTA; at least the station's */
+  TsLists homes;   /* of each element: cta * slots + slot */
+  TsLists tenants; /* of each of those: elements */
+  int most_homes, most_tenants;
+  bool has_homeless, has_vacancy;
+} TsPlacement;
+
+/* @homes is an array of TsHome, in any order. */
+const TsPlacement *ts_placement_new(TsArena *arena, const TsStation *station, const GArray *homes);
+
+int ts_placement_count_homes(const TsPlacement *placement, int element);
+TsHome ts_placement_home(const TsPlacement *placement, int element, int nth);
+
+/* The lowest element there, or -1. */
+int ts_placement_tenant(const TsPlacement *placement, int cta, int slot);
+
+bool ts_placements_agree(const TsPlacement *a, const TsPlacement *b, int element);
+
+/* For the views. With @cta, shared memory and registers are that CTA's alone; otherwise pass
+ * TS_WHOLE. Where there is nothing to map to, the target is past the mapping's high. */
+TsMapping *ts_placement_mapping(TsArena *arena, const TsPlacement *placement, int cta);
+
+/* What such a @mapping shows. */
+const TsPlacement *ts_placement_of(const TsMapping *mapping);
+
+/* Differs from such a @mapping just where it shows an element that is flagged in @differs. */
+const TsMapping *ts_placement_rival(TsArena *arena, const TsMapping *mapping, const bool *differs);

@@ -1,0 +1,23 @@
+/* The front ends' ways to a trace. Each blocks, and reports to this thread's job. */
+#pragma once
+
+#include "trace/trace.h"
+
+TsTrace *ts_trace_simulate(const TsSampleOptions *options, GError **error);
+
+/* On GPU number @device, through the probe. With no arch, the newest that the GPU has. */
+TsTrace *ts_trace_measure(const TsSampleOptions *options, int device, GError **error);
+
+/* Errors start with @name, or with the path. */
+TsTrace *ts_trace_read(GBytes *file, const char *name, GError **error);
+TsTrace *ts_trace_load(const char *path, GError **error);
+
+typedef struct {
+  char *name;                        /* "NVIDIA H100 80GB HBM3, driver 580.65" */
+  char *refusals[TS_N_SAMPLE_ARCHS]; /* why it cannot run that sample; NULL if it can */
+} TsDevice;
+
+/* Asks the probe. The error says why there is no GPU to use. */
+TsDevice *ts_device_query(int device, GError **error);
+void ts_device_free(TsDevice *device);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsDevice, ts_device_free)
