@@ -41,8 +41,8 @@ core_dependencies = [
 ]
 adwaita = dependency('libadwaita-1', version: '>= 1.2', required: get_option('window'))
 
+subdir('data')
 if adwaita.found()
-  subdir('data')
   subdir('ui')
 endif
 subdir('src')

@@ -1,3 +1,13 @@
+bundle = gnome.compile_resources('ts-bundle', 'bundle.gresource.xml',
+  c_name: 'ts_bundle',
+  extra_args: '--manual-register',
+)
+install_subdir('traces', install_dir: get_option('datadir') / 'tilescope')
+
+if not adwaita.found()
+  subdir_done()
+endif
+
 i18n.merge_file(
   input: application_id + '.desktop.in',
   output: application_id + '.desktop',

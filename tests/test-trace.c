@@ -265,7 +265,7 @@ START_TEST(any_observation_can_be_drawn) {
     if (station != TS_OVERVIEW && !trace->observed[station])
       continue;
     ck_assert(station == TS_OVERVIEW || overlay->stations[station].mismatches > 0);
-    g_autoptr(TsDocument) document = ts_overlay_document(overlay, (TsOverlayView){station});
+    g_autoptr(TsDocument) document = ts_overlay_document(overlay, (TsOverlayView){station}, 0);
     g_autoptr(TsScene) scene =
         ts_scene_new_overlay(overlay, document, &(TsStyle){&ts_theme_light, TS_VIEW_BOTH}, NULL);
     ck_assert(ts_scene_highlight(scene, "0,0", NULL));

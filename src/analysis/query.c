@@ -173,10 +173,12 @@ static bool parse_coordinate(TsQuery *query, char *text, const TsMapping *mappin
   if (text[0] == '(' && g_str_has_suffix(text, ")"))
     g_strstrip(g_strdelimit(text, "()", ' '));
   g_auto(GStrv) ranges = g_strsplit(text, ",", -1);
-  if ((int)g_strv_length(ranges) != mapping->rank)
+  /* An operand in tensor memory may leave out which copy. */
+  int count = (int)g_strv_length(ranges);
+  if (count != mapping->rank && !(count == 2 && ts_tmem_is_picture(mapping)))
     return ts_fail(error, TS_ERROR_SYNTAX, _("expected %d coordinates, not '%s'"), mapping->rank,
                    text);
-  for (int a = 0; a < mapping->rank; a++)
+  for (int a = 0; a < count; a++)
     if (!parse_range(query, TS_FIELD_AXIS, a, ranges[a], error))
       return false;
   return true;

@@ -101,18 +101,6 @@ static GtkWidget *new_box(int spacing, const char *class) {
                       (const char *[]){class, NULL}, NULL);
 }
 
-static GtkWidget *new_flow(void) {
-  return g_object_new(GTK_TYPE_FLOW_BOX, "selection-mode", GTK_SELECTION_NONE, "column-spacing", 10,
-                      "row-spacing", 4, "max-children-per-line", 4, "halign", GTK_ALIGN_START,
-                      NULL);
-}
-
-static void add_to_flow(GtkWidget *flow, GtkWidget *child) {
-  gtk_widget_set_halign(child, GTK_ALIGN_START);
-  gtk_flow_box_append(GTK_FLOW_BOX(flow), child);
-  gtk_widget_set_focusable(gtk_widget_get_parent(child), FALSE);
-}
-
 static GtkWidget *build_banner(TsGemmBar *self) {
   self->banner = new_box(8, "source");
   GtkWidget *lines = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
@@ -133,9 +121,9 @@ static GtkWidget *new_chip(int index, GtkWidget *child) {
 
 static GtkWidget *build_chips(TsGemmBar *self) {
   static const char *const names[] = {N_("Shared"), N_("Read"), N_("TMEM"), N_("Registers")};
-  GtkWidget *flow = new_flow();
+  GtkWidget *flow = ts_wrap_box_new();
   gtk_widget_add_css_class(flow, "stations");
-  add_to_flow(flow, new_chip(TS_OVERVIEW, gtk_label_new(_("Overview"))));
+  gtk_box_append(GTK_BOX(flow), new_chip(TS_OVERVIEW, gtk_label_new(_("Overview"))));
   for (int operand = 0; operand < TS_N_GEMM_OPERANDS; operand++) {
     GtkWidget *group = new_box(6, NULL), *chips = new_box(0, "linked");
     gtk_box_append(GTK_BOX(group), ts_label_new((char[]){"ABD"[operand], '\0'}, "heading"));
@@ -153,7 +141,7 @@ static GtkWidget *build_chips(TsGemmBar *self) {
       gtk_box_append(GTK_BOX(content), self->counts[index]);
       gtk_box_append(GTK_BOX(chips), self->chips[index] = new_chip(index, content));
     }
-    add_to_flow(flow, group);
+    gtk_box_append(GTK_BOX(flow), group);
   }
   return flow;
 }

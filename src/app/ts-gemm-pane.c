@@ -2,9 +2,8 @@
 
 #include "app/ts-gemm-form.h"
 #include "app/ts-widgets.h"
+#include "show/bundle.h"
 #include "trace/run.h"
-
-#define RECORDED "/org/tilescope/Tilescope/traces/"
 
 struct _TsGemmPane {
   GtkBox parent;
@@ -143,8 +142,7 @@ static void on_recorded_chosen(TsGemmPane *self, GtkListBoxRow *row) {
 }
 
 static GtkWidget *recorded_row(const char *name) {
-  g_autofree char *path = g_strconcat(RECORDED, name, NULL);
-  g_autoptr(GBytes) file = g_resources_lookup_data(path, 0, NULL);
+  g_autoptr(GBytes) file = ts_bundle_read("traces", name);
   TsTrace *trace = ts_trace_read(file, name, NULL);
   GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 2);
   gtk_box_append(GTK_BOX(box), ts_label_new(trace->title, ""));
@@ -154,17 +152,12 @@ static GtkWidget *recorded_row(const char *name) {
   return row;
 }
 
-static int compare_names(gconstpointer a, gconstpointer b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void list_recorded(GtkMenuButton *button, gpointer self) {
   if (gtk_menu_button_get_popover(button))
     return;
   GtkWidget *list = g_object_new(GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE,
                                  "css-classes", (const char *[]){"navigation-sidebar", NULL}, NULL);
-  g_auto(GStrv) names = g_resources_enumerate_children(RECORDED, 0, NULL);
-  qsort((void *)names, g_strv_length(names), sizeof *names, compare_names);
+  g_auto(GStrv) names = ts_bundle_list("traces");
   for (char **name = names; *name; name++)
     gtk_list_box_append(GTK_LIST_BOX(list), recorded_row(*name));
   g_signal_connect_swapped(list, "row-activated", G_CALLBACK(on_recorded_chosen), self);

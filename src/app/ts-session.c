@@ -14,8 +14,10 @@ struct _TsSession {
   TsOutcome *outcome;
   TsScene *scene;
   GError *scene_error;
-  char *highlight;
+  char *highlight, *caption;
+  TsDisplay awaited; /* its selection, which has to wait for the outcome */
   GError *highlight_error;
+  bool keeps_highlight;
   TsDecorator decorator;
   gpointer decorator_data;
   TsPick hover, selection;
@@ -51,14 +53,7 @@ TsStyle ts_session_get_style(TsSession *self) {
 }
 
 static void apply_highlight(TsSession *self, TsScene *scene, GError **error) {
-  const TsValue *value = scene->documents[TS_A]->value;
-  ts_scene_clear_highlights(scene);
-  if (*self->highlight && !self->outcome->overlay)
-    ts_scene_highlight(scene, self->highlight, error);
-  else if (self->selection.part)
-    ts_scene_highlight_related(scene, self->selection.part, self->selection.element);
-  else if (value->kind == TS_OBJECT && value->object->highlight)
-    ts_scene_highlight(scene, value->object->highlight, NULL);
+  ts_scene_dress(scene, self->highlight, self->selection, self->caption, error);
   if (self->decorator && !self->outcome->overlay)
     self->decorator(scene, self->decorator_data);
 }
@@ -136,7 +131,15 @@ static void on_computed(GObject *source, GAsyncResult *result, gpointer data G_G
   self->job = NULL;
   g_autoptr(TsOutcome) old = self->outcome;
   self->outcome = g_steal_pointer(&outcome);
-  self->selection = ts_outcome_carry(old, self->outcome, self->selection);
+  self->selection = self->awaited.selection.is_set
+                        ? ts_display_get_pick(&self->awaited, self->outcome)
+                        : ts_outcome_carry(old, self->outcome, self->selection);
+  self->awaited.selection.is_set = false;
+  /* A highlight for a layout would hide a trace's mismatches, and the other way round mean nothing.
+   */
+  if (!self->keeps_highlight && !old->overlay != !self->outcome->overlay)
+    *self->highlight = '\0';
+  self->keeps_highlight = false;
   update_scene(self);
 }
 
@@ -173,6 +176,7 @@ void ts_session_visit(TsSession *self, const TsInput *input) {
 
 static TsInput with_text(const TsInput *input, int side, const char *text) {
   TsInput changed = *input;
+  changed.step = input->gemm.is_shown ? 0 : input->step;
   changed.gemm.is_shown = false;
   if (!g_str_equal(text, input->texts[side]))
     ts_input_borrow_side(&changed, side, &(TsInput){.texts = {(char *)text}}, TS_A);
@@ -253,13 +257,56 @@ void ts_session_set_style(TsSession *self, TsStyle style) {
   update_scene(self);
 }
 
+static void replace_text(char **text, const char *with) {
+  char *copy = g_strdup(with ? with : "");
+  g_free(*text);
+  *text = copy;
+}
+
 void ts_session_set_highlight(TsSession *self, const char *query) {
   if (g_str_equal(query, self->highlight))
     return;
-  g_free(self->highlight);
-  self->highlight = g_strdup(query);
+  replace_text(&self->highlight, query);
   update_highlight(self);
   g_signal_emit(self, signals[HIGHLIGHT_CHANGED], 0);
+}
+
+const char *ts_session_get_caption(TsSession *self) { return self->caption; }
+
+void ts_session_set_caption(TsSession *self, const char *caption) {
+  if (g_str_equal(caption, self->caption))
+    return;
+  replace_text(&self->caption, caption);
+  update_highlight(self);
+  g_signal_emit(self, signals[HIGHLIGHT_CHANGED], 0);
+}
+
+void ts_session_get_slide(TsSession *self, TsSlide *slide) {
+  TsSlide current = {
+      self->input,
+      {ts_session_get_style(self), self->highlight, self->caption, self->awaited.selection}};
+  if (!current.display.selection.is_set)
+    ts_display_set_pick(&current.display, self->outcome, self->selection);
+  ts_slide_copy(slide, &current);
+}
+
+void ts_session_visit_slide(TsSession *self, const TsSlide *slide) {
+  const TsTheme *theme = self->style.theme;
+  self->style = slide->display.style;
+  self->style.theme = theme;
+  self->views[ts_input_get_page(&slide->input)] = self->style.views;
+  replace_text(&self->highlight, slide->display.highlight);
+  replace_text(&self->caption, slide->display.caption);
+  self->selection = (TsPick){0};
+  self->awaited.selection = slide->display.selection;
+  self->keeps_highlight = true;
+  ts_session_visit(self, &slide->input);
+}
+
+void ts_session_go_to_step(TsSession *self, int step) {
+  TsInput input = self->input;
+  input.step = step;
+  (!step == !self->input.step ? set_input : ts_session_visit)(self, &input);
 }
 
 void ts_session_decorate(TsSession *self, TsDecorator func, gpointer data) {
@@ -291,7 +338,7 @@ void ts_session_set_selection(TsSession *self, TsPick pick) {
 }
 
 int64_t ts_session_follow(TsSession *self, const TsPlot *plot, TsPick pick) {
-  return pick.part ? ts_scene_follow(self->scene, plot, pick.part, pick.element) : -1;
+  return ts_scene_follow(self->scene, plot, pick);
 }
 
 static void ts_session_dispose(GObject *object) {
@@ -312,6 +359,7 @@ static void ts_session_finalize(GObject *object) {
   g_clear_error(&self->scene_error);
   g_clear_error(&self->highlight_error);
   g_free(self->highlight);
+  g_free(self->caption);
   G_OBJECT_CLASS(ts_session_parent_class)->finalize(object);
 }
 
@@ -333,4 +381,5 @@ static void ts_session_init(TsSession *self) {
   self->views[TS_PAGE_COMPARE] = TS_VIEW_LOGICAL;
   self->outcome = ts_outcome_new(&self->input, NULL);
   self->highlight = g_strdup("");
+  self->caption = g_strdup("");
 }

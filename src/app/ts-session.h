@@ -8,8 +8,8 @@
  *   job-started        slow work may follow; the argument is its TsJob, an atomic rc box */
 #pragma once
 
-#include "app/ts-outcome.h"
 #include "layout/job.h"
+#include "show/slide.h"
 
 #include <gio/gio.h>
 
@@ -25,6 +25,13 @@ void ts_session_visit_text(TsSession *self, int side, const char *text);
 void ts_session_visit_trace(TsSession *self, TsTrace *trace, bool opens_page);
 void ts_session_type(TsSession *self, const TsInput *input);
 void ts_session_type_text(TsSession *self, int side, const char *text);
+
+/* The input with its style, highlight, selection and caption. @slide is zeroed or holds a slide. */
+void ts_session_get_slide(TsSession *self, TsSlide *slide);
+void ts_session_visit_slide(TsSession *self, const TsSlide *slide);
+
+/* Only the first step goes into the history. */
+void ts_session_go_to_step(TsSession *self, int step);
 
 bool ts_session_can_travel(TsSession *self, int steps);
 void ts_session_travel(TsSession *self, int steps);
@@ -47,6 +54,10 @@ TsScene *ts_session_copy_scene(TsSession *self, const TsTheme *theme);
 const char *ts_session_get_highlight(TsSession *self);
 const GError *ts_session_get_highlight_error(TsSession *self);
 void ts_session_set_highlight(TsSession *self, const char *query);
+
+/* Or "". Exports carry it. A change is a highlight-changed. */
+const char *ts_session_get_caption(TsSession *self);
+void ts_session_set_caption(TsSession *self, const char *caption);
 
 /* Calls @func on the scene at once, and on every later one and every copy, until it is replaced. It
  * is not called to undo its work when @func is NULL. */

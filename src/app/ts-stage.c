@@ -1,7 +1,6 @@
 #include "app/ts-stage.h"
 
 #include "app/ts-picture.h"
-#include "figure/annotation.h"
 #include "figure/legend.h"
 
 #define LEGEND_MARGIN 16
@@ -40,7 +39,8 @@ static double paint_legend(TsStage *self, TsCanvas *canvas) {
   if (count == 0)
     return 0;
   area.low[TS_Y] += ts_paint_legend(canvas, arrangements, count, area);
-  area.low[TS_Y] += ts_paint_bit_fields(canvas, ts_session_get_scene(self->session), area);
+  const TsScene *scene = ts_session_get_scene(self->session);
+  area.low[TS_Y] += scene->paint_inset ? scene->paint_inset(canvas, scene, area) : 0;
   return area.low[TS_Y] + LEGEND_PADDING;
 }
 

@@ -2,6 +2,8 @@
 
 /* In bytes. A longer piece of a name could be wider than its pane. */
 #define LONGEST_PIECE 16
+#define WRAP_GAP 12
+#define WRAP_LEADING 4
 
 GtkWidget *ts_label_new(const char *text, const char *classes) {
   g_auto(GStrv) names = g_strsplit(classes, " ", -1);
@@ -51,6 +53,52 @@ void ts_form_append(GtkWidget *form, const char *name, GtkWidget *value) {
   gtk_grid_attach(GTK_GRID(form), value, 1, row, 1, 1);
   if (!GTK_IS_LABEL(value))
     gtk_accessible_update_property(GTK_ACCESSIBLE(value), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+/* Returns the height that the children take in @width, and the widest of them in @widest. */
+static int flow(GtkWidget *box, int width, bool allocates, int *widest) {
+  GtkAllocation place = {0};
+  int bottom = 0;
+  *widest = 0;
+  for (GtkWidget *child = gtk_widget_get_first_child(box); child;
+       child = gtk_widget_get_next_sibling(child)) {
+    if (!gtk_widget_should_layout(child))
+      continue;
+    GtkRequisition size;
+    gtk_widget_get_preferred_size(child, NULL, &size);
+    if (place.x > 0 && place.x + size.width > width)
+      place = (GtkAllocation){0, bottom + WRAP_LEADING};
+    place = (GtkAllocation){place.x, place.y, size.width, size.height};
+    if (allocates)
+      gtk_widget_size_allocate(child, &place, -1);
+    place.x += size.width + WRAP_GAP;
+    bottom = MAX(bottom, place.y + size.height);
+    *widest = MAX(*widest, size.width);
+  }
+  return bottom;
+}
+
+static GtkSizeRequestMode wrap_mode(GtkWidget *box G_GNUC_UNUSED) {
+  return GTK_SIZE_REQUEST_HEIGHT_FOR_WIDTH;
+}
+
+static void measure_wrapped(GtkWidget *box, GtkOrientation orientation, int width, int *least,
+                            int *natural, int *least_baseline G_GNUC_UNUSED,
+                            int *natural_baseline G_GNUC_UNUSED) {
+  int widest, height = flow(box, width < 0 ? G_MAXINT : width, false, &widest);
+  *least = *natural = orientation == GTK_ORIENTATION_HORIZONTAL ? widest : height;
+}
+
+static void allocate_wrapped(GtkWidget *box, int width, int height G_GNUC_UNUSED,
+                             int baseline G_GNUC_UNUSED) {
+  flow(box, width, true, &(int){0});
+}
+
+GtkWidget *ts_wrap_box_new(void) {
+  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
+  gtk_widget_set_layout_manager(
+      box, gtk_custom_layout_new(wrap_mode, measure_wrapped, allocate_wrapped));
+  return box;
 }
 
 void ts_remove_children(GtkWidget *widget) {

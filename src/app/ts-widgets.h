@@ -13,6 +13,9 @@ GtkWidget *ts_paragraph_new(const char *text, const char *classes);
 GtkWidget *ts_form_new(void);
 void ts_form_append(GtkWidget *form, const char *name, GtkWidget *value);
 
+/* A box whose children go on to the next line when one is full. */
+GtkWidget *ts_wrap_box_new(void);
+
 /* Empties a box or a form. */
 void ts_remove_children(GtkWidget *widget);
 

@@ -7,8 +7,6 @@
   static void name(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,             \
                    gpointer window)
 
-static const char *const view_names[] = {[TS_VIEW_LOGICAL] = "logical", "memory", "both"};
-
 static TsSession *session_of(gpointer window) { return TS_WINDOW(window)->session; }
 
 ACTION(go_back) { ts_session_travel(session_of(window), -1); }
@@ -71,6 +69,7 @@ ACTION(change_page) {
   for (TsWindowPage page = 0; page < TS_N_PAGES; page++)
     if (g_str_equal(g_variant_get_string(value, NULL), ts_page_names[page]))
       ts_input_set_page(&input, page);
+  input.step = 0;
   ts_session_visit(session_of(window), &input);
   if (input.comparing && !*ts_session_get_input(session_of(window))->texts[TS_B])
     gtk_widget_grab_focus(TS_WINDOW(window)->expression_b);
@@ -100,7 +99,7 @@ ACTION(change_style) {
   for (TsViews views = TS_VIEW_LOGICAL; g_str_equal(name, "views") && views <= TS_VIEW_BOTH;
        views++)
     style.views =
-        g_str_equal(view_names[views], g_variant_get_string(value, NULL)) ? views : style.views;
+        g_str_equal(ts_view_names[views], g_variant_get_string(value, NULL)) ? views : style.views;
   ts_session_set_style(session_of(window), style);
 }
 
@@ -221,7 +220,7 @@ void ts_window_update_actions(TsWindow *self) {
   g_simple_action_set_state(find(self, "station"), g_variant_new_int32(input->gemm.view.station));
   g_simple_action_set_state(find(self, "show-predicted"),
                             g_variant_new_boolean(input->gemm.view.shows_predicted));
-  g_simple_action_set_state(find(self, "views"), g_variant_new_string(view_names[style.views]));
+  g_simple_action_set_state(find(self, "views"), g_variant_new_string(ts_view_names[style.views]));
   g_simple_action_set_state(find(self, "merge"),
                             g_variant_new_boolean(style.merge == TS_MERGE_NATURAL));
   g_simple_action_set_state(find(self, "transpose"), g_variant_new_boolean(style.transposed));

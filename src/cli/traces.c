@@ -75,11 +75,11 @@ TsScene *ts_invocation_draw_trace(TsInvocation *invocation, int index, GError **
     return NULL;
   const char *stage = given.stage ? given.stage : invocation->operand;
   TsOverlayView view = {TS_OVERVIEW, given.shows_predicted};
-  if (stage && (view.station = ts_trace_find_station(overlay->trace, stage, error)) < 0)
+  if (!ts_overlay_view_parse(&view, overlay->trace, stage, error))
     return NULL;
   /* The overview has no memory to show, and the result is what most people come for. */
   if (!stage && invocation->style.views != TS_VIEW_LOGICAL)
     view.station = ts_trace_last_station(overlay->trace, TS_GEMM_D);
-  g_autoptr(TsDocument) document = ts_overlay_document(overlay, view);
+  g_autoptr(TsDocument) document = ts_overlay_document(overlay, view, 0);
   return ts_scene_new_overlay(overlay, document, &invocation->style, error);
 }

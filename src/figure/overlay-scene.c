@@ -11,6 +11,22 @@ static int index_of(const TsPart *part) {
   return ts_station_index(station_of(part)->operand, station_of(part)->kind);
 }
 
+bool ts_overlay_view_parse(TsOverlayView *view, const TsTrace *trace, const char *name,
+                           GError **error) {
+  view->station = TS_OVERVIEW;
+  return !name || g_ascii_strcasecmp(name, "overview") == 0 ||
+         (view->station = ts_trace_find_station(trace, name, error)) >= 0;
+}
+
+const char *ts_overlay_view_name(TsOverlayView view) {
+  return view.station == TS_OVERVIEW ? "overview" : ts_station_name(view.station);
+}
+
+int ts_overlay_count_steps(const TsOverlay *overlay G_GNUC_UNUSED,
+                           TsOverlayView view G_GNUC_UNUSED) {
+  return 0;
+}
+
 static void add_part(TsDocument *document, const TsOverlay *overlay, TsOverlayView view, int index,
                      int cta, TsPart part) {
   const TsVerdict *verdict = &overlay->stations[index];
@@ -61,7 +77,8 @@ static const char *describe_view(TsArena *arena, const TsOverlay *overlay, TsOve
                          ts_station_name(view.station), elements, verdict->expression);
 }
 
-TsDocument *ts_overlay_document(const TsOverlay *overlay, TsOverlayView view) {
+TsDocument *ts_overlay_document(const TsOverlay *overlay, TsOverlayView view,
+                                int step G_GNUC_UNUSED) {
   static const char *const names[] = {"A", "B", "D"};
   const TsTrace *trace = overlay->trace;
   TsArena *arena = ts_arena_new();
@@ -151,10 +168,14 @@ static bool add_overview(TsScene *scene, const TsStyle *style, GError **error) {
   return true;
 }
 
+static int64_t link_by_place(const TsScene *scene G_GNUC_UNUSED, const TsPlot *plot, TsPick pick) {
+  return ts_element_at_place(plot->part->mapping, ts_place_of(pick.part->mapping, pick.element));
+}
+
 static bool add_station(TsScene *scene, const TsStyle *style, GError **error) {
   const TsDocument *document = scene->documents[0];
   const TsPart *tile = document->parts, *last = &document->parts[document->n_parts - 1];
-  scene->link = TS_LINK_PLACES;
+  scene->link = link_by_place;
   if (style->views & TS_VIEW_LOGICAL &&
       !add_plot(scene, ts_scene_add_sheet(scene), tile, *style, false,
                 tile->mapping->first_across != style->transposed, error))

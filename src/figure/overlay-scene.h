@@ -11,8 +11,16 @@ typedef struct {
   bool shows_predicted; /* in place of what was observed */
 } TsOverlayView;
 
+/* "overview", or what ts_trace_find_station() takes. NULL is the overview too. */
+bool ts_overlay_view_parse(TsOverlayView *view, const TsTrace *trace, const char *name,
+                           GError **error);
+const char *ts_overlay_view_name(TsOverlayView view);
+
+/* How many steps the view can be walked through; 0 if it stands still. */
+int ts_overlay_count_steps(const TsOverlay *overlay, TsOverlayView view);
+
 /* A part for each plot. @overlay must outlive it. */
-TsDocument *ts_overlay_document(const TsOverlay *overlay, TsOverlayView view);
+TsDocument *ts_overlay_document(const TsOverlay *overlay, TsOverlayView view, int step);
 
 /* For a station: the tile, the memory that the operand comes from, and the one that it is in. */
 TsScene *ts_scene_new_overlay(TsOverlay *overlay, TsDocument *document, const TsStyle *style,

@@ -1,6 +1,5 @@
 #include "figure/page.h"
 
-#include "figure/annotation.h"
 #include "figure/legend.h"
 #include "figure/paint.h"
 
@@ -151,7 +150,8 @@ static double paint_legend(const TsPage *page, const TsSection *section, TsCanva
 
 static double paint_fields(const TsPage *page, const TsSection *section, TsCanvas *canvas) {
   TsBox area = {{MARGIN, section->fields_top}, {page->size[TS_X] - MARGIN, INFINITY}};
-  return ts_paint_bit_fields(canvas, section->scene, area);
+  return section->scene->paint_inset ? section->scene->paint_inset(canvas, section->scene, area)
+                                     : 0;
 }
 
 static void record_contents(TsPage *page, const TsSection *section, GString *expression) {
@@ -182,7 +182,7 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
     section->title_face = options.title && i == 0 ? TS_FACE_BOLD : TS_FACE_CODE;
     place_sheets(section, options.cell, size);
     heights[i] = size[TS_Y];
-    width = MAX(width, MAX(size[TS_X], ts_scene_annotation(scenes[i]) ? TS_BIT_FIELDS_WIDTH : 0));
+    width = MAX(width, MAX(size[TS_X], scenes[i]->inset_width));
     if (!options.title)
       width = MAX(width, MAX(text_width(scenes[i]->title, TS_FACE_CODE, TITLE_FONT),
                              text_width(scenes[i]->subtitle, TS_FACE_TEXT, TS_CAPTION_FONT)));

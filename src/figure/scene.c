@@ -1,11 +1,14 @@
 #include "figure/scene-build.h"
 
 #include "analysis/facts.h"
+#include "figure/annotation.h"
 #include "figure/label.h"
 #include "layout/place.h"
 
 #define NARROW_PLOT 8
 #define MAX_OWNERS_LINKED 256
+
+const char *const ts_view_names[] = {"", "logical", "memory", "both", NULL};
 
 void ts_scene_free(TsScene *scene) {
   for (int i = 0; i < 2; i++)
@@ -190,6 +193,10 @@ TsScene *ts_scene_new(TsDocument *document, const TsStyle *style, GError **error
     return NULL;
   g_autoptr(TsScene) scene = ts_scene_begin(document, style);
   scene->subtitle = describe_document(scene->arena, document, only);
+  if (parts->annotation) {
+    scene->paint_inset = ts_paint_bit_fields;
+    scene->inset_width = TS_BIT_FIELDS_WIDTH;
+  }
   for (int is_memory = 0; is_memory < 2; is_memory++)
     if (style->views & (TS_VIEW_LOGICAL << is_memory) &&
         !add_view(scene, parts, n_parts, style, is_memory, error))
@@ -201,6 +208,11 @@ TsScene *ts_scene_new(TsDocument *document, const TsStyle *style, GError **error
   return !highlight || ts_scene_highlight(scene, highlight, error) ? g_steal_pointer(&scene) : NULL;
 }
 
+static int64_t link_by_number(const TsScene *scene G_GNUC_UNUSED, const TsPlot *plot G_GNUC_UNUSED,
+                              TsPick pick) {
+  return pick.element;
+}
+
 TsScene *ts_scene_new_comparison(TsDocument *const documents[2], const TsPart *const parts[2],
                                  const TsComparison *comparison, const TsStyle *style,
                                  GError **error) {
@@ -209,7 +221,7 @@ TsScene *ts_scene_new_comparison(TsDocument *const documents[2], const TsPart *c
   g_autoptr(TsScene) scene = ts_scene_begin(documents[0], style);
   TsArena *arena = scene->arena;
   scene->documents[1] = ts_document_ref(documents[1]);
-  scene->link = comparison->comparable ? TS_LINK_ELEMENTS : TS_LINK_NONE;
+  scene->link = comparison->comparable ? link_by_number : NULL;
   scene->title = ts_format(arena, "A = %s\nB = %s", documents[0]->title, documents[1]->title);
   scene->subtitle = ts_arena_adopt(
       arena, ts_comparison_verdict(comparison, parts[0]->mapping, parts[1]->mapping));
@@ -323,11 +335,8 @@ int64_t ts_element_at_place(const TsMapping *mapping, int64_t place) {
   return -1;
 }
 
-int64_t ts_scene_follow(const TsScene *scene, const TsPlot *plot, const TsPart *part,
-                        int64_t element) {
-  if (plot->part == part || scene->link == TS_LINK_ELEMENTS)
-    return element;
-  return scene->link == TS_LINK_PLACES
-             ? ts_element_at_place(plot->part->mapping, ts_place_of(part->mapping, element))
-             : -1;
+int64_t ts_scene_follow(const TsScene *scene, const TsPlot *plot, TsPick pick) {
+  if (plot->part == pick.part)
+    return pick.element;
+  return pick.part && scene->link ? scene->link(scene, plot, pick) : -1;
 }

@@ -14,6 +14,9 @@
 
 typedef enum { TS_VIEW_LOGICAL = 1, TS_VIEW_MEMORY = 2, TS_VIEW_BOTH = 3 } TsViews;
 
+/* Ends with NULL. */
+extern const char *const ts_view_names[];
+
 #define TS_MERGE_AUTO 0       /* only elements narrower than a byte */
 #define TS_MERGE_NATURAL (-1) /* a 16-byte vector, or a register */
 
@@ -52,14 +55,18 @@ typedef struct {
   TsPlot *plots[TS_MAX_OPERANDS];
 } TsSheet;
 
-/* What makes cells of different parts the same thing. */
-typedef enum {
-  TS_LINK_NONE,
-  TS_LINK_ELEMENTS, /* their numbers */
-  TS_LINK_PLACES,   /* their place in the one tile that all parts are about */
-} TsLink;
-
+/* An element of a part. In a linked scene it stands for the same one in the other parts. */
 typedef struct {
+  const TsPart *part; /* NULL: nothing */
+  int64_t element;
+} TsPick;
+
+typedef struct TsScene TsScene;
+
+/* The element of @plot that stands for @pick of another part, or -1. */
+typedef int64_t (*TsLinkFunc)(const TsScene *scene, const TsPlot *plot, TsPick pick);
+
+struct TsScene {
   TsArena *arena;
   const TsTheme *theme;
   TsDocument *documents[2]; /* the second only in a comparison */
@@ -67,10 +74,16 @@ typedef struct {
   const char *subtitle;
   int n_sheets;
   TsSheet sheets[TS_MAX_SHEETS];
-  TsLink link;
-  gpointer source; /* what else the mappings need alive; may be NULL */
+  const char *caption; /* the user's or a lesson's; may be NULL */
+  TsPick selection;
+  TsLinkFunc link; /* may be NULL */
+  /* A drawing beside the sheets, from the top of @area; may be NULL. It returns its height, and
+   * with no canvas only measures. */
+  double (*paint_inset)(TsCanvas *canvas, const TsScene *scene, TsBox area);
+  double inset_width; /* that it needs on a page */
+  gpointer source;    /* what else the mappings need alive; may be NULL */
   GDestroyNotify free_source;
-} TsScene;
+};
 
 TsScene *ts_scene_new(TsDocument *document, const TsStyle *style, GError **error);
 
@@ -85,9 +98,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsScene, ts_scene_free)
 /* The @index-th plot over all sheets, or NULL. */
 TsPlot *ts_scene_plot(const TsScene *scene, int index);
 
-/* The element of @plot that stands for @element of @part, or -1. */
-int64_t ts_scene_follow(const TsScene *scene, const TsPlot *plot, const TsPart *part,
-                        int64_t element);
+/* The element of @plot that stands for @pick, or -1. */
+int64_t ts_scene_follow(const TsScene *scene, const TsPlot *plot, TsPick pick);
 
 /* A place is a column-major index in the tile that a mapping of rank 2 or more is about. The second
  * of these gives -1 if the mapping has no element there. */

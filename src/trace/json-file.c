@@ -63,17 +63,21 @@ JsonObject *ts_json_open(GBytes *file, const char *format, int newest, GError **
   if (!json_parser_load_from_data(parser, text, (gssize)length, NULL))
     return ts_fail(error, TS_ERROR_INVALID, _("it is damaged: it is not valid JSON"));
   JsonObject *root = json_node_get_object(json_parser_get_root(parser));
+  return ts_json_check_format(root, format, newest, error) ? json_object_ref(root) : NULL;
+}
+
+bool ts_json_check_format(JsonObject *root, const char *format, int newest, GError **error) {
   int version;
   if (g_strcmp0(ts_json_get_string(root, "format", NULL), format) != 0)
     return ts_fail(error, TS_ERROR_INVALID, _("it is not a %s file"), format);
   if (!ts_json_get_integer(root, "version", 1, G_MAXINT, &version, error))
-    return NULL;
+    return false;
   if (version > newest)
     return ts_fail(error, TS_ERROR_INVALID,
                    _("it has format version %d, and this Tilescope reads up to version %d: a newer "
                      "Tilescope is needed"),
                    version, newest);
-  return json_object_ref(root);
+  return true;
 }
 
 static JsonNode *get(JsonObject *object, const char *key, GType type, GError **error) {
@@ -115,4 +119,17 @@ bool ts_json_get_integer(JsonObject *object, const char *key, int least, int mos
                    least, most);
   *value = (int)json_node_get_int(node);
   return true;
+}
+
+bool ts_json_get_count(JsonObject *object, const char *key, int64_t *value, GError **error) {
+  JsonNode *node = get(object, key, G_TYPE_INT64, error);
+  *value = node ? json_node_get_int(node) : 0;
+  return node && (*value >= 0 ||
+                  ts_fail(error, TS_ERROR_INVALID, _("it is damaged: \"%s\" is negative"), key));
+}
+
+bool ts_json_get_boolean(JsonObject *object, const char *key, bool *value, GError **error) {
+  JsonNode *node = get(object, key, G_TYPE_BOOLEAN, error);
+  *value = node && json_node_get_boolean(node);
+  return node != NULL;
 }

@@ -16,9 +16,14 @@ bool ts_file_is_json(GBytes *file);
 /* The top object, if its "format" is @format and its "version" at most @newest. */
 JsonObject *ts_json_open(GBytes *file, const char *format, int newest, GError **error);
 
+/* The same check, for such an object inside another file. */
+bool ts_json_check_format(JsonObject *root, const char *format, int newest, GError **error);
+
 /* These fail if the member is missing or of another kind, and pass a NULL @object on. */
 JsonObject *ts_json_get_object(JsonObject *object, const char *key, GError **error);
 JsonArray *ts_json_get_array(JsonObject *object, const char *key, GError **error);
 const char *ts_json_get_string(JsonObject *object, const char *key, GError **error);
 bool ts_json_get_integer(JsonObject *object, const char *key, int least, int most, int *value,
                          GError **error);
+bool ts_json_get_count(JsonObject *object, const char *key, int64_t *value, GError **error);
+bool ts_json_get_boolean(JsonObject *object, const char *key, bool *value, GError **error);

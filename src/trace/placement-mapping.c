@@ -125,6 +125,9 @@ static void set_operand_axes(TsAxis axes[2], const TsStation *station) {
     ts_axis_add_level(&axes[a], is_contiguous && station->kind <= TS_STATION_READ
                                     ? TS_CHUNK_BITS / station->dtype.bits
                                     : 8);
+    ts_axis_add_level(&axes[a], is_contiguous && station->kind <= TS_STATION_READ
+                                    ? TS_LINE_BITS / station->dtype.bits
+                                    : TS_WARP);
   }
   ts_axis_add_level(&axes[0], ts_station_cta_rows(station));
 }

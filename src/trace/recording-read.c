@@ -1,6 +1,4 @@
-/* A trace file as a recording. Its options fix the size of everything else in it. */
-#include "trace/json-file.h"
-#include "trace/recording.h"
+#include "trace/recording-read.h"
 
 #include <zlib.h>
 
@@ -17,15 +15,20 @@ static bool read_option(JsonObject *object, TsSampleOptions *options, TsSampleOp
   return text && ts_sample_option_parse(options, option, text, error);
 }
 
-static bool read_sample(JsonObject *root, TsSample *sample, GError **error) {
-  JsonObject *object = ts_json_get_object(root, "options", error);
-  TsSampleOptions options;
-  ts_sample_options_init(&options);
+bool ts_sample_options_from_json(TsSampleOptions *options, JsonObject *object, GError **error) {
+  ts_sample_options_init(options);
   for (TsSampleOption option = 0; object && option < TS_N_SAMPLE_OPTIONS; option++)
-    if (!read_option(object, &options, option, error))
+    if (!read_option(object, options, option, error))
       return false;
-  if (!object || ts_sample_init(sample, &options, error))
-    return object != NULL;
+  return object != NULL;
+}
+
+static bool read_sample(JsonObject *root, TsSample *sample, GError **error) {
+  TsSampleOptions options;
+  if (!ts_sample_options_from_json(&options, ts_json_get_object(root, "options", error), error))
+    return false;
+  if (ts_sample_init(sample, &options, error))
+    return true;
   g_prefix_error(error, _("it is damaged: "));
   return false;
 }
@@ -116,8 +119,13 @@ static bool read_observations(JsonObject *root, TsRecording *recording, GError *
 
 TsRecording *ts_recording_read(GBytes *file, GError **error) {
   g_autoptr(JsonObject) root = ts_json_open(file, TS_TRACE_FORMAT, TS_TRACE_VERSION, error);
+  return root ? ts_recording_from_json(root, error) : NULL;
+}
+
+TsRecording *ts_recording_from_json(JsonObject *root, GError **error) {
   TsSample sample;
-  if (!root || !read_sample(root, &sample, error))
+  if (!ts_json_check_format(root, TS_TRACE_FORMAT, TS_TRACE_VERSION, error) ||
+      !read_sample(root, &sample, error))
     return NULL;
   g_autoptr(TsRecording) recording = ts_recording_new(&sample);
   if (!read_source(root, recording, error) || !read_words(root, recording, error) ||

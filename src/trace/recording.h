@@ -71,4 +71,3 @@ char *ts_recording_digest(const TsRecording *recording);
 GBytes *ts_recording_write(const TsRecording *recording);
 /* An existing file is either replaced whole or left as it was. */
 bool ts_recording_save(const TsRecording *recording, const char *path, GError **error);
-TsRecording *ts_recording_read(GBytes *file, GError **error);

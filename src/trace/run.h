@@ -1,6 +1,7 @@
 /* The front ends' ways to a trace. Each blocks, and reports to this thread's job. */
 #pragma once
 
+#include "trace/recording-read.h"
 #include "trace/trace.h"
 
 TsTrace *ts_trace_simulate(const TsSampleOptions *options, GError **error);

@@ -1,4 +1,4 @@
-#include "app/ts-outcome.h"
+#include "show/outcome.h"
 
 typedef struct {
   TsOutcome outcome;
@@ -123,7 +123,10 @@ void ts_outcome_compute(TsOutcome *outcome) {
     if (input->gemm.trace && ((Outcome *)outcome)->overlay_is_stale)
       lay_over(outcome);
     outcome->shown[TS_A] =
-        outcome->overlay ? ts_overlay_document(outcome->overlay, input->gemm.view) : NULL;
+        outcome->overlay ? ts_overlay_document(outcome->overlay, input->gemm.view, input->step)
+                         : NULL;
+    outcome->n_steps =
+        outcome->overlay ? ts_overlay_count_steps(outcome->overlay, input->gemm.view) : 0;
     return;
   }
   bool is_ambiguous = !input->comparing &&

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "analysis/compare.h"
-#include "app/ts-input.h"
 #include "figure/scene.h"
+#include "show/input.h"
 
 typedef struct {
   TsInput input;
@@ -20,6 +20,8 @@ typedef struct {
   TsOverlay *overlay; /* on the GEMM page; after an error, the last good one */
   GError *prediction_error;
   int faulty_station;
+
+  int n_steps; /* that the input can be walked through */
 } TsOutcome;
 
 /* Takes from @previous (may be NULL) what can be kept. Call it on the main thread. */
@@ -27,12 +29,6 @@ TsOutcome *ts_outcome_new(const TsInput *input, const TsOutcome *previous);
 void ts_outcome_compute(TsOutcome *outcome);
 void ts_outcome_free(TsOutcome *outcome);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsOutcome, ts_outcome_free)
-
-/* An element of a part. In a linked scene it stands for the same one in the other parts. */
-typedef struct {
-  const TsPart *part; /* NULL: nothing */
-  int64_t element;
-} TsPick;
 
 /* The selection stays on the same element while what lies under it is edited. */
 TsPick ts_outcome_carry(const TsOutcome *from, const TsOutcome *to, TsPick pick);

@@ -1,4 +1,4 @@
-#include "app/ts-input.h"
+#include "show/input.h"
 
 #define LONGEST_HISTORY 200
 
@@ -58,7 +58,8 @@ bool ts_input_same_overlay(const TsInput *a, const TsInput *b) {
 }
 
 bool ts_input_same_place(const TsInput *a, const TsInput *b) {
-  if (ts_input_get_page(a) != ts_input_get_page(b))
+  /* Steps are walked within one place. */
+  if (ts_input_get_page(a) != ts_input_get_page(b) || !a->step != !b->step)
     return false;
   if (a->gemm.is_shown)
     return ts_input_same_overlay(a, b) && a->gemm.view.station == b->gemm.view.station &&

@@ -25,6 +25,7 @@ typedef struct {
   char *settings[2]; /* these two are as in TsOptions, and belong to the text */
   int picks[2];
   TsGemmInput gemm;
+  int step; /* of an unfolded expression or of a GEMM's path, from 1; 0 shows the whole */
 } TsInput;
 
 void ts_input_copy(TsInput *to, const TsInput *from);

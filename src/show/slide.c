@@ -1,0 +1,94 @@
+#include "show/slide.h"
+
+#include "lang/source.h"
+
+void ts_slide_clear(TsSlide *slide) {
+  ts_input_clear(&slide->input);
+  g_clear_pointer(&slide->display.highlight, g_free);
+  g_clear_pointer(&slide->display.caption, g_free);
+}
+
+void ts_slide_copy(TsSlide *to, const TsSlide *from) {
+  TsSlide copy = {.display = from->display};
+  ts_input_copy(&copy.input, &from->input);
+  copy.display.highlight = g_strdup(from->display.highlight);
+  copy.display.caption = g_strdup(from->display.caption);
+  ts_slide_clear(to);
+  *to = copy;
+}
+
+TsPick ts_display_get_pick(const TsDisplay *display, const TsOutcome *outcome) {
+  const TsDocument *document = outcome->shown[TS_A];
+  if (!display->selection.is_set || !document || display->selection.part >= document->n_parts)
+    return (TsPick){0};
+  const TsPart *part = &document->parts[display->selection.part];
+  int64_t element = display->selection.element;
+  return element < part->mapping->size &&
+                 ts_mapping_at(part->mapping, element) <= part->mapping->high
+             ? (TsPick){part, element}
+             : (TsPick){0};
+}
+
+void ts_display_set_pick(TsDisplay *display, const TsOutcome *outcome, TsPick pick) {
+  display->selection.is_set = false;
+  display->selection.element = pick.element;
+  /* In a comparison, an element of B stands for the same one of A. */
+  for (int side = 0; side < 2; side++)
+    for (int i = 0; outcome->shown[side] && i < outcome->shown[side]->n_parts; i++)
+      if (pick.part == &outcome->shown[side]->parts[i]) {
+        display->selection.is_set = true;
+        display->selection.part = i;
+      }
+}
+
+bool ts_scene_dress(TsScene *scene, const char *highlight, TsPick selection, const char *caption,
+                    GError **error) {
+  const TsValue *value = scene->documents[TS_A]->value;
+  scene->selection = selection;
+  if (g_strcmp0(scene->caption, caption) != 0)
+    scene->caption = caption && *caption ? ts_format(scene->arena, "%s", caption) : NULL;
+  ts_scene_clear_highlights(scene);
+  if (highlight && *highlight) {
+    g_auto(GStrv) queries = g_strsplit(highlight, ";", -1);
+    for (char **query = queries; *query; query++)
+      if (*g_strstrip(*query) && !ts_scene_highlight(scene, *query, error))
+        return false;
+  } else if (selection.part) {
+    ts_scene_highlight_related(scene, selection.part, selection.element);
+  } else if (value->kind == TS_OBJECT && value->object->highlight) {
+    ts_scene_highlight(scene, value->object->highlight, NULL);
+  }
+  return true;
+}
+
+static bool check_outcome(const TsOutcome *outcome, GError **error) {
+  const TsInput *input = &outcome->input;
+  const GError *problem =
+      input->gemm.is_shown ? outcome->prediction_error : outcome->comparison_error;
+  const char *text =
+      outcome->prediction_error ? input->gemm.predictions[outcome->faulty_station] : NULL;
+  for (int side = input->comparing; !input->gemm.is_shown && side >= 0; side--)
+    if (outcome->errors[side] && !outcome->shows_readings && !outcome->n_steps) {
+      problem = outcome->errors[side];
+      text = input->texts[side];
+    }
+  g_autofree char *message = problem ? ts_error_describe(problem, text ? text : "", true) : NULL;
+  if (problem)
+    g_set_error_literal(error, problem->domain, problem->code, message);
+  return !problem &&
+         (outcome->shown[TS_A] || ts_fail(error, TS_ERROR_INVALID, _("it shows nothing")));
+}
+
+TsScene *ts_slide_draw(const TsSlide *slide, const TsTheme *theme, GError **error) {
+  const TsDisplay *display = &slide->display;
+  g_autoptr(TsOutcome) outcome = ts_outcome_new(&slide->input, NULL);
+  ts_outcome_compute(outcome);
+  TsStyle style = display->style;
+  style.theme = theme;
+  g_autoptr(TsScene) scene =
+      check_outcome(outcome, error) ? ts_outcome_scene(outcome, style, error) : NULL;
+  return scene && ts_scene_dress(scene, display->highlight, ts_display_get_pick(display, outcome),
+                                 display->caption, error)
+             ? g_steal_pointer(&scene)
+             : NULL;
+}

@@ -1,0 +1,46 @@
+/* One picture as a person has set it up: a tab, a step of a lesson, a page of a handout. */
+#pragma once
+
+#include "show/outcome.h"
+
+#include <json-glib/json-glib.h>
+
+/* A pick that outlives its outcome. */
+typedef struct {
+  bool is_set;
+  int part;
+  int64_t element;
+} TsSelection;
+
+/* How an outcome is shown. */
+typedef struct {
+  TsStyle style;   /* its theme belongs to whoever draws it */
+  char *highlight; /* queries, between semicolons; may be NULL */
+  char *caption;   /* may be NULL */
+  TsSelection selection;
+} TsDisplay;
+
+typedef struct {
+  TsInput input;
+  TsDisplay display;
+} TsSlide;
+
+void ts_slide_copy(TsSlide *to, const TsSlide *from);
+void ts_slide_clear(TsSlide *slide);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TsSlide, ts_slide_clear)
+
+/* The selection among @outcome's parts, if it is there; and the other way round. */
+TsPick ts_display_get_pick(const TsDisplay *display, const TsOutcome *outcome);
+void ts_display_set_pick(TsDisplay *display, const TsOutcome *outcome, TsPick pick);
+
+/* Gives @scene the highlights, the selection and the caption, in place of those that it had. The
+ * error is a highlight's, and the rest is done all the same. */
+bool ts_scene_dress(TsScene *scene, const char *highlight, TsPick selection, const char *caption,
+                    GError **error);
+
+/* Computes it, and fails on anything that the window would show as an error. */
+TsScene *ts_slide_draw(const TsSlide *slide, const TsTheme *theme, GError **error);
+
+/* The members of a JSON object; docs/workspaces.md lists them. Reading may simulate a GEMM. */
+bool ts_slide_read(TsSlide *slide, JsonObject *object, GError **error);
+void ts_slide_write(const TsSlide *slide, JsonBuilder *json);
