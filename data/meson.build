@@ -1,6 +1,5 @@
 bundle = gnome.compile_resources('ts-bundle', 'bundle.gresource.xml',
   c_name: 'ts_bundle',
-  extra_args: '--manual-register',
 )
 install_subdir('traces', install_dir: get_option('datadir') / 'tilescope')
 

@@ -42,23 +42,36 @@ endforeach
 
 xvfb_run = find_program('xvfb-run', required: get_option('tests').enabled() and adwaita.found())
 if adwaita.found() and xvfb_run.found()
-  program = executable('test-window', 'test-window.c', 'driver.c',
-    link_with: support,
-    dependencies: [app, check],
-  )
-  test('window', xvfb_run,
-    args: ['--auto-servernum', '--server-args=-screen 0 1600x1000x24 -noreset', program],
-    env: test_environment + {
-      'GDK_BACKEND': 'x11',
-      'GSK_RENDERER': 'cairo',
-      'GTK_A11Y': 'none',
-      'GSETTINGS_BACKEND': 'memory',
-      'GIO_USE_VFS': 'local',
-      'DBUS_SESSION_BUS_ADDRESS': 'disabled:',
-      # GTK keeps much that it never frees.
-      'ASAN_OPTIONS': 'detect_leaks=0',
-    },
-    protocol: 'tap',
-    timeout: 1800,
-  )
+  driver = static_library('test-driver', 'driver.c', dependencies: [core, adwaita, check])
+  display = 200
+  window_environment = test_environment + {
+    'GDK_BACKEND': 'x11',
+    'GSK_RENDERER': 'cairo',
+    'GTK_A11Y': 'none',
+    'GSETTINGS_BACKEND': 'memory',
+    'GIO_USE_VFS': 'local',
+    'DBUS_SESSION_BUS_ADDRESS': 'disabled:',
+    # GTK keeps much that it never frees.
+    'ASAN_OPTIONS': 'detect_leaks=0',
+  }
+  window_names = [
+    'window',
+    'window-gemm',
+  ]
+  foreach name : window_names
+    program = executable('test-' + name, 'test-' + name + '.c',
+      c_args: test_arguments,
+      link_with: [driver, support],
+      dependencies: [app, check],
+    )
+    # Each has a display of its own, from a range of its own, so that two never take the same one.
+    display += 10
+    test(name, xvfb_run,
+      args: ['--server-num=@0@'.format(display), '--auto-servernum',
+        '--server-args=-screen 0 1600x1000x24 -noreset', program],
+      env: window_environment,
+      protocol: 'tap',
+      timeout: 1800,
+    )
+  endforeach
 endif

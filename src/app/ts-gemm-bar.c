@@ -32,8 +32,9 @@ static void update_banner(TsGemmBar *self, const TsOverlay *overlay) {
   g_autoptr(TsArena) arena = ts_arena_new();
   bool is_measured = overlay->trace->recording->device;
   ts_widget_set_class(self->banner, "measured", is_measured);
-  gtk_image_set_from_icon_name(
-      GTK_IMAGE(self->icon), is_measured ? "emblem-ok-symbolic" : "applications-science-symbolic");
+  gtk_image_set_from_icon_name(GTK_IMAGE(self->icon), is_measured
+                                                          ? "application-x-firmware-symbolic"
+                                                          : "applications-science-symbolic");
   gtk_label_set_text(GTK_LABEL(self->source), overlay->trace->source);
   gtk_label_set_text(GTK_LABEL(self->summary), ts_overlay_summary(arena, overlay));
   ts_widget_set_class(self->summary, "error", !ts_overlay_agrees(overlay));

@@ -18,6 +18,7 @@ struct _TsWindow {
   GtkWindow *browser; /* of instructions; made on first use */
 
   AdwToastOverlay *toasts;
+  AdwToast *toast; /* the one that is shown */
   GtkMenuButton *main_button, *export_button;
   GMenuModel *main_menu, *export_menu;
   TsStage *stage;

@@ -11,9 +11,17 @@ G_DEFINE_FINAL_TYPE(TsWindow, ts_window, ADW_TYPE_APPLICATION_WINDOW)
 
 TsSession *ts_window_get_session(TsWindow *self) { return self->session; }
 
+static void forget_toast(TsWindow *self) { g_clear_weak_pointer(&self->toast); }
+
 void ts_window_toast(TsWindow *self, const char *text) {
   g_autofree char *markup = g_markup_escape_text(text, -1);
-  adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
+  /* The newest message matters most, and a long one needs time to be read. */
+  if (self->toast)
+    adw_toast_dismiss(self->toast);
+  g_set_weak_pointer(&self->toast, adw_toast_new(markup));
+  g_signal_connect_swapped(self->toast, "dismissed", G_CALLBACK(forget_toast), self);
+  adw_toast_set_timeout(self->toast, 3 + (guint)MIN(strlen(text), 300) / 12);
+  adw_toast_overlay_add_toast(self->toasts, self->toast);
 }
 
 static void update_verdict(TsWindow *self, const TsOutcome *outcome, const TsScene *scene) {
@@ -114,6 +122,7 @@ static void ts_window_dispose(GObject *object) {
   TsWindow *self = TS_WINDOW(object);
   g_clear_object(&self->chooser);
   g_clear_weak_pointer(&self->browser);
+  forget_toast(self);
   g_object_run_dispose(G_OBJECT(self->session));
   G_OBJECT_CLASS(ts_window_parent_class)->dispose(object);
 }

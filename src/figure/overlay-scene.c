@@ -133,7 +133,11 @@ static TsPlot *add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsSt
   const TsPlacement *placement = ts_placement_of(part->mapping);
   bool shows_reads = placement->station->kind == TS_STATION_READ;
   bool colors_vectors = shows_reads && style.color == TS_COLOR_AUTO;
-  style.color = colors_vectors ? TS_COLOR_TILE : style.color;
+  if (style.color == TS_COLOR_AUTO && (shows_reads || placement->station->kind == TS_STATION_TMEM))
+    style.color = shows_reads ? TS_COLOR_TILE : TS_COLOR_WARP;
+  /* TMA and descriptors move 16-byte vectors whole. */
+  if (style.merge == TS_MERGE_AUTO && placement->station->kind <= TS_STATION_READ)
+    style.merge = TS_MERGE_NATURAL;
   TsPlot *plot = ts_scene_add_plot(scene, sheet, part, scene->documents[0]->arena, &style,
                                    is_memory || shows_reads, transposed, error);
   if (!plot)
@@ -152,7 +156,12 @@ static TsPlot *add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsSt
   for (int for_runs = 0; for_runs < 2; for_runs++)
     ts_label_room(&plot->grid, for_runs, plot->rooms[for_runs]);
   const bool *differs = differences(scene->arena, scene->source, part);
-  plot->rival = differs ? ts_placement_rival(scene->arena, part->mapping, differs) : NULL;
+  const TsVerdict *verdict = &((TsOverlay *)scene->source)->stations[index_of(part)];
+  const TsPlacement *other =
+      placement == verdict->observed ? verdict->predicted : verdict->observed;
+  if (differs)
+    plot->rival = shows_reads ? ts_placement_mapping(scene->arena, other, TS_WHOLE)
+                              : ts_placement_rival(scene->arena, part->mapping, differs);
   return plot;
 }
 

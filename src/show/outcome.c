@@ -209,7 +209,8 @@ TsPick ts_outcome_next_mismatch(const TsOutcome *outcome, TsPick pick) {
   int place = pick.part ? (int)ts_place_of(pick.part->mapping, pick.element) : -1;
   /* An element that was seen nowhere has no cell to select. */
   TsPick next = {0};
-  for (int tries = 0; !next.part && tries < verdict->mismatches; tries++) {
+  for (int tries = 0; !next.part && verdict->mismatches && tries < 2 * verdict->mismatches;
+       tries++) {
     place = ts_verdict_next_mismatch(verdict, place);
     next.part = ts_overlay_find(outcome->shown[TS_A], verdict->observed->station->operand, place,
                                 &next.element);

@@ -4,6 +4,16 @@
 
 static bool is_blank(const char *text) { return !text || !text[strspn(text, " \t\r\n")]; }
 
+/* One wrong read can disturb two elements: the one that it takes, and the one that it leaves. */
+static int count_misreads(const TsPlacement *observed, const TsPlacement *predicted) {
+  int count = 0;
+  for (int cta = 0; cta < observed->station->ctas; cta++)
+    for (int slot = 0; slot < observed->slots; slot++)
+      count +=
+          ts_placement_tenant(observed, cta, slot) != ts_placement_tenant(predicted, cta, slot);
+  return count;
+}
+
 static bool judge(TsOverlay *overlay, int index, const char *own, TsUnit unit, GError **error) {
   TsArena *arena = overlay->arena;
   const TsPlacement *observed = overlay->trace->observed[index];
@@ -20,6 +30,8 @@ static bool judge(TsOverlay *overlay, int index, const char *own, TsUnit unit, G
     verdict.mismatches += differs[element];
   }
   verdict.differs = differs;
+  if (observed->station->kind == TS_STATION_READ)
+    verdict.mismatches = count_misreads(observed, verdict.predicted);
   overlay->stations[index] = verdict;
   overlay->mismatches += verdict.mismatches;
   return true;

@@ -31,9 +31,9 @@
   X(8)                                                                                             \
   X(16)                                                                                            \
   X(24)                                                                                            \
-  X(32) X(40) X(48) X(56) X(64) X(72) X(80) X(88) X(96) X(104) X(112) X(120) X(128) X(136) X(144)  \
-      X(152) X(160) X(168) X(176) X(184) X(192) X(200) X(208) X(216) X(224) X(232) X(240) X(248)   \
-          X(256)
+  X(32)                                                                                            \
+  X(40) X(48) X(56) X(64) X(72) X(80) X(88) X(96) X(104) X(112) X(120) X(128) X(136) X(144) X(152) \
+      X(160) X(168) X(176) X(184) X(192) X(200) X(208) X(216) X(224) X(232) X(240) X(248) X(256)
 
 #define PTX_MOST_LOADED 32        /* registers of one tcgen05.ld */
 #define PTX_MOST_ACCUMULATORS 128 /* registers of one wgmma */

@@ -1,0 +1,121 @@
+/* The GEMM page, used as a person would use it. No GPU is needed. */
+#include "app/ts-gemm-form.h"
+#include "driver.h"
+#include "trace/run.h"
+
+#define ROOT GTK_WIDGET(window)
+
+static const TsOverlay *overlay(void) { return ts_session_get_outcome(session)->overlay; }
+
+static void finish_run(void) {
+  wait_until(!ts_gemm_pane_is_busy(window->gemm_pane));
+  settle();
+}
+
+static void open_page(void) {
+  xdo("key alt+3");
+  finish_run();
+}
+
+static void predict(const char *text) {
+  xdo("key ctrl+l");
+  type_text(text);
+}
+
+static GtkWidget *control(const char *name) {
+  GtkWidget *label = find_label(GTK_WIDGET(window->gemm_pane), name);
+  ck_assert_msg(label, "no control '%s'", name);
+  return gtk_widget_get_next_sibling(label);
+}
+
+START_TEST(an_element_is_followed_through_every_stage) {
+  open_page();
+  ck_assert_ptr_nonnull(find_label(ROOT, "Simulated by the CPU model"));
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(control("Load")), TS_LOAD_16X256B);
+  xdo("key alt+s");
+  finish_run();
+  int64_t element;
+  const TsPart *tile = ts_overlay_find(shown_document(), TS_GEMM_D, 37 + 128 * 13, &element);
+  point_at_element(0, tile, element);
+  xdo("click 1");
+  ck_assert_ptr_nonnull(find_label(window->gemm_route, "thread 54, register 5"));
+  ck_assert_ptr_nonnull(find_label(window->gemm_route, "lane 37, column 13"));
+  for (int view = 0; view < 3; view++)
+    ck_assert(ts_view_locate(ts_stage_get_view(window->stage, view),
+                             ts_session_get_selection(session), &(TsBox){0}));
+  xdo("key ctrl+Prior");
+  ck_assert_int_eq(ts_session_get_selection(session).element, 37 + 128 * 13);
+  ck_assert_int_eq(ts_session_get_selection(session).part->mapping->target, TS_TARGET_TMEM);
+}
+
+START_TEST(a_wrong_belief_is_marked_on_measured_data) {
+  open_page();
+  click_label("Recorded");
+  click_label("wgmma · 64 × 64 × 64 · f16");
+  ck_assert_ptr_nonnull(find_label(window->gemm_bar, "Measured on NVIDIA H100"));
+  xdo("key ctrl+Next");
+  xdo("key ctrl+Next");
+  predict("(64,64):(64,1)");
+  ck_assert_ptr_nonnull(find_label(window->gemm_bar, "3584 mismatches, in A.shared"));
+  xdo("key ctrl+g");
+  ck_assert_ptr_nonnull(find_label(window->gemm_route, "Predicted: offset 64"));
+  predict("(64,");
+  ck_assert_ptr_nonnull(find_label(window->gemm_bar, "not in use"));
+  ck_assert_int_eq(overlay()->mismatches, 3584);
+}
+
+START_TEST(an_edited_descriptor_misreads) {
+  open_page();
+  click_label("Edit the descriptors");
+  gtk_spin_button_set_value(GTK_SPIN_BUTTON(control("A SBO")), 2048);
+  ck_assert_ptr_nonnull(find_label(ROOT, "whose tile has 16384 bytes"));
+  gtk_spin_button_set_value(GTK_SPIN_BUTTON(control("A SBO")), 0);
+  xdo("key alt+s");
+  finish_run();
+  ck_assert_int_eq(ts_session_get_input(session)->gemm.view.station,
+                   ts_station_index(TS_GEMM_A, TS_STATION_READ));
+  ck_assert_int_eq(overlay()->mismatches, INT64_C(120) * 64);
+  xdo("key alt+Left");
+  ck_assert_int_eq(overlay()->mismatches, 0);
+  ck_assert_int_eq(gtk_spin_button_get_value_as_int(GTK_SPIN_BUTTON(control("A SBO"))), 1024);
+}
+
+START_TEST(another_instruction_makes_room_for_itself) {
+  open_page();
+  TsGemmForm *form = TS_GEMM_FORM(find_widget(ROOT, TS_TYPE_GEMM_FORM, 0));
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(control("Type")), TS_SAMPLE_TF32);
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(control("B major")), 1);
+  gtk_spin_button_set_value(GTK_SPIN_BUTTON(control("CTAs")), 2);
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(control("MMA")), TS_SAMPLE_SM90);
+  const TsSample *sample = ts_gemm_form_get_sample(form);
+  ck_assert(sample && sample->type == TS_SAMPLE_TF32 && !sample->tiles[TS_GEMM_B].mn_major);
+}
+
+START_TEST(a_trace_is_saved_and_a_damaged_one_changes_nothing) {
+  open_page();
+  g_autofree char *path = scratch_path("saved.json");
+  xdo("key ctrl+s");
+  xdo("search --sync --onlyvisible --name ^Save.Trace$ windowfocus --sync key ctrl+a");
+  type_text(path);
+  xdo("key Return");
+  wait_until(g_file_test(path, G_FILE_TEST_EXISTS));
+  g_autoptr(TsTrace) saved = ts_trace_load(path, NULL);
+  const TsTrace *shown = overlay()->trace;
+  ck_assert_ptr_null(ts_recordings_differ(saved->recording, shown->recording));
+  ck_assert_int_eq(truncate(path, 2000), 0);
+  ts_window_open(window, (const char *[]){path, NULL});
+  settle();
+  ck_assert_ptr_nonnull(find_label(ROOT, "truncated"));
+  ck_assert_ptr_eq(overlay()->trace, shown);
+}
+
+static void add(TCase *tests) {
+  tcase_add_checked_fixture(tests, open_window, close_window);
+  tcase_add_test(tests, an_element_is_followed_through_every_stage);
+  tcase_add_test(tests, a_wrong_belief_is_marked_on_measured_data);
+  tcase_add_test(tests, an_edited_descriptor_misreads);
+  tcase_add_test(tests, another_instruction_makes_room_for_itself);
+  tcase_add_test(tests, a_trace_is_saved_and_a_damaged_one_changes_nothing);
+}
+
+int main(void) { return run_tests("window-gemm", add); }
