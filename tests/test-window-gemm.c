@@ -51,7 +51,7 @@ START_TEST(an_element_is_followed_through_every_stage) {
 START_TEST(a_wrong_belief_is_marked_on_measured_data) {
   open_page();
   click_label("Recorded");
-  click_label("wgmma · 64 × 64 × 64 · f16");
+  xdo("key Down Down Down Return");
   ck_assert_ptr_nonnull(find_label(window->gemm_bar, "Measured on NVIDIA H100"));
   xdo("key ctrl+Next");
   xdo("key ctrl+Next");

@@ -161,9 +161,9 @@ static void list_recorded(GtkMenuButton *button, gpointer self) {
   for (char **name = names; *name; name++)
     gtk_list_box_append(GTK_LIST_BOX(list), recorded_row(*name));
   g_signal_connect_swapped(list, "row-activated", G_CALLBACK(on_recorded_chosen), self);
-  gtk_menu_button_set_popover(button,
-                              g_object_new(GTK_TYPE_POPOVER, "child", list, "css-classes",
-                                           (const char *[]){"background", "recorded", NULL}, NULL));
+  gtk_menu_button_set_popover(
+      button, g_object_new(GTK_TYPE_POPOVER, "child", list, "has-arrow", FALSE, "css-classes",
+                           (const char *[]){"background", "recorded", NULL}, NULL));
 }
 
 static GtkWidget *add_row(GtkWidget *box, GtkWidget *first, GtkWidget *second) {
