@@ -1,14 +1,18 @@
 #include "app/ts-inspector.h"
 
+#include "app/ts-banks-pane.h"
 #include "app/ts-cell-facts.h"
+#include "app/ts-identity-pane.h"
 #include "app/ts-parameters.h"
 #include "app/ts-widgets.h"
+
+#include <adwaita.h>
 
 struct _TsInspector {
   GtkBox parent;
   TsSession *session;
   bool has_had_a_frame;
-  GtkWidget *about, *parameters, *cell, *highlight, *highlight_error;
+  GtkWidget *tabs, *about, *parameters, *cell, *highlight, *highlight_error;
 };
 
 G_DEFINE_FINAL_TYPE(TsInspector, ts_inspector, GTK_TYPE_BOX)
@@ -104,11 +108,30 @@ static void on_scene_changed(TsInspector *self) {
   on_selection_changed(self);
 }
 
+static void fill_shown_tab(TsInspector *self) {
+  GtkStack *tabs = GTK_STACK(self->tabs);
+  GtkWidget *tab = gtk_stack_get_visible_child(tabs);
+  if (!ADW_IS_BIN(tab) || adw_bin_get_child(ADW_BIN(tab)))
+    return;
+  GtkWidget *pane = g_str_equal(gtk_stack_get_visible_child_name(tabs), "banks")
+                        ? ts_banks_pane_new(self->session)
+                        : ts_identity_pane_new(self->session);
+  gtk_widget_add_css_class(pane, "inspector");
+  adw_bin_set_child(ADW_BIN(tab), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy",
+                                               GTK_POLICY_NEVER, "child", pane, NULL));
+}
+
+void ts_inspector_show_tab(TsInspector *self, const char *name) {
+  gtk_stack_set_visible_child_name(GTK_STACK(self->tabs), name);
+  gtk_widget_show(GTK_WIDGET(self));
+}
+
 static void ts_inspector_class_init(TsInspectorClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/org/tilescope/Tilescope/ts-inspector.ui");
 
+  gtk_widget_class_bind_template_child(widget_class, TsInspector, tabs);
   gtk_widget_class_bind_template_child(widget_class, TsInspector, about);
   gtk_widget_class_bind_template_child(widget_class, TsInspector, parameters);
   gtk_widget_class_bind_template_child(widget_class, TsInspector, cell);
@@ -117,7 +140,14 @@ static void ts_inspector_class_init(TsInspectorClass *klass) {
   gtk_widget_class_bind_template_callback(widget_class, on_highlight_cleared);
 }
 
-static void ts_inspector_init(TsInspector *self) { gtk_widget_init_template(GTK_WIDGET(self)); }
+/* The tabs' buttons use an action: those of a GtkStackSwitcher are too wide for this pane. */
+static void ts_inspector_init(TsInspector *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
+  g_autoptr(GPropertyAction) tab = g_property_action_new("tab", self->tabs, "visible-child-name");
+  g_action_map_add_action(G_ACTION_MAP(actions), G_ACTION(tab));
+  gtk_widget_insert_action_group(GTK_WIDGET(self), "inspector", G_ACTION_GROUP(actions));
+}
 
 /* Drop-downs take milliseconds to make and style, which the first picture need not wait for. */
 static gboolean add_parameters(GtkWidget *widget, GdkFrameClock *clock G_GNUC_UNUSED,
@@ -134,6 +164,8 @@ static gboolean add_parameters(GtkWidget *widget, GdkFrameClock *clock G_GNUC_UN
 void ts_inspector_bind(TsInspector *self, TsSession *session) {
   self->session = session;
   gtk_widget_add_tick_callback(GTK_WIDGET(self), add_parameters, NULL, NULL);
+  g_signal_connect_object(self->tabs, "notify::visible-child", G_CALLBACK(fill_shown_tab), self,
+                          G_CONNECT_SWAPPED);
   g_signal_connect_swapped(self->highlight, "changed", G_CALLBACK(on_highlight_typed), self);
   ts_session_watch(session, "scene-changed", on_scene_changed, self);
   ts_session_watch(session, "selection-changed", on_selection_changed, self);

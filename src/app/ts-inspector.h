@@ -1,4 +1,5 @@
-/* The right pane: what the layout is for, its parameters, the highlight and the selected cell. */
+/* The right pane: what the layout is for, its parameters, the highlight and the selected cell.
+ * Two more tabs, made on first use, identify the layout and find its bank conflicts. */
 #pragma once
 
 #include "app/ts-session.h"
@@ -9,3 +10,6 @@
 G_DECLARE_FINAL_TYPE(TsInspector, ts_inspector, TS, INSPECTOR, GtkBox)
 
 void ts_inspector_bind(TsInspector *self, TsSession *session);
+
+/* Shows the inspector, at "details", "identify" or "banks". */
+void ts_inspector_show_tab(TsInspector *self, const char *name);

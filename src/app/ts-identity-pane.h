@@ -1,0 +1,9 @@
+/* The inspector's Identify tab. The inspector scrolls it and gives it its margins; it is mapped
+ * only while its tab is shown. */
+#pragma once
+
+#include "app/ts-session.h"
+
+#include <gtk/gtk.h>
+
+GtkWidget *ts_identity_pane_new(TsSession *session);
