@@ -1,0 +1,400 @@
+/* Each entry is built with the arguments that could give the mapping's shape, and screened at a few
+ * elements. What passes is spelled out, read back as a user's text would be, and compared whole. */
+#include "analysis/identify-names.h"
+
+#include "analysis/compare.h"
+#include "analysis/properties.h"
+#include "catalog/atom.h"
+#include "lang/document.h"
+#include "layout/job.h"
+#include "layout/place.h"
+#include "layout/tiling.h"
+
+#define N_SAMPLES 48
+#define MOST_SHAPES 4
+#define MOST_CHOICES 16
+#define MOST_COMBINATIONS 1024
+#define LONGEST_SHORT_SERIES 16
+#define MOST_TILED_MODES 8
+
+/* An offset of a class is x + y × stride, and a stride this large keeps x and y apart. */
+#define PROBE_STRIDE (INT64_C(1) << 31)
+
+typedef struct {
+  const TsMapping *mapping;
+  const TsFit *fit;
+  TsArena *arena;
+  GArray *names;
+  int bits; /* 0: any */
+  int64_t elements[N_SAMPLES], targets[N_SAMPLES];
+  bool is_matrix, spans_lanes;
+  int n_shapes;
+  const TsValue *shapes[MOST_SHAPES]; /* as MMAs: ((rows, columns), MMAs down, MMAs across) */
+
+  const TsEntry *entry; /* the one being tried */
+  TsArena *scratch;     /* for that entry */
+} Search;
+
+static bool is_alike(const Search *self, const TsValue *value) {
+  if (!value || (value->kind != TS_RULE && !value->layout) ||
+      (value->layout ? value->layout->size : value->mapping->size) != self->mapping->size)
+    return false;
+  const TsValue *function = value->kind == TS_TENSOR ? value->pointee : value;
+  for (int i = 0; i < N_SAMPLES; i++)
+    if (self->targets[i] != (value->layout ? ts_value_at(function, self->elements[i])
+                                           : ts_mapping_at(value->mapping, self->elements[i])))
+      return false;
+  return true;
+}
+
+static bool confirm(Search *self, const char *text) {
+  g_autoptr(TsDocument) document = ts_document_open(text, strlen(text), &(TsOptions){0}, NULL);
+  const TsMapping *named = document && document->n_parts == 1 ? document->parts[0].mapping : NULL;
+  TsTarget target = self->mapping->target;
+  TsComparison comparison;
+  if (!named || (self->bits && !named->dtype_assumed && named->dtype.bits != self->bits) ||
+      (target != TS_TARGET_OFFSET && named->target != target) ||
+      (named->permuted && ts_fit_is_plain(self->fit)) || /* too small to show its swizzle */
+      !ts_compare(&comparison, self->mapping, named, NULL) || !ts_comparison_is_equal(&comparison))
+    return false;
+  GArray *names = self->names;
+  const TsName *last = names->len ? &g_array_index(names, TsName, names->len - 1) : NULL;
+  TsName name = {ts_format(self->arena, "%s", text), self->entry->family,
+                 last && last->family == self->entry->family ? last->place + 1 : 0};
+  g_array_append_val(names, name);
+  return true;
+}
+
+/* @request gains the defaults. */
+static const TsValue *build(const Search *self, TsRequest *request) {
+  TsAlgebra algebra = {.arena = self->scratch};
+  return self->entry->build(self->entry, &algebra, request);
+}
+
+static const char *spell(const Search *self, const TsRequest *request) {
+  return ts_entry_spell(self->scratch, self->entry, request);
+}
+
+static TsRequest at_own_extent(const Search *self, TsRequest request) {
+  for (int a = 0; a < 2; a++)
+    request.extent[a] = self->mapping->axes[a].size;
+  return request;
+}
+
+static bool try_class(Search *self, TsRequest request) {
+  request = at_own_extent(self, request);
+  request.stride = PROBE_STRIDE;
+  const TsValue *probe = build(self, &request);
+  if (!probe || probe->kind != TS_RULE)
+    return false;
+  request.stride = 0;
+  for (int i = 0; i < N_SAMPLES; i++) {
+    int64_t offset = ts_mapping_at(probe->mapping, self->elements[i]), y = offset / PROBE_STRIDE;
+    int64_t rest = ts_add(self->targets[i], -(offset % PROBE_STRIDE));
+    if (y && !request.stride)
+      request.stride = MAX(rest / y, 1);
+    if (rest != ts_mul(y, request.stride))
+      return false;
+  }
+  const TsValue *value = build(self, &request);
+  return value && confirm(self, value->text);
+}
+
+/* An atom is repeated as CuTe does it: downwards first, or across first. */
+static bool try_tiling(Search *self, const TsValue *atom, const char *name, const TsValue *shape) {
+  TsArena *arena = self->scratch;
+  bool by_mma = shape->items[0]->kind == TS_TUPLE;
+  int64_t steps[MOST_TILED_MODES] = {2, 1, 3, 4, 5, 6, 7, 8};
+  const TsValue *orders[] = {NULL, ts_value_integers(arena, steps, shape->count - by_mma)};
+  for (int i = 0; i < 2; i++) {
+    TsAlgebra algebra = {.arena = arena};
+    const TsLayout *tiled = (by_mma ? ts_tile_to_mma_shape
+                                    : ts_tile_to_shape)(&algebra, atom->layout, shape, orders[i]);
+    if (is_alike(self, ts_value_with_layout(arena, atom, tiled)))
+      return confirm(self, ts_format(arena, "%s(%s, %s%s%s)",
+                                     by_mma ? "tile_to_mma_shape" : "tile_to_shape", name,
+                                     ts_value_text(arena, shape), i ? ", " : "",
+                                     i ? ts_value_text(arena, orders[i]) : ""));
+  }
+  return false;
+}
+
+static bool try_atom(Search *self, const TsValue *atom, const char *name) {
+  const TsMapping *mapping = self->mapping;
+  if (mapping->size % atom->layout->size != 0)
+    return false;
+  if (is_alike(self, atom) && confirm(self, name))
+    return true;
+  if (mapping->rank < 2 || mapping->rank > MOST_TILED_MODES)
+    return false;
+  int64_t sizes[MOST_TILED_MODES];
+  for (int a = 0; a < mapping->rank; a++)
+    sizes[a] = mapping->axes[a].size;
+  bool found = try_tiling(self, atom, name, ts_value_integers(self->scratch, sizes, mapping->rank));
+  for (int i = 0; !found && mapping->rank > 2 && i < self->n_shapes; i++)
+    found = try_tiling(self, atom, name, self->shapes[i]);
+  return found;
+}
+
+static bool try_sized(Search *self, TsRequest arguments) {
+  TsRequest request = arguments;
+  const TsValue *value = build(self, &request);
+  if (value && value->layout && request.extent[0] == request.extent_step[0] &&
+      request.extent[1] == request.extent_step[1])
+    return try_atom(self, value, spell(self, &request));
+  if (!self->is_matrix)
+    return false;
+  request = at_own_extent(self, arguments);
+  return is_alike(self, build(self, &request)) &&
+         confirm(self, ts_format(self->scratch, "%s(extent=(%" PRId64 ",%" PRId64 "))",
+                                 spell(self, &request), request.extent[0], request.extent[1]));
+}
+
+static bool try_arguments(Search *self, TsRequest request) {
+  if (self->entry->takes_stride)
+    return try_class(self, request);
+  if (self->entry->takes_extent)
+    return try_sized(self, request);
+  for (int i = 0; i < (self->entry->operands ? self->n_shapes : 1); i++) {
+    request.operands[0] = self->entry->operands ? self->shapes[i] : NULL;
+    if (is_alike(self, build(self, &request)) && confirm(self, spell(self, &request)))
+      return true;
+  }
+  return false;
+}
+
+/* Layouts depend on a type's width alone, so one type stands for each: the mapping's, if it can. */
+static TsDType type_of_width(const Search *self, int bits) {
+  static const char *const usual[] = {"b1", "u2", "u4", "u8", "f16", "f32", "f64", "u128"};
+  if (bits == self->bits && self->mapping->dtype.name)
+    return self->mapping->dtype;
+  return ts_dtype_named(usual[ts_log2(bits)]);
+}
+
+typedef struct {
+  int count;
+  const TsValue *values[MOST_CHOICES];
+} Choices;
+
+static void list_choices(const Search *self, const TsParam *param, Choices *choices) {
+  static const int widths[] = {16, 32, 8, 4, 64, 128, 1, 2};
+  choices->count = 0;
+  for (size_t i = 0; param->kind == TS_PARAM_DTYPE && i < G_N_ELEMENTS(widths); i++)
+    choices->values[choices->count++] = ts_value_new(
+        self->scratch, (TsValue){.kind = TS_DTYPE, .dtype = type_of_width(self, widths[i])});
+  if (param->kind == TS_PARAM_DTYPE || !param->choices)
+    return;
+  g_auto(GStrv) words = g_strsplit(param->choices, ",", -1);
+  for (char **word = words; *word && choices->count < MOST_CHOICES; word++)
+    choices->values[choices->count++] =
+        param->kind == TS_PARAM_INTEGER
+            ? ts_value_integer(self->scratch, g_ascii_strtoll(*word, NULL, 10))
+            : ts_value_new(
+                  self->scratch,
+                  (TsValue){.kind = TS_SYMBOL, .symbol = ts_format(self->scratch, "%s", *word)});
+}
+
+/* An optional argument is given only if it is needed, and then in one way. */
+static bool vary(Search *self, const Choices *choices, TsRequest request, int index) {
+  const TsParam *param =
+      index < ts_entry_n_params(self->entry) ? &self->entry->params[index] : NULL;
+  bool found = (!param || param->optional) && try_arguments(self, request);
+  for (int i = 0; param && i < choices[index].count && !(found && param->optional); i++) {
+    request.args[index] = choices[index].values[i];
+    found |= vary(self, choices, request, index + 1);
+  }
+  return found;
+}
+
+static void try_entry(Search *self) {
+  Choices choices[TS_MAX_PARAMS];
+  int64_t combinations = 1;
+  for (int i = 0; i < ts_entry_n_params(self->entry); i++) {
+    list_choices(self, &self->entry->params[i], &choices[i]);
+    combinations *= MAX(choices[i].count, 1);
+  }
+  if (combinations <= MOST_COMBINATIONS)
+    vary(self, choices, (TsRequest){0}, 0);
+}
+
+/* A TMA box has too many sizes to try, but only its own shape can fit. */
+static void try_boxes(Search *self) {
+  const TsMapping *mapping = self->mapping;
+  TsTmaMode tma = ts_tma_mode(mapping, self->fit);
+  self->entry = ts_catalog_find("tma_box");
+  if (!tma.mode || mapping->rank + 2 > ts_entry_n_params(self->entry))
+    return;
+  TsArena *arena = self->scratch;
+  TsRequest request = {
+      {ts_value_new(arena, (TsValue){.kind = TS_DTYPE, .dtype = type_of_width(self, tma.bits)}),
+       ts_value_new(arena, (TsValue){.kind = TS_SYMBOL, .symbol = tma.mode})}};
+  for (int a = 0; a < mapping->rank; a++)
+    request.args[2 + (mapping->rank > 1 && a < 2 ? !a : a)] =
+        ts_value_integer(arena, mapping->axes[a].size);
+  try_arguments(self, request);
+}
+
+/* Whether @value spreads values over as many threads as the mapping's first axis has. Operands that
+ * all threads hold in common say nothing about an instruction. */
+static bool has_same_threads(const Search *self, const TsValue *value) {
+  return value && value->kind == TS_LAYOUT && value->layout->rank == 2 &&
+         value->layout->modes[0]->size == self->mapping->axes[0].size &&
+         (!value->fragment || (value->fragment->holder != TS_HELD_IN_COMMON &&
+                               value->fragment->holder != TS_HELD_BY_CTA));
+}
+
+static const TsValue *read_text(const Search *self, const char *text) {
+  TsEvaluator evaluator = {
+      self->scratch, NULL, {.arena = self->scratch}, &(TsOptions){0}, .text = text};
+  const TsNode *program = ts_parse(self->scratch, text, NULL);
+  return program ? ts_evaluate(&evaluator, program) : NULL;
+}
+
+static void try_member(Search *self, const char *owner, const TsValue *object, const char *name) {
+  const TsValue *member =
+      object && object->kind == TS_OBJECT ? ts_object_member(object->object, name) : NULL;
+  if (has_same_threads(self, member) && is_alike(self, member))
+    confirm(self, ts_join(self->scratch, owner, "::", name, NULL));
+}
+
+/* The members of a long series grow with its number, so the one of the right size is bisected. */
+static void try_series(Search *self, const GPtrArray *series, const char *name) {
+  for (guint low = 0, high = series->len; low < high;) {
+    guint middle = (low + high) / 2;
+    const TsPreset *preset = series->pdata[middle];
+    const TsValue *object = read_text(self, preset->name);
+    const TsValue *member = object ? ts_object_member(object->object, name) : NULL;
+    if (!member || member->layout->size == self->mapping->size) {
+      try_member(self, preset->name, object, name);
+      return;
+    }
+    if (member->layout->size < self->mapping->size)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+}
+
+static bool starts_alike(const Search *self, const TsLayout *layout) {
+  for (int64_t thread = 1; thread < layout->modes[0]->size; thread *= 2)
+    if (ts_layout_at(layout, thread) != ts_mapping_at(self->mapping, thread))
+      return false;
+  return true;
+}
+
+/* A copy moves bits, so another element type gives it another number of values. */
+static void try_retyped(Search *self, const TsPreset *preset, const TsObject *copy,
+                        const TsValue *member, const char *name) {
+  int64_t bits = member->layout->size * member->fragment->dtype.bits / self->mapping->size;
+  if (copy->kind != TS_OBJECT_COPY || !ts_is_power_of_two(bits) || bits > TS_MAX_DTYPE_BITS ||
+      (self->bits && bits != self->bits))
+    return;
+  g_autofree char *type = ts_dtype_to_cpp(type_of_width(self, (int)bits));
+  const char *atom = ts_format(self->scratch, "Copy_Atom<%s,%s>", preset->name, type);
+  try_member(self, atom, read_text(self, atom), name);
+}
+
+/* @series is NULL unless @preset stands for a long one. */
+static void try_instruction(Search *self, const TsPreset *preset, const TsValue *value,
+                            const GPtrArray *series) {
+  const TsObject *object = value->object;
+  for (int i = 0; i < object->n_members; i++) {
+    const TsValue *member = object->members[i].value;
+    const char *name = object->members[i].name;
+    /* A copy's reference layout repeats one of its other two. */
+    if (!has_same_threads(self, member) || strstr(name, "Ref"))
+      continue;
+    if (member->layout->size == self->mapping->size)
+      try_member(self, preset->name, value, name);
+    else if (series && starts_alike(self, member->layout))
+      try_series(self, series, name);
+    else if (member->fragment)
+      try_retyped(self, preset, object, member, name);
+  }
+}
+
+static void try_preset(Search *self, const TsPreset *preset, bool is_first,
+                       const GPtrArray *series) {
+  const TsEntry *entry = self->entry = preset->entry;
+  if (entry->operands) {
+    if (is_first && self->spans_lanes && g_str_equal(entry->operands, "shape"))
+      try_entry(self);
+  } else if (entry->takes_stride) {
+    if (is_first && self->is_matrix && self->mapping->target == TS_TARGET_OFFSET)
+      try_entry(self);
+  } else {
+    const TsValue *value = read_text(self, preset->name);
+    if (value && value->kind == TS_OBJECT)
+      try_instruction(self, preset, value, series);
+    else if (is_first)
+      try_entry(self);
+  }
+}
+
+static void add_shape(Search *self, const TsValue *mma, int first_axis) {
+  const TsValue *modes[MOST_TILED_MODES] = {mma};
+  int count = 1;
+  for (int a = first_axis; a < self->mapping->rank || count < 3; a++)
+    modes[count++] =
+        ts_value_integer(self->arena, a < self->mapping->rank ? self->mapping->axes[a].size : 1);
+  self->shapes[self->n_shapes++] = ts_value_tuple(self->arena, modes, count);
+}
+
+static void list_shapes(Search *self) {
+  const TsAxis *axes = self->mapping->axes;
+  TsArena *arena = self->arena;
+  if (self->mapping->rank == 2)
+    add_shape(self, ts_value_integers(arena, (int64_t[]){axes[0].size, axes[1].size}, 2), 2);
+  if (self->mapping->rank < 3 || self->mapping->rank > MOST_TILED_MODES)
+    return;
+  /* Scale factors nest deeper than their values tell. Their shape is a guess worth trying. */
+  if (axes[0].nesting && axes[0].nesting->rank == 2) {
+    const TsLayout *const *modes = axes[0].nesting->modes;
+    const TsValue *mma[] = {ts_value_integer(arena, modes[0]->size),
+                            self->spans_lanes ? ts_value_shape(arena, modes[1])
+                                              : ts_value_integer(arena, modes[1]->size)};
+    add_shape(self, ts_value_tuple(arena, mma, 2), 1);
+  }
+  for (int64_t rows = TS_TMEM_LANES; rows >= TS_WARP; rows /= 2)
+    if (axes[0].size % rows == 0)
+      add_shape(self, ts_value_integers(arena, (int64_t[]){rows, axes[0].size / rows}, 2), 1);
+}
+
+static void prepare(Search *self) {
+  const TsMapping *mapping = self->mapping;
+  self->bits = mapping->dtype_assumed ? 0 : mapping->dtype.bits;
+  for (int i = 0; i < N_SAMPLES; i++) {
+    self->elements[i] = ts_scattered_element(mapping->size, i);
+    self->targets[i] = ts_mapping_at(mapping, self->elements[i]);
+  }
+  self->is_matrix =
+      mapping->rank >= 2 && mapping->axes[0].size * mapping->axes[1].size == mapping->size;
+  self->spans_lanes = mapping->size > 1 && ts_mapping_at(mapping, 1) >= ts_tmem_lane_stride(32);
+  list_shapes(self);
+}
+
+bool ts_find_names(GArray *names, TsArena *arena, const TsMapping *mapping, const TsFit *fit,
+                   GError **error) {
+  Search search = {mapping, fit, arena, names};
+  prepare(&search);
+  const GPtrArray *presets = ts_catalog_presets();
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < presets->len;) {
+    const TsPreset *preset = presets->pdata[i];
+    g_autoptr(GPtrArray) series = g_ptr_array_new();
+    for (guint next = i; preset->series && next < presets->len &&
+                         ((const TsPreset *)presets->pdata[next])->lead == preset->lead;
+         next++)
+      g_ptr_array_add(series, presets->pdata[next]);
+    bool is_long = series->len > LONGEST_SHORT_SERIES;
+    g_autoptr(TsArena) scratch = search.scratch = ts_arena_new();
+    try_preset(&search, is_long ? preset->lead : preset,
+               g_hash_table_add(seen, (gpointer)preset->entry), is_long ? series : NULL);
+    i += is_long ? series->len : 1;
+    if (!ts_job_tick(i, presets->len, error))
+      return false;
+  }
+  g_autoptr(TsArena) scratch = search.scratch = ts_arena_new();
+  try_boxes(&search);
+  return ts_job_tick(1, 1, error);
+}

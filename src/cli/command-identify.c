@@ -1,0 +1,180 @@
+#include "cli/command-identify.h"
+
+#include <stdio.h>
+
+#define TITLE_WIDTH 11
+
+static char *notation_key;
+static gboolean lists_all;
+
+/* Further lines of @text line up under the first. */
+static void print_row(const char *title, const char *text) {
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  for (char **line = lines; *line; line++, title = "")
+    printf("%s%*s%s\n", title, (int)MAX(TITLE_WIDTH - g_utf8_strlen(title, -1), 1), "", *line);
+}
+
+static void print_spelling(TsArena *arena, const TsIdentity *identity, int notation) {
+  TsSpelling spelling = identity->spellings[notation];
+  print_row(ts_notations[notation].title,
+            spelling.text ? spelling.text : ts_format(arena, _("none: %s"), spelling.obstacle));
+}
+
+void ts_identity_print(const TsIdentity *identity, bool all_names) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  print_spelling(arena, identity, TS_AS_CUTE);
+  const char *note = ts_identity_unit_note(arena, identity);
+  if (note)
+    print_row("", note);
+  int shown = 0;
+  for (int i = 0; i < identity->n_names; i++)
+    if (all_names || identity->names[i].place < TS_BRIEF_NAMES)
+      print_row(shown++ ? "" : _("Names"), identity->names[i].text);
+  if (shown < identity->n_names)
+    print_row("", ts_format(arena, _("and %d more, which identify --all lists"),
+                            identity->n_names - shown));
+  if (identity->n_names == 0)
+    print_row(_("Names"), _("none in the catalog"));
+  for (int i = 0; i < identity->n_facts; i++)
+    print_row(identity->facts[i].name, identity->facts[i].text);
+  for (int i = TS_AS_CUTE + 1; i < TS_N_NOTATIONS; i++)
+    print_spelling(arena, identity, i);
+}
+
+static void add_text_or_null(JsonBuilder *json, const char *name, const char *text) {
+  if (text)
+    ts_json_string(json, name, text);
+  else
+    json_builder_add_null_value(json_builder_set_member_name(json, name));
+}
+
+static void add_bases(JsonBuilder *json, const TsIdentity *identity) {
+  const TsProperties *properties = &identity->properties;
+  if (!properties->has_bases) {
+    add_text_or_null(json, "bases", NULL);
+    return;
+  }
+  json_builder_begin_array(json_builder_set_member_name(json, "bases"));
+  for (int a = 0, bit = 0; a < identity->mapping->rank; a++) {
+    json_builder_begin_array(json);
+    for (int64_t step = 1; step < identity->mapping->axes[a].size; step *= 2)
+      json_builder_add_int_value(json, properties->bases[bit++]);
+    json_builder_end_array(json);
+  }
+  json_builder_end_array(json);
+  ts_json_integer(json, "constant", properties->constant);
+}
+
+void ts_identity_add_json(JsonBuilder *json, const TsIdentity *identity) {
+  const TsMapping *mapping = identity->mapping;
+  const TsProperties *properties = &identity->properties;
+  for (int i = 0; i < TS_N_NOTATIONS; i++)
+    add_text_or_null(json, ts_notations[i].key, identity->spellings[i].text);
+  json_builder_begin_array(json_builder_set_member_name(json, "names"));
+  for (int i = 0; i < identity->n_names; i++)
+    json_builder_add_string_value(json, identity->names[i].text);
+  json_builder_end_array(json);
+  add_text_or_null(json, "tma", identity->tma.mode);
+  if (identity->tma.mode)
+    ts_json_integer(json, "tma_bits", identity->tma.bits);
+  if (mapping->target == TS_TARGET_TILE)
+    ts_json_integers(json, "tile", (int64_t[]){mapping->tile[0].size, mapping->tile[1].size}, 2);
+  json_builder_add_boolean_value(json_builder_set_member_name(json, "injective"),
+                                 properties->most_owners == 1);
+  ts_json_integer(json, "most_owners", properties->most_owners);
+  ts_json_integer(json, "gaps", properties->room - properties->n_targets);
+  json_builder_begin_array(json_builder_set_member_name(json, "vectors"));
+  for (int a = 0; a < mapping->rank; a++)
+    json_builder_add_int_value(json, properties->vectors[a].length);
+  json_builder_end_array(json);
+  add_bases(json, identity);
+}
+
+static void print_json(const TsPart *parts, TsIdentity *const *identities, int count) {
+  g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
+  if (count == 1) {
+    ts_identity_add_json(json, identities[0]);
+  } else {
+    /* No one layout is the whole instruction. */
+    add_text_or_null(json, "cute", NULL);
+    json_builder_end_array(json_builder_begin_array(json_builder_set_member_name(json, "names")));
+    json_builder_begin_object(json_builder_set_member_name(json, "operands"));
+    for (int i = 0; i < count; i++) {
+      json_builder_begin_object(json_builder_set_member_name(json, parts[i].name));
+      ts_identity_add_json(json, identities[i]);
+      json_builder_end_object(json);
+    }
+    json_builder_end_object(json);
+  }
+  ts_json_print(json_builder_end_object(json));
+}
+
+static int find_notation(const TsInvocation *invocation, GError **error) {
+  for (int i = 0; !invocation->json && i < TS_N_NOTATIONS; i++)
+    if (g_ascii_strcasecmp(notation_key, ts_notations[i].key) == 0)
+      return i;
+  g_autofree char *shown = g_utf8_make_valid(notation_key, -1);
+  if (invocation->json)
+    ts_fail(error, TS_ERROR_INVALID, _("choose one of --as and --json"));
+  else
+    ts_fail(error, TS_ERROR_INVALID, _("--as takes cute|cpp|dsl|triton|c, not '%s'"), shown);
+  return -1;
+}
+
+static int print_notation(const TsIdentity *identity, int notation) {
+  TsSpelling spelling = identity->spellings[notation];
+  if (spelling.text)
+    puts(spelling.text);
+  else
+    (void)fprintf(stderr, _("tilescope-cli: this has no form in %s: %s\n"),
+                  ts_notations[notation].title, spelling.obstacle);
+  return spelling.text ? TS_EXIT_OK : TS_EXIT_DIFFERS;
+}
+
+static int run(TsInvocation *invocation, GError **error) {
+  int notation = notation_key ? find_notation(invocation, error) : 0;
+  g_autoptr(TsDocument) document = notation < 0 ? NULL : ts_invocation_open(invocation, 0, error);
+  if (!document || !ts_invocation_check_flags(invocation, error))
+    return TS_EXIT_BAD_INPUT;
+  bool wants_one = invocation->operand || notation_key;
+  const TsPart *parts =
+      wants_one ? ts_document_part(document, invocation->operand, error) : document->parts;
+  if (!parts)
+    return TS_EXIT_BAD_INPUT;
+  int count = wants_one ? 1 : document->n_parts;
+  TsIdentity *identities[TS_MAX_OPERANDS] = {0};
+  for (int i = 0; i < count; i++)
+    if (!(identities[i] = ts_identify(document->arena, parts[i].mapping, error)))
+      return TS_EXIT_BAD_INPUT;
+
+  if (notation_key)
+    return print_notation(identities[0], notation);
+  if (invocation->json)
+    print_json(parts, identities, count);
+  for (int i = 0; !invocation->json && i < count; i++) {
+    if (count > 1)
+      printf("%s%s%s%s\n", i ? "\n" : "", parts[i].name, parts[i].caption ? ": " : "",
+             parts[i].caption ? parts[i].caption : "");
+    ts_identity_print(identities[i], lists_all);
+  }
+  return TS_EXIT_OK;
+}
+
+const TsCommand ts_command_identify = {
+    "identify",
+    "EXPR",
+    N_("Name a layout, write it in other notations and list its properties"),
+    "  tilescope-cli identify 'TensorOpMultiplicand<16,64>' --stride 128\n"
+    "  tilescope-cli identify '(row:8, col:64) -> row*64 + (col ^ row%8*8)' --as cpp\n"
+    "  tilescope-cli identify SM80_16x8x16_F32F16F16F32_TN --operand A --as triton\n",
+    1,
+    1,
+    TS_FLAGS_EXPRESSION | TS_FLAGS_JSON,
+    (const GOptionEntry[]){{"as", 0, 0, G_OPTION_ARG_FILENAME, &notation_key,
+                            N_("Print one notation alone; exit with 1 if it has no such form"),
+                            "cute|cpp|dsl|triton|c"},
+                           {"all", 0, 0, G_OPTION_ARG_NONE, &lists_all,
+                            N_("List every name, not only a few of each family"), NULL},
+                           G_OPTION_ENTRY_NULL},
+    run,
+};
