@@ -13,9 +13,9 @@
 #define TOP_BIT 62
 
 /* Pairs of swizzles are tried from the likeliest on, for this many steps. */
-#define PAIR_WORK (1 << 20)
+#define PAIR_WORK (1 << 19)
 #define PADDED_PAIR_WORK (1 << 15)
-#define PADDED_WORK (1 << 21)
+#define PADDED_WORK (1 << 19)
 #define OUTERS_AFTER_A_FIND 32
 #define PITCH_REACH 1024
 
@@ -332,12 +332,12 @@ static bool try_form(Search *self, size_t form, GError **error) {
     TsFit fit = self->best;
     self->best = (TsFit){0};
     fit.value = fit.layout ? value_of(self->arena, &fit, self->mapping) : NULL;
-    const TsMapping *fitted =
+    fit.mapping =
         fit.value ? ts_mapping_from_value(self->arena, fit.value, (TsDType){0}, NULL) : NULL;
-    if (!fitted)
+    if (!fit.mapping)
       break;
     TsComparison comparison;
-    if (!ts_compare(&comparison, self->mapping, fitted, error))
+    if (!ts_compare(&comparison, self->mapping, fit.mapping, error))
       return false;
     if (ts_comparison_is_equal(&comparison)) {
       self->best = fit;

@@ -14,7 +14,8 @@ typedef struct {
   TsSwizzle swizzles[TS_MAX_FIT_SWIZZLES]; /* in elements, innermost first */
   int64_t width, pitch;                    /* the width is a power of two */
   int64_t start;
-  const TsValue *value; /* all of that, with no pointer and no element type */
+  const TsValue *value;     /* all of that, with no pointer and no element type */
+  const TsMapping *mapping; /* of the value */
 } TsFit;
 
 /* The simplest fit, which has been compared with @mapping at every element. Fails only past

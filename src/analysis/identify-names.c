@@ -16,6 +16,7 @@
 #define MOST_COMBINATIONS 1024
 #define LONGEST_SHORT_SERIES 16
 #define MOST_TILED_MODES 8
+#define MOST_THREADS 128 /* of one instruction: a warpgroup */
 
 /* An offset of a class is x + y × stride, and a stride this large keeps x and y apart. */
 #define PROBE_STRIDE (INT64_C(1) << 31)
@@ -23,16 +24,20 @@
 typedef struct {
   const TsMapping *mapping;
   const TsFit *fit;
+  const TsMapping *quickest; /* the mapping, or its fit if that is quicker to read */
   TsArena *arena;
   GArray *names;
+  const char *last_equal;
   int bits; /* 0: any */
   int64_t elements[N_SAMPLES], targets[N_SAMPLES];
-  bool is_matrix, spans_lanes;
+  int first_bits; /* the only width to try as a first argument; 0: all */
+  bool is_matrix, spans_lanes, may_be_fragment;
   int n_shapes;
   const TsValue *shapes[MOST_SHAPES]; /* as MMAs: ((rows, columns), MMAs down, MMAs across) */
 
   const TsEntry *entry; /* the one being tried */
   TsArena *scratch;     /* for that entry */
+  bool is_hopeless;     /* with any arguments */
 } Search;
 
 static bool is_alike(const Search *self, const TsValue *value) {
@@ -47,15 +52,29 @@ static bool is_alike(const Search *self, const TsValue *value) {
   return true;
 }
 
+/* Many instructions share a layout, which is compared only once. */
+static bool is_equal(Search *self, const TsDocument *document) {
+  TsComparison comparison;
+  if (g_strcmp0(document->expression, self->last_equal) == 0)
+    return true;
+  if (!ts_compare(&comparison, self->quickest, document->parts[0].mapping, NULL) ||
+      !ts_comparison_is_equal(&comparison))
+    return false;
+  self->last_equal = ts_format(self->arena, "%s", document->expression);
+  return true;
+}
+
 static bool confirm(Search *self, const char *text) {
+  for (guint i = 0; i < self->names->len; i++)
+    if (g_str_equal(g_array_index(self->names, TsName, i).text, text))
+      return true;
   g_autoptr(TsDocument) document = ts_document_open(text, strlen(text), &(TsOptions){0}, NULL);
   const TsMapping *named = document && document->n_parts == 1 ? document->parts[0].mapping : NULL;
   TsTarget target = self->mapping->target;
-  TsComparison comparison;
   if (!named || (self->bits && !named->dtype_assumed && named->dtype.bits != self->bits) ||
       (target != TS_TARGET_OFFSET && named->target != target) ||
       (named->permuted && ts_fit_is_plain(self->fit)) || /* too small to show its swizzle */
-      !ts_compare(&comparison, self->mapping, named, NULL) || !ts_comparison_is_equal(&comparison))
+      !is_equal(self, document))
     return false;
   GArray *names = self->names;
   const TsName *last = names->len ? &g_array_index(names, TsName, names->len - 1) : NULL;
@@ -87,6 +106,7 @@ static bool try_class(Search *self, TsRequest request) {
   const TsValue *probe = build(self, &request);
   if (!probe || probe->kind != TS_RULE)
     return false;
+  self->is_hopeless = probe->mapping->permuted && ts_fit_is_plain(self->fit);
   request.stride = 0;
   for (int i = 0; i < N_SAMPLES; i++) {
     int64_t offset = ts_mapping_at(probe->mapping, self->elements[i]), y = offset / PROBE_STRIDE;
@@ -180,8 +200,9 @@ static void list_choices(const Search *self, const TsParam *param, Choices *choi
   static const int widths[] = {16, 32, 8, 4, 64, 128, 1, 2};
   choices->count = 0;
   for (size_t i = 0; param->kind == TS_PARAM_DTYPE && i < G_N_ELEMENTS(widths); i++)
-    choices->values[choices->count++] = ts_value_new(
-        self->scratch, (TsValue){.kind = TS_DTYPE, .dtype = type_of_width(self, widths[i])});
+    if (param != self->entry->params || !self->first_bits || widths[i] == self->first_bits)
+      choices->values[choices->count++] = ts_value_new(
+          self->scratch, (TsValue){.kind = TS_DTYPE, .dtype = type_of_width(self, widths[i])});
   if (param->kind == TS_PARAM_DTYPE || !param->choices)
     return;
   g_auto(GStrv) words = g_strsplit(param->choices, ",", -1);
@@ -198,7 +219,7 @@ static void list_choices(const Search *self, const TsParam *param, Choices *choi
 static bool vary(Search *self, const Choices *choices, TsRequest request, int index) {
   const TsParam *param =
       index < ts_entry_n_params(self->entry) ? &self->entry->params[index] : NULL;
-  bool found = (!param || param->optional) && try_arguments(self, request);
+  bool found = !self->is_hopeless && (!param || param->optional) && try_arguments(self, request);
   for (int i = 0; param && i < choices[index].count && !(found && param->optional); i++) {
     request.args[index] = choices[index].values[i];
     found |= vary(self, choices, request, index + 1);
@@ -209,6 +230,7 @@ static bool vary(Search *self, const Choices *choices, TsRequest request, int in
 static void try_entry(Search *self) {
   Choices choices[TS_MAX_PARAMS];
   int64_t combinations = 1;
+  self->is_hopeless = false;
   for (int i = 0; i < ts_entry_n_params(self->entry); i++) {
     list_choices(self, &self->entry->params[i], &choices[i]);
     combinations *= MAX(choices[i].count, 1);
@@ -244,8 +266,9 @@ static bool has_same_threads(const Search *self, const TsValue *value) {
 }
 
 static const TsValue *read_text(const Search *self, const char *text) {
+  static const TsOptions options;
   TsEvaluator evaluator = {
-      self->scratch, NULL, {.arena = self->scratch}, &(TsOptions){0}, .text = text};
+      .arena = self->scratch, .algebra.arena = self->scratch, .options = &options, .text = text};
   const TsNode *program = ts_parse(self->scratch, text, NULL);
   return program ? ts_evaluate(&evaluator, program) : NULL;
 }
@@ -316,6 +339,10 @@ static void try_instruction(Search *self, const TsPreset *preset, const TsValue 
 static void try_preset(Search *self, const TsPreset *preset, bool is_first,
                        const GPtrArray *series) {
   const TsEntry *entry = self->entry = preset->entry;
+  /* A kernel is slow to look up, and only repeats the instructions that it is made of. */
+  if (g_str_has_prefix(entry->name, "cutlass") ||
+      ((preset->instruction || preset->lead) && !self->may_be_fragment))
+    return;
   if (entry->operands) {
     if (is_first && self->spans_lanes && g_str_equal(entry->operands, "shape"))
       try_entry(self);
@@ -337,7 +364,10 @@ static void add_shape(Search *self, const TsValue *mma, int first_axis) {
   for (int a = first_axis; a < self->mapping->rank || count < 3; a++)
     modes[count++] =
         ts_value_integer(self->arena, a < self->mapping->rank ? self->mapping->axes[a].size : 1);
-  self->shapes[self->n_shapes++] = ts_value_tuple(self->arena, modes, count);
+  const TsValue *shape = ts_value_tuple(self->arena, modes, count);
+  if (!self->n_shapes ||
+      !g_str_equal(ts_value_text(self->arena, shape), ts_value_text(self->arena, self->shapes[0])))
+    self->shapes[self->n_shapes++] = shape;
 }
 
 static void list_shapes(Search *self) {
@@ -347,7 +377,8 @@ static void list_shapes(Search *self) {
     add_shape(self, ts_value_integers(arena, (int64_t[]){axes[0].size, axes[1].size}, 2), 2);
   if (self->mapping->rank < 3 || self->mapping->rank > MOST_TILED_MODES)
     return;
-  /* Scale factors nest deeper than their values tell. Their shape is a guess worth trying. */
+  /* The values of scale factors do not tell their shape, so the mapping's own nesting comes first.
+   */
   if (axes[0].nesting && axes[0].nesting->rank == 2) {
     const TsLayout *const *modes = axes[0].nesting->modes;
     const TsValue *mma[] = {ts_value_integer(arena, modes[0]->size),
@@ -370,12 +401,23 @@ static void prepare(Search *self) {
   self->is_matrix =
       mapping->rank >= 2 && mapping->axes[0].size * mapping->axes[1].size == mapping->size;
   self->spans_lanes = mapping->size > 1 && ts_mapping_at(mapping, 1) >= ts_tmem_lane_stride(32);
+  self->may_be_fragment = mapping->rank == 2 && mapping->axes[0].size <= MOST_THREADS &&
+                          ts_fit_is_plain(self->fit) && !self->spans_lanes;
+  /* Sparsity metadata is the exception: its 1 or 2 bits describe a wider type. */
+  int64_t bits =
+      self->spans_lanes ? ts_tmem_lane_stride(1) / ts_mapping_at(mapping, 1) : self->bits;
+  self->first_bits = bits > 2 ? (int)bits : 0;
+  self->quickest = mapping;
+  const TsValue *value = self->fit->value;
+  if (mapping->target != TS_TARGET_TILE && value &&
+      (value->kind == TS_LAYOUT || ts_value_is_swizzled(value)))
+    self->quickest = self->fit->mapping;
   list_shapes(self);
 }
 
 bool ts_find_names(GArray *names, TsArena *arena, const TsMapping *mapping, const TsFit *fit,
                    GError **error) {
-  Search search = {mapping, fit, arena, names};
+  Search search = {mapping, fit, .arena = arena, .names = names};
   prepare(&search);
   const GPtrArray *presets = ts_catalog_presets();
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -386,7 +428,8 @@ bool ts_find_names(GArray *names, TsArena *arena, const TsMapping *mapping, cons
                          ((const TsPreset *)presets->pdata[next])->lead == preset->lead;
          next++)
       g_ptr_array_add(series, presets->pdata[next]);
-    bool is_long = series->len > LONGEST_SHORT_SERIES;
+    bool is_long = series->len > LONGEST_SHORT_SERIES &&
+                   g_ascii_string_to_unsigned(preset->number, 10, 0, G_MAXINT, NULL, NULL);
     g_autoptr(TsArena) scratch = search.scratch = ts_arena_new();
     try_preset(&search, is_long ? preset->lead : preset,
                g_hash_table_add(seen, (gpointer)preset->entry), is_long ? series : NULL);
