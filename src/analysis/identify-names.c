@@ -11,7 +11,7 @@
 #include "layout/tiling.h"
 
 #define N_SAMPLES 48
-#define MOST_SHAPES 4
+#define MOST_SHAPES 6
 #define MOST_CHOICES 16
 #define MOST_COMBINATIONS 1024
 #define LONGEST_SHORT_SERIES 16
@@ -256,13 +256,12 @@ static void try_boxes(Search *self) {
   try_arguments(self, request);
 }
 
-/* Whether @value spreads values over as many threads as the mapping's first axis has. Operands that
- * all threads hold in common say nothing about an instruction. */
+/* Whether @value spreads values over as many threads as the mapping's first axis has. An operand
+ * that a whole CTA holds says nothing about its instruction. */
 static bool has_same_threads(const Search *self, const TsValue *value) {
   return value && value->kind == TS_LAYOUT && value->layout->rank == 2 &&
          value->layout->modes[0]->size == self->mapping->axes[0].size &&
-         (!value->fragment || (value->fragment->holder != TS_HELD_IN_COMMON &&
-                               value->fragment->holder != TS_HELD_BY_CTA));
+         (!value->fragment || value->fragment->holder != TS_HELD_BY_CTA);
 }
 
 static const TsValue *read_text(const Search *self, const char *text) {
@@ -377,13 +376,13 @@ static void list_shapes(Search *self) {
     add_shape(self, ts_value_integers(arena, (int64_t[]){axes[0].size, axes[1].size}, 2), 2);
   if (self->mapping->rank < 3 || self->mapping->rank > MOST_TILED_MODES)
     return;
-  /* The values of scale factors do not tell their shape, so the mapping's own nesting comes first.
-   */
-  if (axes[0].nesting && axes[0].nesting->rank == 2) {
-    const TsLayout *const *modes = axes[0].nesting->modes;
-    const TsValue *mma[] = {ts_value_integer(arena, modes[0]->size),
-                            self->spans_lanes ? ts_value_shape(arena, modes[1])
-                                              : ts_value_integer(arena, modes[1]->size)};
+  /* Scale factors have a shape that their values do not tell, and their rows are stored up to four
+   * times, so the mapping's own nesting comes first. */
+  const TsLayout *nesting = axes[0].nesting;
+  for (int copies = 1; nesting && nesting->rank > 1 && copies <= (self->spans_lanes ? 4 : 1); copies *= 2) {
+    const TsLayout *const *modes = nesting->modes;
+    const TsValue *mma[] = {ts_value_integer(arena, MAX(modes[0]->size / copies, 1)),
+                            self->spans_lanes ? ts_value_shape(arena, modes[1]) : ts_value_integer(arena, modes[1]->size)};
     add_shape(self, ts_value_tuple(arena, mma, 2), 1);
   }
   for (int64_t rows = TS_TMEM_LANES; rows >= TS_WARP; rows /= 2)
@@ -402,7 +401,7 @@ static void prepare(Search *self) {
       mapping->rank >= 2 && mapping->axes[0].size * mapping->axes[1].size == mapping->size;
   self->spans_lanes = mapping->size > 1 && ts_mapping_at(mapping, 1) >= ts_tmem_lane_stride(32);
   self->may_be_fragment = mapping->rank == 2 && mapping->axes[0].size <= MOST_THREADS &&
-                          ts_fit_is_plain(self->fit) && !self->spans_lanes;
+                          ts_fit_is_plain(self->fit) && mapping->target != TS_TARGET_TMEM;
   /* Sparsity metadata is the exception: its 1 or 2 bits describe a wider type. */
   int64_t bits =
       self->spans_lanes ? ts_tmem_lane_stride(1) / ts_mapping_at(mapping, 1) : self->bits;
