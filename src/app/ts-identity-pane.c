@@ -1,5 +1,254 @@
 #include "app/ts-identity-pane.h"
 
-GtkWidget *ts_identity_pane_new(TsSession *session G_GNUC_UNUSED) {
-  return gtk_box_new(GTK_ORIENTATION_VERTICAL, 12);
+#include "app/ts-identity-view.h"
+#include "app/ts-widgets.h"
+
+#include <adwaita.h>
+
+#define TS_TYPE_IDENTITY_PANE (ts_identity_pane_get_type())
+G_DECLARE_FINAL_TYPE(TsIdentityPane, ts_identity_pane, TS, IDENTITY_PANE, GtkBox)
+
+/* The worker touches only the part, and the three fields under it. */
+typedef struct {
+  TsIdentityPane *pane; /* NULL once it has lost interest */
+  TsJob *job;
+  TsDocument *document;
+  const TsPart *part;
+  TsArena *arena;
+  TsIdentity *identity;
+  GError *error;
+} Work;
+
+struct _TsIdentityPane {
+  GtkBox parent;
+  TsSession *session;
+  TsDocument *documents[2]; /* those that the chooser lists */
+  const TsPart *part;       /* the one that is shown, or being worked on */
+  Work *work;
+  bool is_listing;
+  GtkWidget *chooser, *content;
+};
+
+G_DEFINE_FINAL_TYPE(TsIdentityPane, ts_identity_pane, GTK_TYPE_BOX)
+
+static int count_parts(const TsDocument *document) { return document ? document->n_parts : 0; }
+
+/* The chooser lists A's parts and then B's. NULL if it is empty. */
+static const TsPart *part_at(const TsIdentityPane *self, guint row, int *side) {
+  guint in_a = (guint)count_parts(self->documents[TS_A]);
+  *side = row < in_a ? TS_A : TS_B;
+  row -= *side == TS_B ? in_a : 0;
+  return row < (guint)count_parts(self->documents[*side]) ? &self->documents[*side]->parts[row]
+                                                          : NULL;
+}
+
+static const TsPart *chosen_part(const TsIdentityPane *self, int *side) {
+  return part_at(self, gtk_drop_down_get_selected(GTK_DROP_DOWN(self->chooser)), side);
+}
+
+static void set_content(TsIdentityPane *self, GtkWidget *content) {
+  adw_bin_set_child(ADW_BIN(self->content), content);
+  gtk_widget_set_sensitive(self->content, TRUE);
+}
+
+static void abandon_work(TsIdentityPane *self) {
+  if (!self->work)
+    return;
+  g_atomic_int_set(&self->work->job->cancelled, true);
+  self->work->pane = NULL;
+  self->work = NULL;
+  self->part = NULL;
+}
+
+static void identify(GTask *task, gpointer source G_GNUC_UNUSED, gpointer data,
+                     GCancellable *cancellable G_GNUC_UNUSED) {
+  Work *work = data;
+  work->identity = ts_identify(work->arena, work->part->mapping, &work->error);
+  g_task_return_boolean(task, TRUE);
+}
+
+static GtkWidget *failure_new(const GError *error) {
+  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 8);
+  g_autofree char *text = g_strdup_printf(_("Not identified: %s."), error->message);
+  gtk_box_append(GTK_BOX(box), ts_paragraph_new(text, "dim-label"));
+  if (error->domain == TS_JOB_CANCELLED)
+    gtk_box_append(GTK_BOX(box),
+                   g_object_new(GTK_TYPE_BUTTON, "label", _("Try Again"), "halign", GTK_ALIGN_START,
+                                "action-name", "identity.retry", NULL));
+  return box;
+}
+
+static void on_identified(GObject *source G_GNUC_UNUSED, GAsyncResult *result G_GNUC_UNUSED,
+                          gpointer data) {
+  g_autofree Work *work = data;
+  if (work->pane) {
+    work->pane->work = NULL;
+    set_content(work->pane,
+                work->identity ? ts_identity_view_new(work->identity) : failure_new(work->error));
+  }
+  g_atomic_rc_box_release(work->job);
+  g_clear_error(&work->error);
+  ts_arena_unref(work->arena);
+  ts_document_unref(work->document);
+}
+
+static void update(TsIdentityPane *self) {
+  int side;
+  const TsPart *part = chosen_part(self, &side);
+  if (self->is_listing || !gtk_widget_get_mapped(GTK_WIDGET(self)) || (part && part == self->part))
+    return;
+  abandon_work(self);
+  self->part = part;
+  if (!part) {
+    set_content(self, ts_paragraph_new(_("Enter a layout to identify it."), "dim-label"));
+    return;
+  }
+  /* The last answer stays, faded, so that the pane does not flash at each key. */
+  gtk_widget_set_sensitive(self->content, FALSE);
+  Work *work = self->work = g_new(Work, 1);
+  *work = (Work){self, NULL, ts_document_ref(self->documents[side]), part, ts_arena_new()};
+  g_autoptr(GTask) task = g_task_new(NULL, NULL, on_identified, work);
+  g_task_set_task_data(task, work, NULL);
+  work->job = g_atomic_rc_box_acquire(ts_session_run(self->session, task, identify));
+}
+
+static void follow_selection(TsIdentityPane *self) {
+  const TsPart *part;
+  int side;
+  for (guint row = 0; (part = part_at(self, row, &side)); row++)
+    if (part == ts_session_get_selection(self->session).part)
+      gtk_drop_down_set_selected(GTK_DROP_DOWN(self->chooser), row);
+}
+
+static char *title_of(const TsOutcome *outcome, int side, const TsPart *part) {
+  if (outcome->shows_readings)
+    return g_strdup(side == TS_A ? _("Swizzle of bytes") : _("Swizzle of elements"));
+  if (!outcome->shown[TS_B])
+    return g_strdup_printf(_("Operand %s"), part->name ? part->name : "");
+  return g_strdup_printf(part->name ? _("Side %s, operand %s") : _("Side %s%s"),
+                         side == TS_A ? "A" : "B", part->name ? part->name : "");
+}
+
+static void list_parts(TsIdentityPane *self, const TsOutcome *outcome) {
+  GtkDropDown *chooser = GTK_DROP_DOWN(self->chooser);
+  guint row = gtk_drop_down_get_selected(chooser), count = 0;
+  g_autoptr(GtkStringList) titles = gtk_string_list_new(NULL);
+  for (int side = TS_A; side <= TS_B; side++) {
+    g_clear_pointer(&self->documents[side], ts_document_unref);
+    self->documents[side] = outcome->shown[side] ? ts_document_ref(outcome->shown[side]) : NULL;
+    for (int i = 0; i < count_parts(self->documents[side]); i++, count++)
+      gtk_string_list_take(titles, title_of(outcome, side, &self->documents[side]->parts[i]));
+  }
+  gtk_drop_down_set_model(chooser, G_LIST_MODEL(titles));
+  gtk_drop_down_set_selected(chooser, row < count ? row : 0);
+  gtk_widget_set_visible(self->chooser, count > 1);
+}
+
+static void on_scene_changed(TsIdentityPane *self) {
+  const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
+    return;
+  self->is_listing = true;
+  if (outcome->shown[TS_A] != self->documents[TS_A] ||
+      outcome->shown[TS_B] != self->documents[TS_B]) {
+    int side;
+    chosen_part(self, &side);
+    if (outcome->shown[side] != self->documents[side])
+      self->part = NULL;
+    list_parts(self, outcome);
+    follow_selection(self);
+  }
+  self->is_listing = false;
+  update(self);
+}
+
+static void retry(GtkWidget *widget, const char *action G_GNUC_UNUSED,
+                  GVariant *value G_GNUC_UNUSED) {
+  TS_IDENTITY_PANE(widget)->part = NULL;
+  update(TS_IDENTITY_PANE(widget));
+}
+
+static void copy_text(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *value) {
+  gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), g_variant_get_string(value, NULL));
+  GtkWidget *toasts = gtk_widget_get_ancestor(widget, ADW_TYPE_TOAST_OVERLAY);
+  if (toasts)
+    adw_toast_overlay_add_toast(
+        ADW_TOAST_OVERLAY(toasts),
+        g_object_new(ADW_TYPE_TOAST, "title", _("Copied"), "timeout", 2, NULL));
+}
+
+static void open_name(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *value) {
+  TsIdentityPane *self = TS_IDENTITY_PANE(widget);
+  int side;
+  chosen_part(self, &side);
+  ts_session_visit_text(self->session, ts_session_get_input(self->session)->comparing ? side : TS_A,
+                        g_variant_get_string(value, NULL));
+}
+
+/* What was identified goes to A, an operand on its own, and the name to B. */
+static void compare_with_name(GtkWidget *widget, const char *action G_GNUC_UNUSED,
+                              GVariant *value) {
+  TsIdentityPane *self = TS_IDENTITY_PANE(widget);
+  const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  int side;
+  const TsPart *part = chosen_part(self, &side);
+  const TsDocument *document = self->documents[side];
+  g_autofree char *alone = document->n_parts > 1
+                               ? g_strconcat(document->expression, ".", part->name, NULL)
+                               : g_strdup(document->expression);
+  TsInput input = outcome->input;
+  TsInput own = {.texts = {alone, (char *)g_variant_get_string(value, NULL)}};
+  bool is_as_typed = document->n_parts == 1 && !outcome->errors[side] && !outcome->shows_readings;
+  ts_input_borrow_side(&input, TS_A, is_as_typed ? &outcome->input : &own,
+                       is_as_typed ? side : TS_A);
+  ts_input_borrow_side(&input, TS_B, &own, TS_B);
+  input.comparing = true;
+  ts_session_visit(self->session, &input);
+}
+
+static void ts_identity_pane_map(GtkWidget *widget) {
+  GTK_WIDGET_CLASS(ts_identity_pane_parent_class)->map(widget);
+  on_scene_changed(TS_IDENTITY_PANE(widget));
+}
+
+static void ts_identity_pane_unmap(GtkWidget *widget) {
+  abandon_work(TS_IDENTITY_PANE(widget));
+  GTK_WIDGET_CLASS(ts_identity_pane_parent_class)->unmap(widget);
+}
+
+static void ts_identity_pane_dispose(GObject *object) {
+  TsIdentityPane *self = TS_IDENTITY_PANE(object);
+  for (int side = TS_A; side <= TS_B; side++)
+    g_clear_pointer(&self->documents[side], ts_document_unref);
+  G_OBJECT_CLASS(ts_identity_pane_parent_class)->dispose(object);
+}
+
+static void ts_identity_pane_class_init(TsIdentityPaneClass *klass) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  G_OBJECT_CLASS(klass)->dispose = ts_identity_pane_dispose;
+  widget_class->map = ts_identity_pane_map;
+  widget_class->unmap = ts_identity_pane_unmap;
+  gtk_widget_class_install_action(widget_class, "identity.retry", NULL, retry);
+  gtk_widget_class_install_action(widget_class, "identity.copy", "s", copy_text);
+  gtk_widget_class_install_action(widget_class, "identity.open", "s", open_name);
+  gtk_widget_class_install_action(widget_class, "identity.compare", "s", compare_with_name);
+}
+
+static void ts_identity_pane_init(TsIdentityPane *self) {
+  self->chooser = g_object_new(GTK_TYPE_DROP_DOWN, "visible", FALSE, NULL);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->chooser), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 _("Layout to identify"), -1);
+  g_signal_connect_swapped(self->chooser, "notify::selected", G_CALLBACK(update), self);
+  self->content = adw_bin_new();
+  gtk_box_append(GTK_BOX(self), self->chooser);
+  gtk_box_append(GTK_BOX(self), self->content);
+}
+
+GtkWidget *ts_identity_pane_new(TsSession *session) {
+  TsIdentityPane *self = g_object_new(TS_TYPE_IDENTITY_PANE, "orientation",
+                                      GTK_ORIENTATION_VERTICAL, "spacing", 12, NULL);
+  self->session = session;
+  ts_session_watch(session, "scene-changed", on_scene_changed, self);
+  ts_session_watch(session, "selection-changed", follow_selection, self);
+  return GTK_WIDGET(self);
 }

@@ -1,5 +1,4 @@
-/* The inspector's Identify tab. The inspector scrolls it and gives it its margins; it is mapped
- * only while its tab is shown. */
+/* The inspector's Identify tab. It works only while it is mapped, and off the main thread. */
 #pragma once
 
 #include "app/ts-session.h"
