@@ -379,10 +379,12 @@ static void list_shapes(Search *self) {
   /* Scale factors have a shape that their values do not tell, and their rows are stored up to four
    * times, so the mapping's own nesting comes first. */
   const TsLayout *nesting = axes[0].nesting;
-  for (int copies = 1; nesting && nesting->rank > 1 && copies <= (self->spans_lanes ? 4 : 1); copies *= 2) {
+  for (int copies = 1; nesting && nesting->rank > 1 && copies <= (self->spans_lanes ? 4 : 1);
+       copies *= 2) {
     const TsLayout *const *modes = nesting->modes;
     const TsValue *mma[] = {ts_value_integer(arena, MAX(modes[0]->size / copies, 1)),
-                            self->spans_lanes ? ts_value_shape(arena, modes[1]) : ts_value_integer(arena, modes[1]->size)};
+                            self->spans_lanes ? ts_value_shape(arena, modes[1])
+                                              : ts_value_integer(arena, modes[1]->size)};
     add_shape(self, ts_value_tuple(arena, mma, 2), 1);
   }
   for (int64_t rows = TS_TMEM_LANES; rows >= TS_WARP; rows /= 2)

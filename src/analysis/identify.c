@@ -65,7 +65,7 @@ static void print_base(const TsMapping *mapping, int64_t base, GString *out) {
   if (ts_is_power_of_two(rows))
     g_string_append_printf(out, " (%" PRId64 ",%" PRId64 ")", base % rows, base / rows);
   else
-    g_string_append_printf(out, " %" PRId64, base);
+    g_string_append_printf(out, "%s %" PRId64, out->str[out->len - 1] == ':' ? "" : ",", base);
 }
 
 static const char *describe_bases(const TsIdentity *self, TsArena *arena) {

@@ -27,3 +27,9 @@ TsIdentity *ts_identify(TsArena *arena, const TsMapping *mapping, GError **error
 
 /* Says what unit the swizzles of the fit count. NULL if it has none. */
 const char *ts_identity_unit_note(TsArena *arena, const TsIdentity *identity);
+
+/* Whether @notation lacks a text for the very reason that CuTe's does. */
+static inline bool ts_identity_repeats_obstacle(const TsIdentity *identity, int notation) {
+  const char *obstacle = identity->spellings[notation].obstacle;
+  return obstacle && obstacle == identity->spellings[TS_AS_CUTE].obstacle;
+}

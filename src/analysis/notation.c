@@ -75,7 +75,7 @@ static bool computes_in_int(const TsValue *value) {
 }
 
 static TsSpelling no_fit(void) {
-  return (TsSpelling){.obstacle = _("no layout under up to two swizzles equals it")};
+  return (TsSpelling){.obstacle = _("no layout equals it, even under two swizzles")};
 }
 
 static TsSpelling spell_source(const Dialect *dialect, TsArena *arena, const TsFit *fit,

@@ -122,7 +122,7 @@ static void follow_selection(TsIdentityPane *self) {
 
 static char *title_of(const TsOutcome *outcome, int side, const TsPart *part) {
   if (outcome->shows_readings)
-    return g_strdup(side == TS_A ? _("Swizzle of bytes") : _("Swizzle of elements"));
+    return g_strdup(side == TS_A ? _("As bytes") : _("As elements"));
   if (!outcome->shown[TS_B])
     return g_strdup_printf(_("Operand %s"), part->name ? part->name : "");
   return g_strdup_printf(part->name ? _("Side %s, operand %s") : _("Side %s%s"),

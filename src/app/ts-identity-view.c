@@ -56,13 +56,18 @@ static void add_notation(GtkBox *view, TsArena *arena, const TsIdentity *identit
     gtk_box_append(section, ts_paragraph_new(note, "dim-label caption"));
 }
 
-static GtkWidget *name_row_new(TsArena *arena, const TsName *name) {
-  GtkWidget *open = button_new("identity.open", name->text, _("Open"), name->text);
-  gtk_button_set_child(GTK_BUTTON(open), ts_paragraph_new(name->text, "body"));
+static GtkWidget *name_row_new(TsArena *arena, const char *name) {
+  GtkWidget *open = button_new("identity.open", name, _("Open"), name);
+  GtkWidget *label = ts_paragraph_new(name, "");
+  g_autoptr(PangoAttrList) attributes =
+      pango_attr_list_copy(gtk_label_get_attributes(GTK_LABEL(label)));
+  pango_attr_list_insert(attributes, pango_attr_weight_new(PANGO_WEIGHT_NORMAL));
+  gtk_label_set_attributes(GTK_LABEL(label), attributes);
+  gtk_button_set_child(GTK_BUTTON(open), label);
   gtk_widget_add_css_class(open, "fact");
   return row_new(open,
-                 button_new("identity.compare", name->text, _("Compare side by side"),
-                            ts_format(arena, _("Compare with %s"), name->text)),
+                 button_new("identity.compare", name, _("Compare side by side"),
+                            ts_format(arena, _("Compare with %s"), name)),
                  "view-dual-symbolic");
 }
 
@@ -75,7 +80,7 @@ static void fill_more_names(GtkExpander *expander) {
                                 "margin-top", 4, NULL);
   const GPtrArray *texts = g_object_get_data(G_OBJECT(expander), "texts");
   for (guint i = 0; i < texts->len; i++)
-    gtk_box_append(GTK_BOX(box), name_row_new(arena, &(TsName){texts->pdata[i]}));
+    gtk_box_append(GTK_BOX(box), name_row_new(arena, texts->pdata[i]));
   gtk_expander_set_child(expander, box);
 }
 
@@ -87,7 +92,7 @@ static void add_names(GtkBox *view, TsArena *arena, const TsIdentity *identity) 
   g_autoptr(GPtrArray) more = g_ptr_array_new_with_free_func(g_free);
   for (const TsName *name = identity->names; name < identity->names + identity->n_names; name++)
     if (name->place < NAMES_OF_A_FAMILY)
-      gtk_box_append(section, name_row_new(arena, name));
+      gtk_box_append(section, name_row_new(arena, name->text));
     else
       g_ptr_array_add(more, g_strdup(name->text));
   if (more->len == 0)
@@ -117,6 +122,7 @@ GtkWidget *ts_identity_view_new(const TsIdentity *identity) {
   add_properties(view, identity);
   gtk_box_append(view, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
   for (int notation = TS_AS_CUTE + 1; notation < TS_N_NOTATIONS; notation++)
-    add_notation(view, arena, identity, notation);
+    if (!ts_identity_repeats_obstacle(identity, notation))
+      add_notation(view, arena, identity, notation);
   return GTK_WIDGET(view);
 }

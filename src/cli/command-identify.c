@@ -38,7 +38,8 @@ void ts_identity_print(const TsIdentity *identity, bool all_names) {
   for (int i = 0; i < identity->n_facts; i++)
     print_row(identity->facts[i].name, identity->facts[i].text);
   for (int i = TS_AS_CUTE + 1; i < TS_N_NOTATIONS; i++)
-    print_spelling(arena, identity, i);
+    if (!ts_identity_repeats_obstacle(identity, i))
+      print_spelling(arena, identity, i);
 }
 
 static void add_text_or_null(JsonBuilder *json, const char *name, const char *text) {
