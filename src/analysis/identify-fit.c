@@ -12,7 +12,9 @@
 #define MOST_REFUTATIONS 32
 #define TOP_BIT 62
 
-/* Pairs of swizzles are tried from the likeliest on, for this many steps. */
+/* Pairs of swizzles are tried from the likeliest on, for this many steps. The ranking is less
+ * sure where a size is no power of two. */
+#define UNRANKED_PAIR_WORK (1 << 21)
 #define PAIR_WORK (1 << 19)
 #define PADDED_PAIR_WORK (1 << 15)
 #define PADDED_WORK (1 << 19)
@@ -261,7 +263,10 @@ static void try_swizzles(Search *self, TsFit outside, int n_swizzles) {
   else if (targets && n_swizzles == 1)
     try_each(self, targets, &outside, swizzles);
   else if (targets)
-    try_pairs(self, targets, &outside, swizzles, outside.pitch ? PADDED_PAIR_WORK : PAIR_WORK);
+    try_pairs(self, targets, &outside, swizzles,
+              outside.pitch                             ? PADDED_PAIR_WORK
+              : ts_is_power_of_two(self->mapping->size) ? PAIR_WORK
+                                                        : UNRANKED_PAIR_WORK);
 }
 
 /* The lowest target near @element along the other axes: where its row starts, if it has one. */

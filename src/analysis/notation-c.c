@@ -52,8 +52,10 @@ static const char *plus(TsArena *arena, const char *sum, const char *text, int64
     return sum;
   const char *term =
       text ? times(arena, text, ABS(factor)) : ts_format(arena, "%" PRId64, ABS(factor));
-  return ts_join(arena, sum ? sum : "", factor < 0 ? (sum ? " - " : "-") : (sum ? " + " : ""), term,
-                 NULL);
+  if (factor > 0)
+    return sum ? ts_join(arena, sum, " + ", term, NULL) : term;
+  /* Not -row%8: C and Python disagree about the remainder of a negative number. */
+  return ts_join(arena, sum ? sum : text ? "0" : "", sum || text ? " - " : "-", term, NULL);
 }
 
 static const char *or_zero(const char *sum) { return sum ? sum : "0"; }
@@ -147,10 +149,10 @@ static int64_t tile_rows(const TsMapping *mapping, const TsProperties *propertie
 
 static const char *write_sum(TsArena *arena, const Digit *digits, const int64_t *strides, int count,
                              int64_t offset) {
-  const char *sum = NULL;
+  const char *sum = plus(arena, NULL, NULL, offset);
   for (int i = 0; i < count; i++)
     sum = plus(arena, sum, digits[i].text, strides[i]);
-  return or_zero(plus(arena, sum, NULL, offset));
+  return or_zero(sum);
 }
 
 /* NULL if a step down the rows can carry into the columns. */
