@@ -75,7 +75,7 @@ static bool computes_in_int(const TsValue *value) {
 }
 
 static TsSpelling no_fit(void) {
-  return (TsSpelling){.obstacle = _("no layout equals it, even under two swizzles")};
+  return (TsSpelling){.obstacle = _("no equal layout was found, even under two swizzles")};
 }
 
 static TsSpelling spell_source(const Dialect *dialect, TsArena *arena, const TsFit *fit,
@@ -101,6 +101,8 @@ static TsSpelling spell_cpp(TsArena *arena, const TsMapping *mapping G_GNUC_UNUS
 
 static TsSpelling spell_dsl(TsArena *arena, const TsMapping *mapping G_GNUC_UNUSED,
                             const TsFit *fit, const TsProperties *properties) {
+  if (fit->value && fit->value->kind == TS_COMPOSED && !ts_value_is_swizzled(fit->value))
+    return (TsSpelling){.obstacle = _("the DSL does not nest composed layouts")};
   return spell_source(&dsl, arena, fit, properties);
 }
 
