@@ -228,7 +228,7 @@ static bool vary(Search *self, const Choices *choices, TsRequest request, int in
 }
 
 static void try_entry(Search *self) {
-  Choices choices[TS_MAX_PARAMS];
+  Choices choices[TS_MAX_PARAMS] = {0};
   int64_t combinations = 1;
   self->is_hopeless = false;
   for (int i = 0; i < ts_entry_n_params(self->entry); i++) {
@@ -431,14 +431,16 @@ bool ts_find_names(GArray *names, TsArena *arena, const TsMapping *mapping, cons
       g_ptr_array_add(series, presets->pdata[next]);
     bool is_long = series->len > LONGEST_SHORT_SERIES &&
                    g_ascii_string_to_unsigned(preset->number, 10, 0, G_MAXINT, NULL, NULL);
-    g_autoptr(TsArena) scratch = search.scratch = ts_arena_new();
+    g_autoptr(TsArena) scratch = ts_arena_new();
+    search.scratch = scratch;
     try_preset(&search, is_long ? preset->lead : preset,
                g_hash_table_add(seen, (gpointer)preset->entry), is_long ? series : NULL);
     i += is_long ? series->len : 1;
     if (!ts_job_tick(i, presets->len, error))
       return false;
   }
-  g_autoptr(TsArena) scratch = search.scratch = ts_arena_new();
+  g_autoptr(TsArena) scratch = ts_arena_new();
+  search.scratch = scratch;
   try_boxes(&search);
   return ts_job_tick(1, 1, error);
 }

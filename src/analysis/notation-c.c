@@ -104,19 +104,25 @@ static void list_terms(TsArena *arena, const Digit *digit, int low, int high, GA
     }
 }
 
+static int highest_first(gconstpointer a, gconstpointer b) {
+  int64_t left = ((const Term *)a)->mask, right = ((const Term *)b)->mask;
+  return (left < right) - (left > right);
+}
+
 /* Terms that share no bit are added; the others are XORed. NULL if there are none. */
 static const char *combine(TsArena *arena, GArray *terms) {
   const char *sum = NULL;
+  g_array_sort(terms, highest_first);
   while (terms->len) {
     int64_t mask = g_array_index(terms, Term, 0).mask;
     for (guint round = 0; round < terms->len; round++)
       for (guint i = 0; i < terms->len; i++)
         mask |= g_array_index(terms, Term, i).mask & mask ? g_array_index(terms, Term, i).mask : 0;
-    const char *group = NULL;
+    const char *group = "";
     for (guint i = terms->len; i-- > 0;) {
       const Term *term = &g_array_index(terms, Term, i);
       if (term->mask & mask) {
-        group = group ? ts_join(arena, term->text, " ^ ", group, NULL) : term->text;
+        group = ts_join(arena, term->text, *group ? " ^ " : "", group, NULL);
         g_array_remove_index(terms, i);
       }
     }

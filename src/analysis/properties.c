@@ -69,7 +69,7 @@ typedef struct {
 static bool follow_run(int64_t first, int count, const int64_t *targets, void *data) {
   Run *self = data;
   const TsMapping *mapping = self->mapping;
-  int64_t before[TS_SPAN], skipped = CLAMP(self->step - first, 0, count);
+  int64_t before[TS_SPAN] = {0}, skipped = CLAMP(self->step - first, 0, count);
   if (skipped < count)
     ts_mapping_read(mapping, first + skipped - self->step, 1, count - (int)skipped,
                     before + skipped);
