@@ -4,7 +4,7 @@
 
 /* As typed. Filenames, in GOption's terms, so that no locale converts them. */
 static struct {
-  char *dtype, *extent, *stride, *unit, *operand;
+  char *dtype, *extent, *stride, *unit, *operand, **settings;
   char *output, *view, *color, *cell, *theme, *merge, *scale, *title, **highlights;
   gboolean json, transpose;
   char **arguments;
@@ -21,6 +21,8 @@ static const GOptionEntry expression_flags[] = {
     TEXT_FLAG("swizzle-unit", unit, N_("What a swizzle with no pointer flag counts"),
               "bytes|elements"),
     TEXT_FLAG("operand", operand, N_("One layout of an MMA or a copy"), "NAME"),
+    {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.settings,
+     N_("A value that the text leaves open, such as shape=128x64. Repeatable"), "NAME=VALUE"},
     G_OPTION_ENTRY_NULL,
 };
 
@@ -112,6 +114,8 @@ static bool read_expression_flags(TsInvocation *invocation, GError **error) {
                                  (const char *[]){"bytes", "elements", NULL}, error)
                         : -1;
   options->unit = (TsUnit)(unit + 1);
+  g_autofree char *settings = given.settings ? g_strjoinv(" ", given.settings) : NULL;
+  options->settings = g_intern_string(settings);
   invocation->operand = invocation->style.operand = given.operand;
   return !given.unit || unit >= 0;
 }

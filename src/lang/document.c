@@ -2,6 +2,7 @@
 
 #include "lang/descriptor-paste.h"
 #include "lang/source.h"
+#include "lang/unknown.h"
 #include "layout/composed.h"
 
 #define MAX_TITLE 240
@@ -104,38 +105,72 @@ static const char *standalone_text(const TsDocument *document) {
   return text;
 }
 
+static const char *title_of(const TsDocument *document, const char *text, TsRange range) {
+  TsArena *arena = document->arena;
+  int length = range.end - range.start;
+  return one_line(arena, length && length <= MAX_TITLE
+                             ? ts_format(arena, "%.*s", length, text + range.start)
+                             : ts_value_excerpt(arena, document->value));
+}
+
+static TsDocument *finish(TsDocument fields, const char *text, TsRange title, GError **error) {
+  TsDocument *document = ts_arena_copy(fields.arena, &fields, sizeof fields);
+  TsAlgebra algebra = {.arena = fields.arena, .error = error};
+  if (ts_value_unwrap(fields.value)->kind > TS_LAYOUT)
+    document->value = ts_value_unwrap(fields.value);
+  document->options.settings = ts_arena_adopt(fields.arena, g_strdup(fields.options.settings));
+  if (!apply_dtype(document, &algebra, &document->options))
+    return NULL;
+  document->expression = standalone_text(document);
+  document->title = title_of(document, text, title);
+  return ts_document_ref(document);
+}
+
+static TsDocument *read_foreign(TsPaste *paste, const TsReader *reader) {
+  const TsValue *value = reader->read(paste, paste->range);
+  if (!ts_paste_finish(paste, value))
+    return NULL;
+  return finish(
+      (TsDocument){paste->arena, value, .source = paste->text, .options = *paste->options},
+      paste->text, paste->range, paste->error);
+}
+
 TsDocument *ts_document_read(const char *text, size_t length, const TsOptions *options,
                              GError **error) {
   g_autoptr(TsArena) arena = ts_arena_new();
   const char *clean = ts_source_clean(arena, text, length, error);
   if (!clean || !ts_check_pasted_descriptor(arena, text, length, false, error))
     return NULL;
+  g_autoptr(GArray) unknowns = g_array_new(FALSE, FALSE, sizeof(TsUnknown));
+  TsPaste paste = {arena, error, options, ts_arena_adopt(arena, g_strndup(text, length)),
+                   .unknowns = unknowns};
+  g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(TsRange));
+  for (const TsReader *const *reader = ts_readers; *reader; reader++) {
+    (*reader)->find(paste.text, ranges);
+    if (ranges->len) {
+      paste.range = g_array_index(ranges, TsRange, 0);
+      return read_foreign(&paste, *reader);
+    }
+  }
+
   const TsNode *program = ts_parse(arena, clean, error);
   TsEvaluator evaluator = {arena, error, {.arena = arena, .error = error}, options, .text = clean};
   const TsValue *value = program ? ts_evaluate(&evaluator, program) : NULL;
   if (!value)
     return NULL;
-
-  TsDocument *document = ts_new(arena, TsDocument, 1);
-  bool only_brackets = ts_value_unwrap(value)->kind > TS_LAYOUT;
-  *document = (TsDocument){.arena = arena,
-                           .value = only_brackets ? ts_value_unwrap(value) : value,
-                           .entry = evaluator.entry,
-                           .request = evaluator.request,
-                           .source = clean,
-                           .options = *options,
-                           .extent_is_default = evaluator.extent_is_default,
-                           .stride_is_default = evaluator.stride_is_default};
-  if (!apply_dtype(document, &evaluator.algebra, options))
-    return NULL;
-  document->expression = standalone_text(document);
   const TsNode *last = program->children[program->count - 1];
   bool is_short = program->count == 1 && last->end - last->start <= MAX_TITLE;
-  document->is_literal = !is_short || last->kind == TS_NODE_LAYOUT || last->kind == TS_NODE_CHAIN;
-  document->title = one_line(
-      arena, is_short ? ts_format(arena, "%.*s", last->end - last->start, clean + last->start)
-                      : ts_value_excerpt(arena, document->value));
-  return ts_document_ref(document);
+  return finish((TsDocument){.arena = arena,
+                             .value = value,
+                             .entry = evaluator.entry,
+                             .request = evaluator.request,
+                             .source = clean,
+                             .options = *options,
+                             .is_literal = !is_short || last->kind == TS_NODE_LAYOUT ||
+                                           last->kind == TS_NODE_CHAIN,
+                             .extent_is_default = evaluator.extent_is_default,
+                             .stride_is_default = evaluator.stride_is_default},
+                clean, is_short ? (TsRange){last->start, last->end} : (TsRange){0}, error);
 }
 
 static TsMapping *map_value(TsDocument *document, const TsValue *value, TsDType dtype,

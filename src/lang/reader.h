@@ -4,15 +4,12 @@
 #include "lang/evaluate.h"
 
 typedef struct {
-  int start, end; /* bytes */
-} TsRange;
-
-typedef struct {
   TsArena *arena;
   GError **error;
   const TsOptions *options;
   const char *text; /* all of it, as valid UTF-8: a layout may use aliases from other lines */
-  GArray *unknowns; /* what ts_paste_ask() was asked */
+  GArray *unknowns; /* of TsUnknown: what ts_paste_ask() was asked */
+  TsRange range;    /* what is being read */
 } TsPaste;
 
 typedef struct {
@@ -27,3 +24,15 @@ typedef struct {
  * for it, and returns how many. If there are none it returns 0, and the reader goes on to ask for
  * the rest and then returns NULL with no error of its own. @meaning is translated. */
 int ts_paste_ask(TsPaste *paste, const char *name, const char *meaning, int room, int64_t *values);
+
+/* Evaluates a part of the text in the expression language. It asks for what is unknown there, such
+ * as `?`, and returns NULL with no error if that has no value yet. */
+const TsValue *ts_paste_evaluate(TsPaste *paste, TsRange range);
+
+/* The same for an expression that a reader made from @range, where its errors then point. */
+const TsValue *ts_paste_evaluate_text(TsPaste *paste, const char *expression, TsRange range);
+
+extern const TsReader ts_reader_triton, ts_reader_cute_dump, ts_reader_cute_dsl;
+
+/* Ends with NULL. Where two finds overlap, the one that starts first wins, then the longer. */
+extern const TsReader *const ts_readers[];

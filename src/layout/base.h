@@ -18,7 +18,12 @@ typedef enum {
   TS_ERROR_LIMIT,
   TS_ERROR_UNLAWFUL,       /* CuTe has an answer, and it breaks the operation's law */
   TS_ERROR_AMBIGUOUS_UNIT, /* a swizzle may count bytes or elements */
+  TS_ERROR_UNKNOWN_VALUE,  /* the text leaves a value open, and the user has not set it */
 } TsErrorCode;
+
+typedef struct {
+  int start, end; /* bytes */
+} TsRange;
 
 /* What a front end can show beyond the message. */
 typedef struct {
