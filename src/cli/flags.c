@@ -1,10 +1,12 @@
 /* The flags that several commands take. */
 #include "cli/cli.h"
 #include "figure/export.h"
+#include "lang/unknown.h"
+#include "lang/words.h"
 
 /* As typed. Filenames, in GOption's terms, so that no locale converts them. */
 static struct {
-  char *dtype, *extent, *stride, *unit, *operand, **settings;
+  char *dtype, *extent, *stride, *unit, *operand, *pick, **settings;
   char *output, *view, *color, *cell, *theme, *merge, *scale, *title, **highlights;
   gboolean json, transpose;
   char **arguments;
@@ -23,6 +25,7 @@ static const GOptionEntry expression_flags[] = {
     TEXT_FLAG("operand", operand, N_("One layout of an MMA or a copy"), "NAME"),
     {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.settings,
      N_("A value that the text leaves open, such as shape=128x64. Repeatable"), "NAME=VALUE"},
+    TEXT_FLAG("pick", pick, N_("One layout of a text that has several, as scan numbers them"), "N"),
     G_OPTION_ENTRY_NULL,
 };
 
@@ -56,21 +59,15 @@ static const GOptionEntry figure_flags[] = {
 int ts_parse_integers(const char *flag, const char *text, int64_t least, int room, int64_t *values,
                       GError **error) {
   g_autofree char *shown = g_utf8_make_valid(text, -1);
-  g_autofree char *bare = g_strdelimit(g_strdelimit(g_strdup(shown), "()", ' '), "x", ',');
-  g_auto(GStrv) parts = g_strsplit(bare, ",", -1);
-  int count = (int)g_strv_length(parts);
-  bool valid = count >= 1 && count <= room && !g_str_has_prefix(text, "0x");
-  for (int i = 0; valid && i < count; i++)
-    valid =
-        g_ascii_string_to_signed(g_strstrip(parts[i]), 10, least, TS_HUGE - 1, &values[i], NULL);
-  if (!valid && room == 1)
+  int count = ts_read_integers(text, least, room, values);
+  if (!count && room == 1)
     ts_fail(error, TS_ERROR_INVALID,
             _("--%s takes an integer of at least %" PRId64 " that fits in 64 bits, not '%s'"), flag,
             least, shown);
-  else if (!valid)
+  else if (!count)
     ts_fail(error, TS_ERROR_INVALID, _("--%s takes %d positive integers between commas, not '%s'"),
             flag, room, shown);
-  return valid ? count : 0;
+  return count;
 }
 
 /* The index of @text among @names, or -1 after an error. */
@@ -101,6 +98,24 @@ static bool read_dtype(TsDType *dtype, GError **error) {
                  text, all->str);
 }
 
+static bool read_settings(TsOptions *options, GError **error) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  g_autoptr(GString) all = g_string_new(NULL);
+  for (char **flag = given.settings; *flag; flag++) {
+    char *name = ts_arena_adopt(arena, g_utf8_make_valid(*flag, -1));
+    char *value = name + strspn(name, TS_WORD ".");
+    if (value == name || *value != '=' || !value[1])
+      return ts_fail(error, TS_ERROR_INVALID,
+                     _("--set takes NAME=VALUE, such as shape=128x64, not '%s'"), name);
+    *value++ = '\0';
+    if (ts_setting_find(arena, all->str, name))
+      return ts_fail(error, TS_ERROR_INVALID, _("--set gives %s twice"), name);
+    ts_settings_append(all, name, value);
+  }
+  options->settings = g_intern_string(all->str);
+  return true;
+}
+
 static bool read_expression_flags(TsInvocation *invocation, GError **error) {
   TsOptions *options = &invocation->options;
   int count =
@@ -110,12 +125,15 @@ static bool read_expression_flags(TsInvocation *invocation, GError **error) {
   if (count == 0 || (given.dtype && !read_dtype(&options->dtype, error)) ||
       (given.stride && !ts_parse_integers("stride", given.stride, 1, 1, &options->stride, error)))
     return false;
+  int64_t pick = 0;
+  if ((given.pick && !ts_parse_integers("pick", given.pick, 1, 1, &pick, error)) ||
+      (given.settings && !read_settings(options, error)))
+    return false;
+  options->pick = (int)MIN(pick, G_MAXINT);
   int unit = given.unit ? choose("swizzle-unit", given.unit,
                                  (const char *[]){"bytes", "elements", NULL}, error)
                         : -1;
   options->unit = (TsUnit)(unit + 1);
-  g_autofree char *settings = given.settings ? g_strjoinv(" ", given.settings) : NULL;
-  options->settings = g_intern_string(settings);
   invocation->operand = invocation->style.operand = given.operand;
   return !given.unit || unit >= 0;
 }

@@ -1,20 +1,31 @@
 /* From arguments to documents. */
-#include "cli/cli.h"
+#include "cli/input.h"
+
 #include "lang/source.h"
+#include "lang/unknown.h"
+#include "lang/words.h"
 
 #include <errno.h>
 #include <stdio.h>
 
-/* One byte past the limit is enough to refuse. */
-static GString *read_stdin(TsInvocation *invocation, GError **error) {
-  if (invocation->stdin_was_read)
+/* The names of the values that the expressions left open, each after a space. */
+static GString *asked;
+
+GString *ts_invocation_read_file(TsInvocation *invocation, const char *path, GError **error) {
+  bool is_stdin = g_str_equal(path, "-");
+  if (is_stdin && invocation->stdin_was_read)
     return ts_fail(error, TS_ERROR_INVALID, _("only one expression can come from standard input"));
-  invocation->stdin_was_read = true;
+  invocation->stdin_was_read |= is_stdin;
+  FILE *file = is_stdin ? stdin : fopen(path, "rb");
   g_autoptr(GString) text = g_string_sized_new(TS_MAX_TEXT + 1);
-  g_string_set_size(text, fread(text->str, 1, TS_MAX_TEXT + 1, stdin));
-  if (ferror(stdin))
-    return ts_fail(error, TS_ERROR_INVALID, _("cannot read standard input: %s"), g_strerror(errno));
-  return g_steal_pointer(&text);
+  g_string_set_size(text, file ? fread(text->str, 1, TS_MAX_TEXT + 1, file) : 0);
+  int problem = !file || ferror(file) ? errno : 0;
+  if (file && !is_stdin)
+    (void)fclose(file);
+  if (!problem)
+    return g_steal_pointer(&text);
+  g_autofree char *name = is_stdin ? g_strdup(_("standard input")) : g_filename_display_name(path);
+  return ts_fail(error, TS_ERROR_INVALID, _("cannot read %s: %s"), name, g_strerror(problem));
 }
 
 static bool has_extent(const TsDocument *document, const int64_t extent[2]) {
@@ -26,10 +37,34 @@ static bool has_extent(const TsDocument *document, const int64_t extent[2]) {
          layout->modes[1]->size == extent[1];
 }
 
+static void note_unknowns(TsInvocation *invocation, const TsDocument *document) {
+  asked = asked ? asked : g_string_new(NULL);
+  for (int i = 0; i < document->survey.n_unknowns; i++) {
+    const TsUnknown *unknown = &document->survey.unknowns[i];
+    int64_t shape[2];
+    g_string_append_printf(asked, " %s", unknown->name);
+    invocation->extent_was_used |= unknown->given && g_str_equal(unknown->name, "shape") &&
+                                   ts_read_integers(unknown->given, 1, 2, shape) == 2 &&
+                                   memcmp(shape, invocation->options.extent, sizeof shape) == 0;
+  }
+}
+
+static bool check_settings(const char *settings, GError **error) {
+  g_auto(GStrv) words = g_strsplit(settings ? settings : "", " ", -1);
+  g_autofree char *names = g_strconcat(asked ? asked->str : "", " ", NULL);
+  for (char **name = words; *name; name++)
+    if (!ts_name_in(g_strdelimit(*name, "=", '\0'), names))
+      return ts_fail(error, TS_ERROR_INVALID,
+                     names[1] ? _("nothing uses --set %s: the text leaves open only %s")
+                              : _("nothing uses --set %s: the text leaves no value open%s"),
+                     *name, g_strstrip(names));
+  return true;
+}
+
 TsDocument *ts_invocation_read(TsInvocation *invocation, int index, GError **error) {
   const char *argument = invocation->arguments[index];
   g_autoptr(GString) text =
-      g_str_equal(argument, "-") ? read_stdin(invocation, error) : g_string_new(argument);
+      g_str_equal(argument, "-") ? ts_invocation_read_file(invocation, argument, error) : g_string_new(argument);
   if (!text)
     return NULL;
   g_autoptr(GError) problem = NULL;
@@ -39,6 +74,7 @@ TsDocument *ts_invocation_read(TsInvocation *invocation, int index, GError **err
     g_set_error_literal(error, problem->domain, problem->code, message);
     return NULL;
   }
+  note_unknowns(invocation, document);
   invocation->extent_was_used |= has_extent(document, invocation->options.extent);
   invocation->stride_was_used |= document->request.stride == invocation->options.stride;
   return document;
@@ -58,7 +94,7 @@ bool ts_invocation_check_flags(const TsInvocation *invocation, GError **error) {
   if (invocation->options.stride && !invocation->stride_was_used)
     return ts_fail(error, TS_ERROR_INVALID,
                    _("--stride is for a CUTLASS 2 class; this expression gives its own strides"));
-  return true;
+  return check_settings(invocation->options.settings, error);
 }
 
 const TsPart *ts_invocation_open_part(TsInvocation *invocation, TsDocument **document,

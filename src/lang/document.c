@@ -1,8 +1,8 @@
 #include "lang/document.h"
 
 #include "lang/descriptor-paste.h"
-#include "lang/source.h"
-#include "lang/unknown.h"
+#include "lang/log.h"
+#include "lang/paste.h"
 #include "layout/composed.h"
 
 #define MAX_TITLE 240
@@ -81,18 +81,6 @@ static bool apply_dtype(TsDocument *document, TsAlgebra *algebra, const TsOption
   return document->value != NULL;
 }
 
-static const char *one_line(TsArena *arena, const char *text) {
-  GString *line = g_string_new(NULL);
-  for (const char *p = text; *p; p = g_utf8_next_char(p)) {
-    gunichar c = g_utf8_get_char(p);
-    if (g_unichar_isgraph(c) && !g_unichar_isspace(c))
-      g_string_append_unichar(line, c);
-    else if (line->len && line->str[line->len - 1] != ' ' && g_unichar_isspace(c))
-      g_string_append_c(line, ' ');
-  }
-  return ts_arena_adopt(arena, g_strchomp(g_string_free(line, FALSE)));
-}
-
 static const char *standalone_text(const TsDocument *document) {
   TsArena *arena = document->arena;
   const TsValue *value = document->value;
@@ -105,72 +93,65 @@ static const char *standalone_text(const TsDocument *document) {
   return text;
 }
 
-static const char *title_of(const TsDocument *document, const char *text, TsRange range) {
-  TsArena *arena = document->arena;
-  int length = range.end - range.start;
-  return one_line(arena, length && length <= MAX_TITLE
-                             ? ts_format(arena, "%.*s", length, text + range.start)
-                             : ts_value_excerpt(arena, document->value));
+/* A short text stands as it was given. A long one is known by its value. */
+static void entitle(TsDocument *document, const TsReading *reading) {
+  const TsNode *tree = reading->program.tree, *last = tree ? tree->children[tree->count - 1] : NULL;
+  const char *text = tree ? reading->program.evaluator.text : reading->source;
+  TsRange range = tree ? (TsRange){last->start, last->end}
+                       : reading->survey.finds[reading->survey.picked - 1].range;
+  bool is_short = range.end - range.start <= MAX_TITLE &&
+                  (tree ? tree->count == 1 : !memchr(text + range.start, '\n', (size_t)(range.end - range.start)));
+  document->is_literal =
+      !is_short || (last && (last->kind == TS_NODE_LAYOUT || last->kind == TS_NODE_CHAIN));
+  if (!is_short) {
+    text = ts_value_excerpt(document->arena, document->value);
+    range = (TsRange){0, (int)strlen(text)};
+  }
+  document->title = ts_one_line(document->arena, text, range, MAX_TITLE);
 }
 
-static TsDocument *finish(TsDocument fields, const char *text, TsRange title, GError **error) {
-  TsDocument *document = ts_arena_copy(fields.arena, &fields, sizeof fields);
-  TsAlgebra algebra = {.arena = fields.arena, .error = error};
-  if (ts_value_unwrap(fields.value)->kind > TS_LAYOUT)
-    document->value = ts_value_unwrap(fields.value);
-  document->options.settings = ts_arena_adopt(fields.arena, g_strdup(fields.options.settings));
-  if (!apply_dtype(document, &algebra, &document->options))
+static TsDocument *make_document(TsArena *arena, TsReading *reading, const TsOptions *options,
+                                 GError **error) {
+  TsEvaluator *evaluator = &reading->program.evaluator;
+  TsDocument *document = ts_new(arena, TsDocument, 1);
+  const TsValue *bare = ts_value_unwrap(reading->value);
+  *document = (TsDocument){.arena = arena,
+                           .value = bare->kind > TS_LAYOUT ? bare : reading->value,
+                           .entry = evaluator->entry,
+                           .request = evaluator->request,
+                           .source = reading->source,
+                           .options = *options,
+                           .survey = reading->survey,
+                           .extent_is_default = evaluator->extent_is_default,
+                           .stride_is_default = evaluator->stride_is_default};
+  document->options.settings = ts_arena_adopt(arena, g_strdup(options->settings));
+  if (!apply_dtype(document, &(TsAlgebra){.arena = arena, .error = error}, options))
     return NULL;
   document->expression = standalone_text(document);
-  document->title = title_of(document, text, title);
+  entitle(document, reading);
   return ts_document_ref(document);
 }
 
-static TsDocument *read_foreign(TsPaste *paste, const TsReader *reader) {
-  const TsValue *value = reader->read(paste, paste->range);
-  if (!ts_paste_finish(paste, value))
-    return NULL;
-  return finish(
-      (TsDocument){paste->arena, value, .source = paste->text, .options = *paste->options},
-      paste->text, paste->range, paste->error);
+static void attach_survey(GError **error, TsArena *arena, const TsSurvey *survey) {
+  TsErrorPrivate *details = error ? ts_error_details(*error) : NULL;
+  if (details && !details->survey) {
+    details->survey = ts_arena_copy(arena, survey, sizeof *survey);
+    details->arena = ts_arena_ref(arena);
+  }
 }
 
 TsDocument *ts_document_read(const char *text, size_t length, const TsOptions *options,
                              GError **error) {
   g_autoptr(TsArena) arena = ts_arena_new();
-  const char *clean = ts_source_clean(arena, text, length, error);
-  if (!clean || !ts_check_pasted_descriptor(arena, text, length, false, error))
-    return NULL;
-  g_autoptr(GArray) unknowns = g_array_new(FALSE, FALSE, sizeof(TsUnknown));
-  TsPaste paste = {arena, error, options, ts_arena_adopt(arena, g_strndup(text, length)),
-                   .unknowns = unknowns};
-  g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(TsRange));
-  for (const TsReader *const *reader = ts_readers; *reader; reader++) {
-    (*reader)->find(paste.text, ranges);
-    if (ranges->len) {
-      paste.range = g_array_index(ranges, TsRange, 0);
-      return read_foreign(&paste, *reader);
-    }
-  }
-
-  const TsNode *program = ts_parse(arena, clean, error);
-  TsEvaluator evaluator = {arena, error, {.arena = arena, .error = error}, options, .text = clean};
-  const TsValue *value = program ? ts_evaluate(&evaluator, program) : NULL;
-  if (!value)
-    return NULL;
-  const TsNode *last = program->children[program->count - 1];
-  bool is_short = program->count == 1 && last->end - last->start <= MAX_TITLE;
-  return finish((TsDocument){.arena = arena,
-                             .value = value,
-                             .entry = evaluator.entry,
-                             .request = evaluator.request,
-                             .source = clean,
-                             .options = *options,
-                             .is_literal = !is_short || last->kind == TS_NODE_LAYOUT ||
-                                           last->kind == TS_NODE_CHAIN,
-                             .extent_is_default = evaluator.extent_is_default,
-                             .stride_is_default = evaluator.stride_is_default},
-                clean, is_short ? (TsRange){last->start, last->end} : (TsRange){0}, error);
+  GError *problem = NULL;
+  TsReading reading;
+  TsDocument *document = ts_read_text(&reading, arena, text, length, options, &problem)
+                             ? make_document(arena, &reading, options, &problem)
+                             : NULL;
+  attach_survey(&problem, arena, &reading.survey);
+  if (problem)
+    g_propagate_error(error, problem);
+  return document;
 }
 
 static TsMapping *map_value(TsDocument *document, const TsValue *value, TsDType dtype,
@@ -246,7 +227,10 @@ bool ts_document_map(TsDocument *document, GError **error) {
 TsDocument *ts_document_open(const char *text, size_t length, const TsOptions *options,
                              GError **error) {
   g_autoptr(TsDocument) document = ts_document_read(text, length, options, error);
-  return document && ts_document_map(document, error) ? g_steal_pointer(&document) : NULL;
+  if (!document || ts_document_map(document, error))
+    return g_steal_pointer(&document);
+  attach_survey(error, document->arena, &document->survey);
+  return NULL;
 }
 
 TsDocument *ts_document_resized(const TsDocument *document, const int64_t extent[2]) {

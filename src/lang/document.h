@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lang/evaluate.h"
+#include "lang/survey.h"
 #include "layout/mapping.h"
 #include "layout/object.h"
 
@@ -20,6 +21,8 @@ typedef struct {
   TsOptions options;
   const char *title;      /* the text as it was given, on one line */
   const char *expression; /* gives this document again with no options */
+
+  TsSurvey survey; /* after an error, the error's details have it */
 
   bool is_literal; /* the title already spells out shape and stride */
 

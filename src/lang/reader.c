@@ -1,38 +1,40 @@
 #include "lang/reader.h"
 
-#include "lang/source.h"
+#include "lang/program.h"
+#include "lang/survey.h"
 
-const TsReader *const ts_readers[] = {&ts_reader_triton, &ts_reader_cute_dump, &ts_reader_cute_dsl,
-                                      NULL};
+const TsReader *const ts_readers[] = {&ts_reader_triton,   &ts_reader_cute_dump,
+                                      &ts_reader_cute_dsl, &ts_reader_tilelang,
+                                      &ts_reader_command,  NULL};
+
+/* A position in an expression, as a position in the text. */
+static void relocate(int *start, int *end, TsRange range, bool is_verbatim) {
+  *end = is_verbatim && *end ? *end + range.start : range.end;
+  *start = is_verbatim ? *start + range.start : range.start;
+}
 
 /* The options are for the whole document, so a part of it has none. */
-static const TsValue *evaluate(TsPaste *paste, const char *text) {
-  TsEvaluator evaluator = {paste->arena,
-                           paste->error,
-                           {.arena = paste->arena, .error = paste->error},
-                           ts_new(paste->arena, TsOptions, 1),
-                           .text = text};
-  const TsNode *program = ts_parse(paste->arena, text, paste->error);
-  return program ? ts_evaluate(&evaluator, program) : NULL;
+static const TsValue *evaluate(TsPaste *paste, const char *expression, TsRange range,
+                               bool is_verbatim) {
+  guint known = paste->unknowns->len;
+  const TsValue *value =
+      ts_program_run(&(TsProgram){0}, paste, expression, ts_new(paste->arena, TsOptions, 1));
+  for (guint i = known; i < paste->unknowns->len; i++) {
+    TsRange *place = &g_array_index(paste->unknowns, TsUnknown, i).range;
+    relocate(&place->start, &place->end, range, is_verbatim);
+  }
+  TsErrorPrivate *details = ts_error_details(*paste->error);
+  if (details)
+    relocate(&details->start, &details->end, range, is_verbatim);
+  return value;
 }
 
 const TsValue *ts_paste_evaluate(TsPaste *paste, TsRange range) {
-  const TsValue *value = evaluate(
-      paste, ts_format(paste->arena, "%.*s", range.end - range.start, paste->text + range.start));
-  TsErrorPrivate *details = value ? NULL : ts_error_details(*paste->error);
-  if (details && details->end) {
-    details->start += range.start;
-    details->end += range.start;
-  }
-  return value;
+  return evaluate(
+      paste, ts_format(paste->arena, "%.*s", range.end - range.start, paste->text + range.start),
+      range, true);
 }
 
 const TsValue *ts_paste_evaluate_text(TsPaste *paste, const char *expression, TsRange range) {
-  const TsValue *value = evaluate(paste, ts_format(paste->arena, "%s", expression));
-  TsErrorPrivate *details = value ? NULL : ts_error_details(*paste->error);
-  if (details) {
-    details->start = range.start;
-    details->end = range.end;
-  }
-  return value;
+  return evaluate(paste, ts_format(paste->arena, "%s", expression), range, false);
 }

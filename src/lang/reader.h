@@ -12,7 +12,7 @@ typedef struct {
   TsRange range;    /* what is being read */
 } TsPaste;
 
-typedef struct {
+typedef struct TsReader {
   const char *name; /* "Triton" */
   /* Appends the TsRange of each layout in @text, in order, in time linear in its length. */
   void (*find)(const char *text, GArray *ranges);
@@ -32,7 +32,7 @@ const TsValue *ts_paste_evaluate(TsPaste *paste, TsRange range);
 /* The same for an expression that a reader made from @range, where its errors then point. */
 const TsValue *ts_paste_evaluate_text(TsPaste *paste, const char *expression, TsRange range);
 
-extern const TsReader ts_reader_triton, ts_reader_cute_dump, ts_reader_cute_dsl;
+extern const TsReader ts_reader_triton, ts_reader_cute_dump, ts_reader_cute_dsl, ts_reader_tilelang, ts_reader_command;
 
 /* Ends with NULL. Where two finds overlap, the one that starts first wins, then the longer. */
 extern const TsReader *const ts_readers[];

@@ -2,35 +2,81 @@
 
 #include "lang/source.h"
 
-static int read_setting(const char *settings, const char *name, int room, int64_t *values) {
-  g_auto(GStrv) words = g_strsplit(settings ? settings : "", " ", -1);
-  int count = 0;
-  for (char **word = words; *word; word++) {
-    if (!g_str_has_prefix(*word, name) || (*word)[strlen(name)] != '=')
-      continue;
-    g_auto(GStrv) parts = g_strsplit_set(*word + strlen(name) + 1, "x,", -1);
-    for (count = 0; parts[count]; count++)
-      if (count == room || !g_ascii_string_to_signed(parts[count], 10, -TS_HUGE + 1, TS_HUGE - 1,
-                                                     &values[count], NULL))
-        return 0;
+const char *ts_setting_find(TsArena *arena, const char *settings, const char *name) {
+  size_t length = strlen(name);
+  for (const char *p = settings ? settings : ""; *p; p += strspn(p, " ")) {
+    int word = (int)strcspn(p, " ");
+    if (strncmp(p, name, length) == 0 && p[length] == '=')
+      return g_strdelimit(ts_format(arena, "%.*s", word - (int)length - 1, p + length + 1), "\t", ' ');
+    p += word;
   }
-  return count;
+  return NULL;
+}
+
+/* A space would end the value, and dropping it would make "12 8" one number. */
+void ts_settings_append(GString *settings, const char *name, const char *value) {
+  g_autofree char *unbroken = g_strdelimit(g_strstrip(g_strdup(value)), " ", '\t');
+  g_string_append_printf(settings, "%s%s=%s", settings->len ? " " : "", name, unbroken);
+}
+
+TsUnknown *ts_paste_unknown(const TsPaste *paste, const char *name) {
+  for (guint i = 0; i < paste->unknowns->len; i++)
+    if (g_str_equal(g_array_index(paste->unknowns, TsUnknown, i).name, name))
+      return &g_array_index(paste->unknowns, TsUnknown, i);
+  return NULL;
 }
 
 int ts_paste_ask(TsPaste *paste, const char *name, const char *meaning, int room, int64_t *values) {
-  int count = read_setting(paste->options->settings, name, room, values);
-  TsUnknown unknown = {ts_format(paste->arena, "%s", name), ts_format(paste->arena, "%s", meaning),
-                       paste->range, count > 0};
-  g_array_append_val(paste->unknowns, unknown);
+  TsArena *arena = paste->arena;
+  const int64_t *extent = paste->options->extent;
+  TsUnknown unknown = {ts_format(arena, "%s", name), ts_format(arena, "%s", meaning), paste->range,
+                       room, .given = ts_setting_find(arena, paste->options->settings, name)};
+  if (!unknown.given && extent[0] && g_str_equal(name, "shape"))
+    unknown.given = ts_format(arena, "%" PRId64 "x%" PRId64, extent[0], extent[1]);
+  int count =
+      unknown.given ? ts_read_integers(unknown.given, room > 1 ? 1 : -TS_HUGE + 1, room, values) : 0;
+  if (unknown.given && !count)
+    unknown.problem =
+        room > 1 ? ts_format(arena, _("takes up to %d positive integers, such as 128x64"), room)
+                 : _("takes an integer");
+  if (!ts_paste_unknown(paste, name))
+    g_array_append_val(paste->unknowns, unknown);
   return count;
 }
 
-bool ts_paste_finish(TsPaste *paste, const TsValue *value) {
-  for (guint i = 0; !value && !*paste->error && i < paste->unknowns->len; i++) {
-    const TsUnknown *unknown = &g_array_index(paste->unknowns, TsUnknown, i);
-    if (!unknown->is_set)
-      ts_fail_at(paste->error, unknown->range.start, unknown->range.end, TS_ERROR_UNKNOWN_VALUE,
-                 _("the text leaves %s open: add --set %s=VALUE"), unknown->meaning, unknown->name);
+static void append_row(GString *out, const TsPaste *paste, const TsUnknown *unknown, int width) {
+  g_autoptr(GError) row = NULL;
+  ts_fail_at(&row, unknown->range.start, unknown->range.end, TS_ERROR_UNKNOWN_VALUE, "%s",
+             unknown->meaning);
+  g_autofree char *placed = ts_error_describe(row, paste->text, false);
+  g_string_append_printf(out, "\n  %-*s  %s", width, unknown->name, placed);
+}
+
+void ts_paste_fail_unknowns(TsPaste *paste) {
+  g_autoptr(GPtrArray) missing = g_ptr_array_new();
+  int width = 0;
+  for (guint i = 0; i < paste->unknowns->len; i++) {
+    TsUnknown *unknown = &g_array_index(paste->unknowns, TsUnknown, i);
+    if (unknown->problem) {
+      g_autofree char *shown = g_utf8_make_valid(unknown->given, -1);
+      ts_fail_at(paste->error, unknown->range.start, unknown->range.end, TS_ERROR_INVALID,
+                 _("%s %s, not '%s'"), unknown->name, unknown->problem, shown);
+      return;
+    }
+    if (!unknown->given) {
+      g_ptr_array_add(missing, unknown);
+      width = MAX(width, (int)strlen(unknown->name));
+    }
   }
-  return value != NULL;
+  g_autoptr(GString) flags = g_string_new(NULL);
+  g_autoptr(GString) rows = g_string_new(NULL);
+  for (guint i = 0; i < missing->len; i++) {
+    const TsUnknown *unknown = missing->pdata[i];
+    g_string_append_printf(flags, " --set %s=%s", unknown->name, unknown->room > 1 ? "AxB" : "N");
+    append_row(rows, paste, unknown, width);
+  }
+  ts_fail(paste->error, TS_ERROR_UNKNOWN_VALUE,
+          ngettext("the text leaves %u value open: add%s%s", "the text leaves %u values open: add%s%s",
+                   missing->len),
+          missing->len, flags->str, rows->str);
 }

@@ -2,12 +2,18 @@
 #pragma once
 
 #include "lang/reader.h"
+#include "lang/survey.h"
 
-typedef struct {
-  const char *name, *meaning;
-  TsRange range;
-  bool is_set;
-} TsUnknown;
+#define TS_MAX_UNKNOWNS 64
 
-/* After reading @value: fails if a value that was asked for is not set. */
-bool ts_paste_finish(TsPaste *paste, const TsValue *value);
+/* What @settings gives for @name, or NULL. */
+const char *ts_setting_find(TsArena *arena, const char *settings, const char *name);
+
+/* Adds a value, as it was typed, to a text of settings. */
+void ts_settings_append(GString *settings, const char *name, const char *value);
+
+/* What was asked for under @name, or NULL. */
+TsUnknown *ts_paste_unknown(const TsPaste *paste, const char *name);
+
+/* For a reading that ended with no value and no error: lists what is missing. */
+void ts_paste_fail_unknowns(TsPaste *paste);

@@ -1,16 +1,22 @@
 #include "layout/base.h"
 
+#include "layout/arena.h"
+
 #include <locale.h>
 
 static void ts_error_private_init(TsErrorPrivate *details) { *details = (TsErrorPrivate){0}; }
 
 static void ts_error_private_copy(const TsErrorPrivate *from, TsErrorPrivate *to) {
-  *to = (TsErrorPrivate){from->start, from->end, g_strdup(from->claimed), g_strdup(from->truth)};
+  *to = *from;
+  to->claimed = g_strdup(from->claimed);
+  to->truth = g_strdup(from->truth);
+  to->arena = from->arena ? ts_arena_ref(from->arena) : NULL;
 }
 
 static void ts_error_private_clear(TsErrorPrivate *details) {
   g_free(details->claimed);
   g_free(details->truth);
+  g_clear_pointer(&details->arena, ts_arena_unref);
 }
 
 G_DEFINE_EXTENDED_ERROR(TsError, ts_error)
@@ -32,6 +38,17 @@ bool ts_check_work(int64_t elements, GError **error) {
          ts_fail(error, TS_ERROR_LIMIT,
                  _("this needs all %" PRId64 " elements, past the limit of 2^26 (67108864)"),
                  elements);
+}
+
+int ts_read_integers(const char *text, int64_t least, int room, int64_t *values) {
+  g_autofree char *bare = g_strdelimit(g_strdelimit(g_strdup(text), "()[]", ' '), "x", ',');
+  g_auto(GStrv) parts = g_strsplit(bare, ",", -1);
+  int count = (int)g_strv_length(parts);
+  bool valid = count <= room && !g_str_has_prefix(text, "0x");
+  for (int i = 0; valid && i < count; i++)
+    valid =
+        g_ascii_string_to_signed(g_strstrip(parts[i]), 10, least, TS_HUGE - 1, &values[i], NULL);
+  return valid ? count : 0;
 }
 
 char *ts_put_decimal(char *out, int64_t number) {

@@ -1,0 +1,52 @@
+#include "cli/cli.h"
+#include "cli/input.h"
+#include "lang/paste.h"
+
+#include <stdio.h>
+
+static void print_json(const char *text, const TsSurvey *survey) {
+  g_autoptr(JsonBuilder) json = json_builder_begin_array(json_builder_new());
+  for (int i = 0; i < survey->n_finds; i++) {
+    const TsFind *find = &survey->finds[i];
+    g_autofree char *spelling =
+        g_strndup(text + find->range.start, (size_t)(find->range.end - find->range.start));
+    json_builder_begin_object(json);
+    ts_json_integer(json, "pick", i + 1);
+    ts_json_integer(json, "line", find->line);
+    ts_json_string(json, "label", find->label);
+    ts_json_string(json, "notation", find->notation);
+    ts_json_integer(json, "repeats", find->repeats);
+    ts_json_string(json, "text", spelling);
+    json_builder_end_object(json);
+  }
+  ts_json_print(json_builder_end_array(json));
+}
+
+static int run(TsInvocation *invocation, GError **error) {
+  g_autoptr(GString) text = ts_invocation_read_file(invocation, invocation->arguments[0], error);
+  g_autoptr(TsArena) arena = ts_arena_new();
+  TsSurvey survey;
+  if (!text || !ts_scan_text(&survey, arena, text->str, text->len, error))
+    return TS_EXIT_BAD_INPUT;
+  if (invocation->json)
+    print_json(text->str, &survey);
+  else if (survey.n_finds)
+    puts(ts_list_finds(arena, text->str, &survey, survey.n_finds));
+  else
+    (void)fputs(_("The text has no layouts.\n"), stderr);
+  return TS_EXIT_OK;
+}
+
+const TsCommand ts_command_scan = {
+    "scan",
+    "FILE|-",
+    N_("List the layouts in a log, a compiler's output, a source file or an IR dump"),
+    "  tilescope-cli scan build.log\n"
+    "  ./kernel | tilescope-cli scan - --json\n"
+    "  tilescope-cli render - --pick 3 -o third.png < build.log\n",
+    1,
+    1,
+    TS_FLAGS_JSON,
+    NULL,
+    run,
+};

@@ -1,0 +1,7 @@
+/* Reading a whole text, for the commands that take a file. */
+#pragma once
+
+#include "cli/cli.h"
+
+/* Standard input for "-". Stops one byte past the limit, which is enough to refuse. */
+GString *ts_invocation_read_file(TsInvocation *invocation, const char *path, GError **error);

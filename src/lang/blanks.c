@@ -1,0 +1,263 @@
+#include "lang/blanks.h"
+
+#include "catalog/kernel.h"
+#include "lang/builtins.h"
+#include "lang/names.h"
+#include "lang/unknown.h"
+#include "lang/words.h"
+
+#define INTEGER_TYPES " int long unsigned short size_t int32_t int64_t uint32_t uint64_t "
+#define MOST_GUESSES 256 /* at what a mistyped name meant: each takes a while */
+
+typedef enum { ANYTHING, NUMBER, EXTENT, STRIDE } Role;
+
+typedef struct {
+  Role role;
+  const char *mode; /* "1.0", or "" */
+} Place;
+
+typedef struct {
+  TsArena *arena;
+  const char *text, *settings;
+  GHashTable *marks;     /* start -> TsBlank, for those that had to be hidden from the parser */
+  GHashTable *names;     /* that the text defines -> its TsNode until that is visited as a number */
+  GHashTable *verdicts;  /* name -> whether it is a symbol */
+  GPtrArray *pending;    /* definitions to visit as numbers */
+  GHashTable *collected; /* starts */
+  GArray *blanks;
+} Walk;
+
+/* Whether what ends at @end is an operand, after which ? starts a choice. */
+static bool follows_operand(const char *text, const char *end) {
+  end = ts_back_spaces(text, end);
+  const char *word = ts_back_word(text, end);
+  return word < end ? !ts_word_in(word, end, " o ") : end > text && strchr(")]}>", end[-1]);
+}
+
+/* ?, ?{div=8} or ?{i64 div=8} */
+static const char *read_question_mark(const char *p, TsBlank *blank) {
+  size_t length = p[1] == '{' ? strspn(p + 2, TS_WORD " =,") : 0;
+  if (p[1] != '{' || p[2 + length] != '}')
+    return p + 1;
+  const char *divisor = g_strstr_len(p, (gssize)length + 2, "div");
+  if (divisor)
+    blank->divisor = MAX(g_ascii_strtoll(divisor + strspn(divisor, "div= "), NULL, 10), 1);
+  return p + length + 3;
+}
+
+/* The end of the blank at @p that the parser could not take, or NULL. */
+static const char *read_mark(TsArena *arena, const char *text, const char *p, TsBlank *blank) {
+  const char *end = ts_skip_word(p), *letters = p + strspn(p, G_CSET_DIGITS);
+  if (*p == '?')
+    return follows_operand(text, p) ? NULL : read_question_mark(p, blank);
+  if (*p != '0' && letters > p && letters + strspn(letters, G_CSET_A_2_Z) == end &&
+      letters + strspn(letters, "UL") < end) {
+    blank->factor = g_ascii_strtoll(p, NULL, 10);
+    blank->name = ts_format(arena, "%.*s", (int)(end - letters), letters);
+    blank->is_symbol = true;
+    return end;
+  }
+  const char *before = ts_back_spaces(text, p), *after = ts_skip_spaces(end);
+  if (ts_word_in(p, end, " smem_ptr ") && ts_word_in(after, ts_skip_word(after), " o ")) {
+    blank->kind = TS_BLANK_POINTER;
+    return end;
+  }
+  if (before == text || !strchr("<,", before[-1]))
+    return NULL;
+  int words = 0;
+  for (after = p; ts_word_in(after, ts_skip_word(after), INTEGER_TYPES "const "); words++)
+    after = ts_skip_spaces(end = ts_skip_word(after));
+  return words > 1 && *after && strchr(",>", *after) ? end : NULL;
+}
+
+/* A copy of the text with a 1 in the place of each mark. */
+static char *hide_marks(Walk *walk) {
+  const char *text = walk->text;
+  char *copy = ts_format(walk->arena, "%s", text);
+  for (const char *p = text; *p;) {
+    TsBlank blank = {.factor = 1, .divisor = 1};
+    const char *end = *p == '?' || ts_is_word(*p) ? read_mark(walk->arena, text, p, &blank) : NULL;
+    if (end) {
+      blank.range = (TsRange){(int)(p - text), (int)(end - text)};
+      memset(copy + blank.range.start, ' ', (size_t)(end - p));
+      copy[blank.range.start] = '1';
+      g_hash_table_insert(walk->marks, GINT_TO_POINTER(blank.range.start),
+                          ts_arena_copy(walk->arena, &blank, sizeof blank));
+    }
+    p = end ? end : MAX(ts_skip_word(p), p + 1);
+  }
+  return copy;
+}
+
+static const char *symbol_meaning(const char *name) {
+  static const char *const known[][2] = {
+      {"T", N_("the number of elements in 16 bytes")},
+      {"LBO", N_("the leading byte offset, in the unit of the other strides")},
+      {"SBO", N_("the stride byte offset, in the unit of the other strides")}};
+  for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+    if (g_str_equal(name, known[i][0]))
+      return _(known[i][1]);
+  return _("an unknown name");
+}
+
+static void name_by_place(TsArena *arena, TsBlank *blank, Place place) {
+  blank->name = ts_format(arena, "%s%s",
+                          place.role == EXTENT   ? "shape"
+                          : place.role == STRIDE ? "stride"
+                                                 : "value",
+                          place.role >= EXTENT ? place.mode : "");
+  if (place.role < EXTENT)
+    blank->meaning = _("a value known only at run time");
+  else if (!*place.mode)
+    blank->meaning = place.role == EXTENT ? _("the run-time extent") : _("the run-time stride");
+  else
+    blank->meaning = ts_format(arena,
+                               place.role == EXTENT ? _("the run-time extent of mode %s")
+                                                    : _("the run-time stride of mode %s"),
+                               place.mode);
+  if (blank->divisor > 1)
+    blank->meaning =
+        ts_format(arena, _("%s, a multiple of %" PRId64), blank->meaning, blank->divisor);
+}
+
+static void collect(Walk *walk, TsBlank blank, Place place) {
+  if (!g_hash_table_add(walk->collected, GINT_TO_POINTER(blank.range.start)))
+    return;
+  if (blank.is_symbol)
+    blank.meaning = symbol_meaning(blank.name);
+  else
+    name_by_place(walk->arena, &blank, place);
+  g_array_append_val(walk->blanks, blank);
+}
+
+static bool is_language_name(const char *name) {
+  TsDType dtype;
+  const TsBuiltin *builtin = ts_builtin_find(name);
+  /* With no argument, a function of one letter such as C is a symbol too. */
+  return (builtin && (name[1] || !*builtin->kinds)) || ts_dtype_parse(name, &dtype) ||
+         strchr(name, ':') || ts_catalog_find(name) || ts_is_kernel_name(name);
+}
+
+/* A short name is near to everything. */
+static bool looks_mistyped(const Walk *walk, const char *name) {
+  if (strlen(name) < 3 || ts_setting_find(walk->arena, walk->settings, name))
+    return false;
+  g_autofree gpointer *defined = g_hash_table_get_keys_as_array(walk->names, NULL);
+  g_autofree char *nearest = strlen(name) >= 6 ? ts_nearest_name(name, NULL) : NULL;
+  return nearest || ts_nearest_of(name, (const char *const *)defined);
+}
+
+static bool is_symbol(Walk *walk, const char *name) {
+  gpointer verdict;
+  if (!g_hash_table_lookup_extended(walk->verdicts, name, NULL, &verdict)) {
+    verdict = GINT_TO_POINTER(g_hash_table_size(walk->verdicts) < MOST_GUESSES &&
+                              !is_language_name(name) && !looks_mistyped(walk, name));
+    g_hash_table_insert(walk->verdicts, (gpointer)name, verdict);
+  }
+  return verdict;
+}
+
+static void visit_name(Walk *walk, const TsNode *node, Place place) {
+  TsBlank blank = {.range = {node->start, node->end}, .factor = 1, .divisor = 1};
+  gpointer definition;
+  if (ts_name_in(node->name, INTEGER_TYPES)) {
+    collect(walk, blank, place);
+  } else if (g_hash_table_lookup_extended(walk->names, node->name, NULL, &definition)) {
+    if (definition)
+      g_ptr_array_add(walk->pending, definition);
+    g_hash_table_insert(walk->names, (gpointer)node->name, NULL);
+  } else if (is_symbol(walk, node->name)) {
+    blank.name = node->name;
+    blank.is_symbol = true;
+    collect(walk, blank, place);
+  }
+}
+
+static bool is_bare_name(const TsNode *node) { return node->kind == TS_NODE_NAME && !node->count; }
+
+/* Traits::kM, where the text does not say what Traits is. */
+static bool is_foreign_member(const Walk *walk, const TsNode *node) {
+  return node->kind == TS_NODE_MEMBER && !node->count && is_bare_name(node->subject) &&
+         walk->text[node->subject->end] == ':' && !is_language_name(node->subject->name) &&
+         !g_hash_table_contains(walk->names, node->subject->name) &&
+         !ts_name_in(node->name, " value type ");
+}
+
+static Place place_of_child(const Walk *walk, const TsNode *node, Place place, int index) {
+  const char *name = node->kind == TS_NODE_NAME ? node->name : "";
+  /* Two bare words around a colon are more likely a message than a layout. */
+  if (node->kind == TS_NODE_LAYOUT && is_bare_name(node->children[0]) &&
+      is_bare_name(node->children[1]) && place.role == ANYTHING)
+    return place;
+  if (node->kind == TS_NODE_LAYOUT)
+    return (Place){index ? STRIDE : EXTENT, ""};
+  if (ts_name_in(name, " Layout make_layout ") && index < 2)
+    return (Place){is_bare_name(node->children[index]) ? ANYTHING : index ? STRIDE : EXTENT, ""};
+  if (place.role < EXTENT && ts_name_in(name, " Shape make_shape Stride make_stride "))
+    place = (Place){strstr(name, "hape") ? EXTENT : STRIDE, ""};
+  if (node->kind == TS_NODE_TUPLE ||
+      ts_name_in(name, " tuple Shape make_shape Stride make_stride ")) {
+    if (place.role >= EXTENT)
+      place.mode = ts_format(walk->arena, "%s%s%d", place.mode, *place.mode ? "." : "", index);
+    return place;
+  }
+  if (node->kind == TS_NODE_BINDING || ts_name_in(name, " ScaledBasis "))
+    return place;
+  if (node->kind == TS_NODE_CHOICE)
+    return (Place){index && place.role == ANYTHING ? ANYTHING : NUMBER, ""};
+  if (node->kind == TS_NODE_OPERATOR && node->token == '@')
+    return place;
+  bool is_number = node->kind == TS_NODE_OPERATOR || node->kind == TS_NODE_FORMULA ||
+                   ts_name_in(name, " Int C Sw S Swizzle ceil_div ");
+  return (Place){is_number ? NUMBER : ANYTHING, ""};
+}
+
+static void visit(Walk *walk, const TsNode *node, Place place) {
+  const TsBlank *mark = g_hash_table_lookup(walk->marks, GINT_TO_POINTER(node->start));
+  if (node->kind == TS_NODE_LITERAL && mark)
+    collect(walk, *mark, place);
+  else if (is_bare_name(node) && place.role != ANYTHING)
+    visit_name(walk, node, place);
+  else if (place.role != ANYTHING && is_foreign_member(walk, node))
+    collect(walk, (TsBlank){TS_BLANK_VALUE, {node->start, node->end}, node->name, NULL, true, 1, 1},
+            place);
+
+  for (int i = 0; node->kind == TS_NODE_FORMULA && i < node->subject->count; i++) {
+    const TsNode *axis = node->subject->children[i];
+    if (axis->kind == TS_NODE_LAYOUT && is_bare_name(axis->children[0])) {
+      g_hash_table_insert(walk->names, (gpointer)axis->children[0]->name, NULL);
+      visit(walk, axis->children[1], (Place){NUMBER, ""});
+    }
+  }
+  if (node->subject && node->kind != TS_NODE_FORMULA)
+    visit(walk, node->subject, node->kind == TS_NODE_BINDING ? place : (Place){ANYTHING, ""});
+  for (int i = 0; i < node->count; i++)
+    visit(walk, node->children[i], place_of_child(walk, node, place, i));
+}
+
+static int compare_blanks(gconstpointer a, gconstpointer b) {
+  return ((const TsBlank *)a)->range.start - ((const TsBlank *)b)->range.start;
+}
+
+GArray *ts_find_blanks(TsArena *arena, const char *text, const char *settings, GError **error) {
+  g_autoptr(GHashTable) marks = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) verdicts = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GPtrArray) pending = g_ptr_array_new();
+  g_autoptr(GHashTable) collected = g_hash_table_new(NULL, NULL);
+  Walk walk = {arena, text, settings, marks, names, verdicts, pending, .collected = collected};
+  const TsNode *program = ts_parse(arena, hide_marks(&walk), error);
+  if (!program)
+    return NULL;
+  walk.blanks = g_array_new(FALSE, FALSE, sizeof(TsBlank));
+  for (int i = 0; i < program->count; i++) {
+    const TsNode *statement = program->children[i];
+    visit(&walk, statement, (Place){ANYTHING, ""});
+    while (pending->len)
+      visit(&walk, g_ptr_array_steal_index(pending, pending->len - 1), (Place){NUMBER, ""});
+    if (statement->kind == TS_NODE_BINDING)
+      g_hash_table_insert(names, (gpointer)statement->name, statement->subject);
+  }
+  g_array_sort(walk.blanks, compare_blanks);
+  return walk.blanks;
+}

@@ -1,0 +1,201 @@
+/* Finds CuTe's printouts, types and calls. A find takes in all that clings to it, so that a mistake
+ * in it is an error when it is read, and no smaller layout. */
+#include "catalog/catalog.h"
+#include "lang/log.h"
+#include "lang/words.h"
+
+#define TYPES " Layout ComposedLayout Tensor TiledMMA TiledCopy MMA_Atom Copy_Atom "
+#define CALLS                                                                                      \
+  " Layout make_layout make_ordered_layout make_composed_layout composition coalesce complement "  \
+  "right_inverse left_inverse logical_divide zipped_divide tiled_divide flat_divide "              \
+  "logical_product zipped_product tiled_product flat_product blocked_product raked_product "       \
+  "tile_to_shape tile_to_mma_shape make_tiled_mma make_tiled_copy make_tiled_copy_A "              \
+  "make_tiled_copy_B make_tiled_copy_C as_position_independent_swizzle_layout "
+#define LONGEST_NAME 100
+
+typedef struct {
+  const TsLog *log;
+  GArray *finds;
+  const char *floor; /* nothing before this is looked at again */
+  struct {
+    const char *quote, *open, *close; /* "Alias" (aka "type") */
+  } aka;
+} Scanner;
+
+/* The end of the bracket that opens at @p, or of the line if it never closes. */
+static const char *skip_bracket(const TsLog *log, const char *p) {
+  const char *partner = ts_log_partner(log, p);
+  return partner ? partner + 1 : ts_back_spaces(p + 1, ts_line_end(p));
+}
+
+/* A no-break space counts too. */
+static const char *skip_gap(const char *p) {
+  while (*(p = ts_skip_blanks(p)) == '\xc2' && p[1] == '\xa0')
+    p += 2;
+  return p;
+}
+
+static const char *back_gap(const char *first, const char *p) {
+  while ((p = ts_back_spaces(first, p)) - first >= 2 && p[-2] == '\xc2' && p[-1] == '\xa0')
+    p -= 2;
+  return p;
+}
+
+static bool starts_stride(const char *p) {
+  return *p == '(' || *p == '?' || g_ascii_isdigit(p[strspn(p, "_-")]);
+}
+
+/* Over one operand of "o". */
+static const char *skip_link(const TsLog *log, const char *p, bool has_members) {
+  for (bool has_stride = false;;) {
+    const char *colon = skip_gap(p);
+    if (ts_char_in(*p, "([{<"))
+      p = skip_bracket(log, p);
+    else if (ts_is_word(*p) || (*p == '?' && ts_char_in(p[-1], ": ")) ||
+             (ts_char_in(*p, "@/-") && starts_stride(p + 1)) ||
+             (*p == '.' && has_members && g_ascii_isalpha(p[1])))
+      p++;
+    else if (*p == ':' && p[1] == ':' && has_members && ts_is_word(p[2]))
+      p += 2;
+    else if (*colon == ':' && !has_stride && starts_stride(skip_gap(colon + 1)))
+      has_stride = (p = skip_gap(colon + 1));
+    else
+      return p;
+  }
+}
+
+static const char *back_link(const Scanner *self, const char *p) {
+  while (p > self->floor) {
+    const char *partner = ts_log_partner(self->log, p - 1);
+    bool joins = p[-1] == ':' && p - 1 > self->floor && (p[-2] == ':' || g_ascii_isdigit(p[-2]));
+    if (partner && partner < p && partner >= self->floor)
+      p = partner;
+    else if (ts_is_word(p[-1]) || ts_char_in(p[-1], "?-") || joins)
+      p -= joins && p[-2] == ':' ? 2 : 1;
+    else
+      break;
+  }
+  return p;
+}
+
+/* The length of the composition sign at @p, or 0. */
+static int sign_at(const char *p) {
+  return *p == 'o' && !ts_is_word(p[1]) ? 1 : g_str_has_prefix(p, "∘") ? (int)strlen("∘") : 0;
+}
+
+static const char *sign_before(const char *first, const char *p) {
+  p = back_gap(first, p);
+  if (p > first && ts_back_word(first, p) == p - 1 && p[-1] == 'o')
+    return p - 1;
+  return p - first >= 3 && sign_at(p - 3) == 3 ? p - 3 : NULL;
+}
+
+static const char *back_namespaces(const char *first, const char *p) {
+  for (;;) {
+    int joint = p - first > 2 && p[-1] == ':' && p[-2] == ':' ? 2 : p > first && p[-1] == '.';
+    const char *word = ts_back_word(first, p - joint);
+    if (!joint || word == p - joint || (joint == 1 && !ts_word_in(word, p - 1, " cute cutlass ")))
+      return p;
+    p = word;
+  }
+}
+
+/* Adds the chain that has the link from @start to @end. Returns its end. */
+static const char *add_chain(Scanner *self, const char *start, const char *end,
+                             const char *notation) {
+  const TsLog *log = self->log;
+  /* tensor-layouts prints (swizzle) o (layout). */
+  if (start > self->floor && start[-1] == '(' && ts_log_partner(log, start - 1) == end &&
+      (sign_before(self->floor, start - 1) || sign_at(skip_gap(end + 1)))) {
+    start--;
+    end++;
+  }
+  for (const char *sign; (sign = sign_before(self->floor, start));)
+    start = back_link(self, back_gap(self->floor, sign));
+  for (const char *sign; sign_at(sign = skip_gap(ts_skip_spaces(end)));)
+    end = skip_link(log, skip_gap(ts_skip_spaces(sign + sign_at(sign))), true);
+  start = ts_skip_spaces(start);
+
+  /* The compiler has spelled the same layout twice, and the second has no aliases. */
+  GArray *finds = self->finds;
+  while (self->aka.open && start > self->aka.open && start < self->aka.close && finds->len) {
+    const char *last = log->text + g_array_index(finds, TsFind, finds->len - 1).range.start;
+    if (last < self->aka.quote || last > self->aka.open)
+      break;
+    g_array_set_size(finds, finds->len - 1);
+  }
+  TsFind find = {ts_log_range(log, start, ts_back_spaces(start, end)), .notation = notation};
+  g_array_append_val(finds, find);
+  return self->floor = end;
+}
+
+static void note_aka(Scanner *self, const char *open) {
+  const char *first = self->aka.open ? self->aka.open : self->log->text;
+  const char *p = ts_back_spaces(first, open);
+  p -= p > first;
+  while (p > first && !ts_char_in(p[-1], "\"'") && !g_str_has_prefix(p, "‘"))
+    p--;
+  self->aka.quote = p;
+  self->aka.open = open;
+  self->aka.close = ts_log_partner(self->log, open) ? ts_log_partner(self->log, open) : open;
+}
+
+/* Whether a printed layout starts at @open, as opposed to C's "a ? (b) : (c)". */
+static bool starts_printout(const TsLog *log, const char *open) {
+  const char *close = ts_log_partner(log, open), *colon = close ? skip_gap(close + 1) : "";
+  if (*colon != ':' || !starts_stride(skip_gap(colon + 1)) ||
+      (open > log->text && ts_is_word(open[-1])))
+    return false;
+  bool is_tight = colon == close + 1 && colon[1] == '(';
+  const char *first = open + strspn(open, "( ");
+  return first < close && (is_tight || (starts_stride(first) && *skip_gap(colon + 1) == '('));
+}
+
+/* A bare "12:3" is more likely a time or a place in a file. */
+static bool starts_leaf(const Scanner *self, const char *word, const char *end) {
+  return *end == ':' && starts_stride(word) && starts_stride(end + 1) &&
+         (*word == '_' || end[1] == '_' || sign_before(self->floor, word));
+}
+
+/* An atom or a class of the catalog. A short name with no arguments may be any word. */
+static bool is_catalog_name(const char *word, const char *end) {
+  char name[LONGEST_NAME + 1] = {0};
+  if (end - word > LONGEST_NAME || !g_ascii_isupper(*word) ||
+      (*end != '<' && !(g_str_has_prefix(word, "SM") && g_ascii_isdigit(word[2]))))
+    return false;
+  memcpy(name, word, (size_t)(end - word));
+  return ts_catalog_find(name) != NULL;
+}
+
+/* Returns where to go on. */
+static const char *scan_word(Scanner *self, const char *word) {
+  const TsLog *log = self->log;
+  const char *end = ts_skip_word(word), *bracket = ts_skip_blanks(end);
+  if (starts_leaf(self, word, end))
+    return add_chain(self, word, skip_link(log, end, true), "CuTe");
+  if (word > log->text && ts_char_in(word[-1], "({") && ts_word_in(word, end, " aka "))
+    note_aka(self, word - 1);
+
+  bool is_type = *bracket == '<' && ts_word_in(word, end, TYPES);
+  bool is_call = *end == '(' && ts_word_in(word, end, CALLS);
+  if (!is_type && !is_call && !is_catalog_name(word, end))
+    return end;
+  const char *start = back_namespaces(self->floor, word);
+  const char *close = is_type || is_call ? skip_bracket(log, bracket) : end;
+  /* What follows a compiler's type is the name of a method, or its parameters. */
+  if (is_type && g_strstr_len(word, close - word, "tuple<"))
+    return add_chain(self, start, close, "C++ type");
+  return add_chain(self, start, skip_link(log, close, true), is_call ? "CuTe call" : "C++ type");
+}
+
+void ts_log_find_cute(const TsLog *log, GArray *finds) {
+  Scanner self = {log, finds, .floor = log->text};
+  for (const char *p = log->text; *p;) {
+    if (ts_is_word(*p))
+      p = scan_word(&self, p);
+    else if (*p == '(' && starts_printout(log, p))
+      p = add_chain(&self, p, skip_link(log, p, true), "CuTe");
+    else
+      p++;
+  }
+}

@@ -1,0 +1,24 @@
+/* From any text to the one value that it is meant for: an expression, a layout amid prose, or the
+ * layout of a log that the options pick. */
+#pragma once
+
+#include "lang/program.h"
+#include "lang/survey.h"
+
+typedef struct {
+  const TsValue *value;
+  const char *source; /* reads as the same again, with the same options */
+  TsProgram program;  /* its tree is NULL if a reader made the value */
+  TsSurvey survey;    /* is filled after an error too */
+} TsReading;
+
+/* @error is not NULL. */
+bool ts_read_text(TsReading *reading, TsArena *arena, const char *text, size_t length,
+                  const TsOptions *options, GError **error);
+
+/* Only lists the layouts. */
+bool ts_scan_text(TsSurvey *survey, TsArena *arena, const char *text, size_t length,
+                  GError **error);
+
+/* A line for each of the first @most finds: its number, line, notation, label and text. */
+const char *ts_list_finds(TsArena *arena, const char *text, const TsSurvey *survey, int most);
