@@ -1,14 +1,6 @@
 #include "layout/linear.h"
 
 #include "layout/flat.h"
-#include "layout/place.h"
-
-int64_t ts_linear_mask(const TsLinear *linear) {
-  int64_t mask = 0;
-  for (int i = 0; i < linear->count; i++)
-    mask |= linear->bases[i];
-  return mask;
-}
 
 /* Takes pivots out of @result, and their indices out of @index. Returns what is left. */
 static int64_t reduce(const TsLinearInverse *inverse, int64_t result, int64_t *index) {
@@ -35,7 +27,7 @@ void ts_linear_inverse_init(TsLinearInverse *inverse, const TsLinear *linear) {
 
 int64_t ts_linear_inverse_at(const TsLinearInverse *inverse, int64_t result) {
   int64_t index = 0;
-  return result < 0 || result >> TS_MAX_BASES || reduce(inverse, result, &index) ? -1 : index;
+  return result < 0 || result >> TS_LINEAR_BITS || reduce(inverse, result, &index) ? -1 : index;
 }
 
 /* Whether no two bases share a bit once @swizzle is undone: XOR is then addition. */
@@ -166,7 +158,7 @@ TsMapping *ts_mapping_from_linear(TsArena *arena, const TsLinear *linear, const 
                          .size = INT64_C(1) << linear->count,
                          .dtype = dtype,
                          .has_closed_inverse = true};
-  for (int bit = TS_MAX_BASES - 1; bit >= 0; bit--)
+  for (int bit = TS_LINEAR_BITS - 1; bit >= 0; bit--)
     mapping->high = MAX(mapping->high, mapping->high ^ self->inverse.pivots[bit].result);
   for (int i = 0; i < linear->count; i++)
     mapping->permuted |= (linear->bases[i] & (linear->bases[i] - 1)) != 0;
@@ -176,11 +168,4 @@ TsMapping *ts_mapping_from_linear(TsArena *arena, const TsLinear *linear, const 
       if (bases[bit] != 2 * bases[bit - 1])
         ts_axis_add_level(&mapping->axes[a], INT64_C(1) << bit);
   return mapping;
-}
-
-bool ts_linear_place_in_tmem(TsMapping *mapping, GError **error) {
-  mapping->target = TS_TARGET_TMEM;
-  mapping->tmem_columns =
-      ts_tmem_column(mapping, ts_linear_mask(&((LinearMapping *)mapping)->linear)) + 1;
-  return ts_tmem_check_fit(mapping, error);
 }

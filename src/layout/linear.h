@@ -5,12 +5,12 @@
 
 #include "layout/mapping.h"
 
-/* Indices and results lie below 2^TS_MAX_BASES. */
-#define TS_MAX_BASES 48
+/* Indices and results lie below 2^TS_LINEAR_BITS. */
+#define TS_LINEAR_BITS 48
 
 typedef struct {
   int count;
-  int64_t bases[TS_MAX_BASES];
+  int64_t bases[TS_LINEAR_BITS];
 } TsLinear;
 
 static inline int64_t ts_linear_at(const TsLinear *linear, int64_t index) {
@@ -20,13 +20,10 @@ static inline int64_t ts_linear_at(const TsLinear *linear, int64_t index) {
   return result;
 }
 
-/* The bits that some result has. */
-int64_t ts_linear_mask(const TsLinear *linear);
-
 typedef struct {
   struct {
     int64_t result, index; /* a result with this top bit, or 0, and the lowest index that has it */
-  } pivots[TS_MAX_BASES];
+  } pivots[TS_LINEAR_BITS];
   TsLinear copies; /* the indices whose result is 0, ascending */
 } TsLinearInverse;
 
@@ -45,6 +42,3 @@ const TsValue *ts_linear_to_cute(TsArena *arena, const TsLinear *linear, const T
  * doubling. To make the targets places in a tile, go on with ts_mapping_set_fragment(). */
 TsMapping *ts_mapping_from_linear(TsArena *arena, const TsLinear *linear, const TsAxis *axes,
                                   int rank, TsDType dtype);
-
-/* Makes the targets of such a mapping cells of tensor memory. Its elements have 1 to 32 bits. */
-bool ts_linear_place_in_tmem(TsMapping *mapping, GError **error);
