@@ -4,6 +4,10 @@
 
 #include "layout/place.h"
 
+static bool is_tritons_width(int bits) {
+  return bits == 1 || bits == 8 || bits == 16 || bits == 32 || bits == 64;
+}
+
 /* An integer type stands in where Triton has no name, or only the width is known. */
 static const char *type_name(TsArena *arena, const TsMapping *mapping) {
   static const char *const names[][2] = {{"f16", "f16"},      {"bf16", "bf16"}, {"f32", "f32"},
@@ -12,7 +16,7 @@ static const char *type_name(TsArena *arena, const TsMapping *mapping) {
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
     if (g_strcmp0(mapping->dtype.name, names[i][0]) == 0)
       return names[i][1];
-  return ts_format(arena, "i%d", mapping->dtype.bits ? mapping->dtype.bits : 32);
+  return ts_format(arena, "i%d", is_tritons_width(mapping->dtype.bits) ? mapping->dtype.bits : 32);
 }
 
 static void print_type(TsArena *arena, const TsMapping *mapping, int rank, GString *out) {
@@ -100,6 +104,8 @@ TsSpelling ts_spell_triton(TsArena *arena, const TsMapping *mapping, const TsFit
     return (TsSpelling){.obstacle = _("its linear layouts are for registers and shared memory")};
   if (!properties->has_bases || properties->constant || mapping->size == 1)
     return (TsSpelling){.obstacle = _("a linear layout needs XOR bases, with no constant")};
+  if (!mapping->dtype_assumed && mapping->dtype.bits && !is_tritons_width(mapping->dtype.bits))
+    return (TsSpelling){.obstacle = _("its elements have 1, 8, 16, 32 or 64 bits")};
   g_autoptr(GString) out = g_string_new(NULL);
   const char *obstacle = (mapping->target == TS_TARGET_TILE ? print_distributed : print_shared)(
       arena, mapping, properties, out);
