@@ -42,7 +42,8 @@ START_TEST(it_follows_the_operand_and_compares_it) {
   wait_for_label("((4,8),(2,2,2)):((32,1),(16,8,128))");
   point_at_element(0, &shown_document()->parts[2], 5);
   xdo("click 1");
-  wait_for_label("SM80_16x8x16_F32BF16BF16F32_TN::CLayout");
+  wait_for_label("SM80_16x8x16_F32F16F16F32_TN::CLayout");
+  click_label(" more");
   ck_assert_ptr_nonnull(find_label(window->inspector, "Operand C"));
 
   gtk_widget_grab_focus(button_beside("SM80_16x8x16_F32BF16BF16F32_TN::CLayout"));

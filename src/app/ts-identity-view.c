@@ -3,7 +3,7 @@
 #include "app/ts-widgets.h"
 
 /* The pane is narrow, and the properties should show without scrolling. */
-#define NAMES_OF_A_FAMILY 2
+#define NAMES_OF_A_FAMILY 1
 
 static GtkBox *add_section(GtkBox *view) {
   GtkWidget *section = gtk_box_new(GTK_ORIENTATION_VERTICAL, 4);
