@@ -75,6 +75,15 @@ static void add_tmem(Sheet *sheet) {
   add_field(sheet, "warp", _("Warp"), TS_FIELD_WARP);
 }
 
+static void add_tile_coordinate(Sheet *sheet) {
+  const TsCoordinateBox *box = sheet->mapping->box;
+  int64_t numbers[TS_MAX_COORDINATES];
+  ts_box_split(box, sheet->target, numbers);
+  TsCellFact *fact = add(sheet, "coordinate", _("Coordinate"), numbers, box->count);
+  fact->is_list = true;
+  fact->text = ts_value_text(sheet->arena, ts_box_nest(sheet->arena, box, numbers));
+}
+
 static void add_thread(Sheet *sheet) {
   const TsMapping *mapping = sheet->mapping;
   int64_t lane = ts_thread(mapping, sheet->element) % ts_warp_size(mapping);
@@ -104,6 +113,8 @@ void ts_cell_facts(TsCellFacts *facts, TsArena *arena, const TsMapping *mapping,
     add_memory(&sheet);
   else if (mapping->target == TS_TARGET_TMEM)
     add_tmem(&sheet);
+  else if (mapping->target == TS_TARGET_COORDINATE)
+    add_tile_coordinate(&sheet);
   else
     add_thread(&sheet);
 }
@@ -130,7 +141,9 @@ const char *ts_describe_mapping(TsArena *arena, const TsMapping *mapping) {
   else if (mapping->target == TS_TARGET_TILE)
     size = ts_format(arena, "%" PRId64 " × %" PRId64 " · %s × %s: %s", mapping->tile[0].size,
                      mapping->tile[1].size, mapping->axes[0].name, mapping->axes[1].name, size);
-  return ts_format(arena, "%s · %s%s%s", size, ts_describe_dtype(arena, mapping),
+  return ts_format(arena, "%s · %s%s%s", size,
+                   mapping->target == TS_TARGET_COORDINATE ? _("coordinates")
+                                                           : ts_describe_dtype(arena, mapping),
                    mapping->note ? " · " : "", mapping->note ? mapping->note : "");
 }
 

@@ -14,6 +14,21 @@ static bool write_json_span(int64_t first, int count, const int64_t *targets, vo
   return true;
 }
 
+typedef struct {
+  TsWriter *writer;
+  const TsCoordinateBox *box;
+  GString *text;
+} Coordinates;
+
+static bool write_json_coordinates(int64_t first, int count, const int64_t *targets, void *data) {
+  const Coordinates *self = data;
+  for (int i = 0; i < count; i++) {
+    ts_box_print(self->box, targets[i], g_string_assign(self->text, first + i ? "," : ""));
+    ts_writer_text(self->writer, g_strdelimit(g_strdelimit(self->text->str, "(", '['), ")", ']'));
+  }
+  return true;
+}
+
 static bool write_json(TsWriter *writer, const TsMapping *mapping, GError **error) {
   ts_writer_text(writer, "{\"shape\": [");
   for (int a = 0; a < mapping->rank; a++) {
@@ -22,6 +37,12 @@ static bool write_json(TsWriter *writer, const TsMapping *mapping, GError **erro
   }
   ts_writer_text(writer, "], \"offsets\": [");
   bool written = ts_mapping_scan(mapping, write_json_span, writer, error);
+  if (written && mapping->target == TS_TARGET_COORDINATE) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    ts_writer_text(writer, "], \"coordinates\": [");
+    written = ts_mapping_scan(mapping, write_json_coordinates,
+                              &(Coordinates){writer, mapping->box, text}, error);
+  }
   ts_writer_text(writer, "]}\n");
   return written;
 }
@@ -31,6 +52,32 @@ typedef struct {
   int label_width, width; /* 0 for CSV */
 } Grid;
 
+static void repeat(TsWriter *writer, const char *text, int count) {
+  for (int i = 0; i < count; i++)
+    ts_writer_text(writer, text);
+}
+
+static int widest_target(const TsMapping *mapping) {
+  const TsCoordinateBox *box = mapping->box;
+  if (mapping->target != TS_TARGET_COORDINATE)
+    return MAX(width_of(mapping->low), width_of(mapping->high));
+  g_autoptr(GString) text = g_string_new(NULL);
+  ts_box_print(box, mapping->high, text);
+  int width = (int)text->len;
+  for (int c = 0; c < box->count; c++)
+    width += MAX(width_of(box->least[c]) - width_of(box->most[c]), 0);
+  return width;
+}
+
+/* In CSV its commas need quotes. */
+static void write_coordinate(TsWriter *writer, const TsCoordinateBox *box, int64_t target,
+                             int width) {
+  g_autoptr(GString) text = g_string_new(width ? "" : "\"");
+  ts_box_print(box, target, text);
+  repeat(writer, " ", width - (int)text->len);
+  ts_writer_text(writer, g_string_append(text, width ? "" : "\"")->str);
+}
+
 static void write_heading(TsWriter *writer, const TsMapping *mapping, const Grid *grid,
                           int64_t first) {
   for (int a = 2; a < mapping->rank; a++) {
@@ -39,14 +86,15 @@ static void write_heading(TsWriter *writer, const TsMapping *mapping, const Grid
     ts_writer_text(writer, a + 1 == mapping->rank ? ")\n" : "");
   }
   for (int line = 0; line < 2; line++) {
-    for (int i = 0; i <= grid->label_width; i++)
-      ts_writer_text(writer, " ");
+    repeat(writer, " ", grid->label_width + 1);
     ts_writer_text(writer, line ? "+" : " ");
     for (int64_t column = 0; column < grid->columns; column++)
-      if (line == 0)
-        ts_writer_number(writer, column, grid->width);
-      else
-        ts_writer_text(writer, &"----------------------"[22 - grid->width]);
+      if (line == 0) {
+        repeat(writer, " ", grid->width - width_of(column));
+        ts_writer_number(writer, column, 0);
+      } else {
+        repeat(writer, "-", grid->width);
+      }
     ts_writer_text(writer, "\n");
   }
 }
@@ -58,7 +106,10 @@ static void write_row(TsWriter *writer, const TsMapping *mapping, const Grid *gr
     ts_mapping_read(mapping, first + column * grid->rows, grid->rows, count, targets);
     for (int i = 0; i < count; i++) {
       ts_writer_text(writer, !grid->width && column + i ? "," : "");
-      ts_writer_number(writer, targets[i], grid->width);
+      if (mapping->target == TS_TARGET_COORDINATE)
+        write_coordinate(writer, mapping->box, targets[i], grid->width);
+      else
+        ts_writer_number(writer, targets[i], grid->width);
     }
   }
   ts_writer_text(writer, "\n");
@@ -68,8 +119,7 @@ static void write_grid(TsWriter *writer, const TsMapping *mapping, bool is_csv) 
   Grid grid = {mapping->axes[0].size, mapping->rank > 1 ? mapping->axes[1].size : 1, 0, 0};
   if (!is_csv) {
     grid.label_width = width_of(grid.rows - 1);
-    grid.width =
-        1 + MAX(MAX(width_of(mapping->low), width_of(mapping->high)), width_of(grid.columns - 1));
+    grid.width = 1 + MAX(widest_target(mapping), width_of(grid.columns - 1));
   }
   for (int64_t first = 0; first < mapping->size; first += grid.rows * grid.columns) {
     if (!is_csv) {

@@ -48,7 +48,8 @@ static const char *holder_name(TsHolder holder) {
 
 static void add_facts(TsObject *object, const char *instruction, const char *architectures) {
   ts_object_add_fact(object, _("Instruction"), instruction);
-  ts_object_add_fact(object, _("Runs on"), architectures);
+  if (architectures)
+    ts_object_add_fact(object, _("Runs on"), architectures);
 }
 
 const TsValue *ts_mma_fragment(TsAlgebra *algebra, const TsMma *mma, int operand,
@@ -73,11 +74,11 @@ void ts_mma_add_operand(TsAlgebra *algebra, TsObject *object, const TsMma *mma, 
   static const char *const names[] = {"A", "B", "C"};
   const char *caption =
       mma->captions[operand] ? mma->captions[operand] : holder_name(mma->holders[operand]);
+  if (mma->types[operand].bits)
+    caption = ts_format(algebra->arena, "%s · %s", type_name(algebra->arena, mma->types[operand]),
+                        caption);
   ts_object_add_operand(
-      object, (TsOperand){names[operand],
-                          ts_format(algebra->arena, "%s · %s",
-                                    type_name(algebra->arena, mma->types[operand]), caption),
-                          (TsRole)(TS_ROLE_A + operand), picture});
+      object, (TsOperand){names[operand], caption, (TsRole)(TS_ROLE_A + operand), picture});
 }
 
 TsObject *ts_mma_object(TsAlgebra *algebra, const TsMma *mma) {

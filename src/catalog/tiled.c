@@ -145,16 +145,31 @@ static TsObject *derive(TsArena *arena, const TsObject *atom, const char *text, 
 
 TsObject *ts_tile_mma(TsAlgebra *algebra, const TsObject *atom, const TsLayout *atoms,
                       const TsValue *tile, const char *text) {
+  const TsMma *mma = atom->details;
+  if (mma->threads_vmnk || (atoms && atoms->rank > 3))
+    return ts_fail(algebra->error, TS_ERROR_INVALID,
+                   _("expected an MMA atom, and a layout of atoms along M, N and K"));
+  const TsValue *repeats = ts_value_layout(
+      algebra->arena,
+      ts_pad_rank(algebra, atoms ? atoms : ts_layout_leaf(algebra->arena, 1, 0), 3));
+  return ts_tile_mma_threads(
+      algebra, atom,
+      ts_regroup(algebra, ts_logical_product(algebra, mma->thread_ids, repeats), repeats, TS_TILED),
+      tile, text);
+}
+
+TsObject *ts_tile_mma_threads(TsAlgebra *algebra, const TsObject *atom, const TsLayout *threads,
+                              const TsValue *tile, const char *text) {
   static const char *const members[] = {"get_layoutA_TV", "get_layoutB_TV", "get_layoutC_TV"};
   TsArena *arena = algebra->arena;
   TsMma mma = *(const TsMma *)atom->details;
-  if (mma.threads_vmnk || (atoms && atoms->rank > 3))
+  if (threads &&
+      (mma.threads_vmnk || threads->rank != 4 || threads->modes[0]->size != mma.thread_ids->size))
     return ts_fail(algebra->error, TS_ERROR_INVALID,
-                   _("expected an MMA atom, and a layout of atoms along M, N and K"));
-  const TsValue *repeats =
-      ts_value_layout(arena, ts_pad_rank(algebra, atoms ? atoms : ts_layout_leaf(arena, 1, 0), 3));
-  mma.threads_vmnk =
-      ts_regroup(algebra, ts_logical_product(algebra, mma.thread_ids, repeats), repeats, TS_TILED);
+                   _("expected an MMA atom, and a layout of its %" PRId64
+                     " threads and then of atoms along M, N and K"),
+                   mma.thread_ids->size);
+  mma.threads_vmnk = threads;
   int64_t shape[3] = {0};
   if (!mma.threads_vmnk || !settle_tile(algebra, &mma, tile, shape))
     return NULL;

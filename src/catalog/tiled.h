@@ -8,6 +8,10 @@
 TsObject *ts_tile_mma(TsAlgebra *algebra, const TsObject *atom, const TsLayout *atoms,
                       const TsValue *tile, const char *text);
 
+/* The same, from what CuTe prints as ThrLayoutVMNK. */
+TsObject *ts_tile_mma_threads(TsAlgebra *algebra, const TsObject *atom, const TsLayout *threads,
+                              const TsValue *tile, const char *text);
+
 /* make_tiled_copy_impl: @tiled_tv maps (thread, value) into the tile that @tiler cuts out. */
 TsObject *ts_tile_copy(TsAlgebra *algebra, const TsObject *atom, const TsLayout *tiled_tv,
                        const TsValue *tiler, const char *text);

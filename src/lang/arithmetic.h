@@ -1,7 +1,23 @@
-/* Integer operators, as C and Python agree on them. */
+/* Integer operators, in C and in Python. */
 #pragma once
 
 #include "lang/lexer.h"
+
+/* C rounds a quotient towards 0, and Python down. With either, they must agree. */
+typedef enum { TS_DIALECT_EITHER, TS_DIALECT_C, TS_DIALECT_PYTHON } TsDialect;
+
+/* Operators that no token spells. */
+enum {
+  TS_OPERATOR_C_DIVIDE = 512,
+  TS_OPERATOR_C_REMAINDER,
+  TS_OPERATOR_TRUE_DIVIDE, /* Python's /, which gives an integer only if nothing is left */
+  TS_OPERATOR_FLOOR_REMAINDER,
+  TS_OPERATOR_MIN,
+  TS_OPERATOR_MAX,
+};
+
+/* What @token means in @dialect. Only a function that @is_pasted from Python divides truly. */
+int ts_operator_in(int token, TsDialect dialect, bool is_pasted);
 
 /* TS_HUGE if the operation has no single answer, or an operand is TS_HUGE. */
 int64_t ts_operate(int token, int64_t a, int64_t b);

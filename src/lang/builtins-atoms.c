@@ -29,7 +29,7 @@ int64_t ts_count_threads(const TsValue *value) {
   return tiled_tv ? tiled_tv->modes[0]->size : 0;
 }
 
-static const char *call_text(TsCall *call) {
+const char *ts_call_text(TsCall *call) {
   g_autoptr(GString) text =
       g_string_new_len(call->builtin->names, (gssize)strcspn(call->builtin->names, " "));
   for (int i = 0; i < call->count; i++)
@@ -58,12 +58,12 @@ static const TsValue *make_tiled_mma(TsCall *call) {
   if (atoms && !layout && !(layout = ts_make_layout(call->algebra, atoms, NULL)))
     return NULL;
   return ts_atom_value(call->algebra, ts_tile_mma(call->algebra, call->args[0]->object, layout,
-                                                  call->args[2], call_text(call)));
+                                                  call->args[2], ts_call_text(call)));
 }
 
 static const TsValue *tile_copy(TsCall *call, const TsLayout *tiled_tv, const TsValue *tiler) {
   return ts_atom_value(call->algebra, ts_tile_copy(call->algebra, call->args[0]->object, tiled_tv,
-                                                   tiler, call_text(call)));
+                                                   tiler, ts_call_text(call)));
 }
 
 static const TsValue *mode_sizes(TsArena *arena, const TsLayout *layout) {
@@ -137,7 +137,7 @@ static const TsValue *get_slice(TsCall *call) {
   Slice slice = {whole, call->args[1]->integer};
   TsObject *object = ts_arena_copy(call->arena, whole, sizeof *whole);
   object->kind = TS_OBJECT_THREAD;
-  object->text = call_text(call);
+  object->text = ts_call_text(call);
   object->details = ts_arena_copy(call->arena, &slice, sizeof slice);
   object->highlight = ts_format(call->arena, "thread=%" PRId64, slice.thread);
   return ts_value_object(call->arena, object);
@@ -271,10 +271,12 @@ static const TsValue *local_partition(TsCall *call) {
 
 const TsBuiltin ts_atom_builtins[] = {
     {"MMA_Traits MMA_Atom", "a", same, 0, "<Operation>",
-     N_("An MMA, with the members ALayout, BLayout, CLayout, ThrID and Shape_MNK.")},
+     N_("An MMA, with the members ALayout, BLayout, CLayout, ThrID and Shape_MNK."),
+     TS_BUILTIN_PACKS},
     {"Copy_Traits", "c", same, 0, "<Operation>",
      N_("A copy, with the members SrcLayout, DstLayout and RefLayout, in bits.")},
-    {"Copy_Atom", "cd", copy_atom, 0, "<Operation, T>", N_("A copy of elements of type T.")},
+    {"Copy_Atom", "cd", copy_atom, 0, "<Operation, T>", N_("A copy of elements of type T."),
+     TS_BUILTIN_TAKES_TYPES},
     {"make_tiled_mma TiledMMA", "a?Mt", make_tiled_mma, 0, "(atom, atoms, tile)",
      N_("An MMA repeated over warps, and then over values to fill the tile.")},
     {"make_tiled_copy", "cl?l", make_tiled_copy, 0, "(atom, threads, values)",
@@ -291,18 +293,20 @@ const TsBuiltin ts_atom_builtins[] = {
      N_("A copy that matches another's source.")},
     {"make_tiled_copy_D", "cc", make_tiled_copy_like, 1, "(atom, copy)",
      N_("A copy that matches another's destination.")},
+    {"ThrMMA ThrCopy", "vv", same, 0, "<Tiled, thread>",
+     N_("The tiled MMA or copy, since a type does not say which thread."), TS_BUILTIN_TAKES_TYPES},
     {"get_slice get_thread_slice", "vi", get_slice, 0, "(tiled, thread)",
      N_("One thread of a tiled MMA or copy. Its figure highlights that thread.")},
     {"partition_A", "vL", ts_partition, TS_OPERAND_A, "(thread, tensor)",
-     N_("The thread's part of A, as (MMA, M, K).")},
+     N_("The thread's part of A, as (MMA, M, K)."), TS_BUILTIN_REGROUPS},
     {"partition_B", "vL", ts_partition, TS_OPERAND_B, "(thread, tensor)",
-     N_("The thread's part of B, as (MMA, N, K).")},
+     N_("The thread's part of B, as (MMA, N, K)."), TS_BUILTIN_REGROUPS},
     {"partition_C", "vL", ts_partition, TS_OPERAND_C, "(thread, tensor)",
-     N_("The thread's part of C, as (MMA, M, N).")},
+     N_("The thread's part of C, as (MMA, M, N)."), TS_BUILTIN_REGROUPS},
     {"partition_S", "vL", ts_partition, PARTITION_S, "(thread, tensor)",
-     N_("What the thread reads, as (copy, rest...).")},
+     N_("What the thread reads, as (copy, rest...)."), TS_BUILTIN_REGROUPS},
     {"partition_D", "vL", ts_partition, PARTITION_D, "(thread, tensor)",
-     N_("What the thread writes, as (copy, rest...).")},
+     N_("What the thread writes, as (copy, rest...)."), TS_BUILTIN_REGROUPS},
     {"partition_shape_A", "as", ts_partition_shape, TS_OPERAND_A, "(mma, shape)",
      N_("The shape of each thread's part of A.")},
     {"partition_shape_B", "as", ts_partition_shape, TS_OPERAND_B, "(mma, shape)",
@@ -312,8 +316,8 @@ const TsBuiltin ts_atom_builtins[] = {
     {"tile_shape", "a", tile_shape, 0, "(mma)", N_("M, N and K of a tiled MMA.")},
     {"tile_size", "ia", tile_shape, 0, "<I>(mma)", N_("M, N or K of a tiled MMA.")},
     {"local_tile", "Ltv?v", local_tile, 0, "(tensor, tiler, coordinate, projection)",
-     N_("One tile of a tensor. The projection is optional.")},
+     N_("One tile of a tensor. The projection is optional."), TS_BUILTIN_REGROUPS},
     {"local_partition", "Lli?v", local_partition, 0, "(tensor, threads, thread, projection)",
-     N_("One thread's element of every tile. The projection is optional.")},
+     N_("One thread's element of every tile. The projection is optional."), TS_BUILTIN_REGROUPS},
     {0},
 };

@@ -10,6 +10,9 @@ const TsObject *ts_whole_of(const TsValue *value);
 /* How many threads a tiled MMA or a tiled copy takes; 0 for any other value. */
 int64_t ts_count_threads(const TsValue *value);
 
+/* The call as an expression, under the function's first name. */
+const char *ts_call_text(TsCall *call);
+
 /* The call's variant is the operand. */
 const TsValue *ts_partition(TsCall *call);
 const TsValue *ts_partition_shape(TsCall *call);

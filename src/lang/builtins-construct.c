@@ -1,6 +1,7 @@
 /* Making integers, tuples, swizzles, layouts and types. */
 #include "lang/builtins.h"
 #include "layout/composed.h"
+#include "layout/coordinates.h"
 #include "layout/modes.h"
 #include "layout/object.h"
 
@@ -36,13 +37,18 @@ static const TsValue *make_ordered_layout(TsCall *call) {
 }
 
 static const TsValue *make_layout(TsCall *call) {
-  const TsValue *shape = call->args[0], *stride = call->args[1];
+  const TsValue *shape = call->args[0], *stride = call->args[1], *last = last_argument(call);
+  /* tensor-layouts' Layout(shape, stride, swizzle=...) */
+  if (call->count > 1 && last->kind == TS_SWIZZLE) {
+    call->args[--call->count] = NULL;
+    const TsValue *layout = make_layout(call);
+    return layout ? ts_compose_values(call->algebra, last, layout) : NULL;
+  }
   if (shape->layout || call->count > 2)
     return concatenate(call);
   if (!stride || stride->kind == TS_SYMBOL)
     return make_ordered_layout(call);
-  return ts_value_layout(call->arena,
-                         ts_layout_from_tuples(call->arena, shape, stride, call->error));
+  return ts_pair_strides(call->algebra, shape, stride);
 }
 
 static const TsValue *make_layout_like(TsCall *call) {
@@ -65,56 +71,26 @@ static const TsValue *make_swizzle(TsCall *call) {
   return ts_value_swizzle(call->arena, swizzle);
 }
 
+/* tensor-layouts puts the offset last, or leaves it out. */
 static const TsValue *make_composed(TsCall *call) {
-  return ts_compose_offset(call->algebra, call->args[0], call->args[1], call->args[2]);
+  const TsValue *const *args = call->args;
+  if (args[1]->layout && (!args[2] || args[2]->kind == TS_INTEGER))
+    return ts_compose_offset(call->algebra, args[0],
+                             args[2] ? args[2] : ts_value_integer(call->arena, 0), args[1]);
+  if (!args[2])
+    return ts_fail(call->error, TS_ERROR_INVALID, _("expected a layout after the offset"));
+  return ts_compose_offset(call->algebra, args[0], args[1], args[2]);
 }
 
-static bool check_bits(TsCall *call, int64_t bits) {
+bool ts_call_check_bits(TsCall *call, int64_t bits) {
   return bits <= TS_MAX_DTYPE_BITS ||
          ts_fail(call->error, TS_ERROR_INVALID, _("elements are 1 to %d bits wide, not %" PRId64),
                  TS_MAX_DTYPE_BITS, bits);
 }
 
-static const TsValue *pointer_to(TsCall *call, TsSpace space, int64_t bits) {
-  TsValue fields = {.kind = TS_POINTER, .pointer = {.space = space, .bits = (int)bits}};
-  return check_bits(call, bits) ? ts_value_new(call->arena, fields) : NULL;
-}
-
-static const TsValue *pointer_flag(TsCall *call) {
-  return pointer_to(call, TS_SPACE_SHARED, call->count ? call->args[0]->integer : 1);
-}
-
-static const TsValue *make_pointer(TsCall *call) {
-  const TsValue *from = call->args[0];
-  if (from->kind != TS_DTYPE && from->kind != TS_POINTER)
-    return ts_fail(call->error, TS_ERROR_INVALID,
-                   _("expected a pointer or an element type, not %s"),
-                   ts_value_excerpt(call->arena, from));
-  return pointer_to(call, (TsSpace)call->builtin->variant,
-                    from->kind == TS_DTYPE ? from->dtype.bits : from->pointer.bits);
-}
-
-static const TsValue *make_tensor(TsCall *call) {
-  const TsValue *memory = call->args[0], *layout = call->args[1];
-  if (memory->kind != TS_POINTER && memory->kind != TS_DTYPE)
-    return ts_fail(call->error, TS_ERROR_INVALID,
-                   _("expected a pointer or an element type, not %s"),
-                   ts_value_excerpt(call->arena, memory));
-  if (!layout->layout) {
-    TsCall rest = *call;
-    rest.args++;
-    rest.count--;
-    if (!(layout = make_layout(&rest)))
-      return NULL;
-  }
-  TsPointer pointer =
-      memory->kind == TS_POINTER ? memory->pointer : (TsPointer){.bits = memory->dtype.bits};
-  return ts_make_tensor(call->algebra, pointer, layout);
-}
-
 static const TsValue *type_of_width(TsCall *call, int64_t bits) {
   TsValue fields = {.kind = TS_DTYPE, .dtype = {(int)bits, NULL}};
-  return check_bits(call, bits) ? ts_value_new(call->arena, fields) : NULL;
+  return ts_call_check_bits(call, bits) ? ts_value_new(call->arena, fields) : NULL;
 }
 
 static const TsValue *uint_bit(TsCall *call) {
@@ -152,9 +128,9 @@ static const TsValue *thread_value(TsCall *call) {
 }
 
 const TsBuiltin ts_constructor_builtins[] = {
-    {"Int C constant Bool", "i", last_argument, 0, "<N>", N_("The integer N, like _N.")},
+    {"Int C Bool", "i", last_argument, 0, "<N>", N_("The integer N, like _N.")},
     {"make_shape make_stride make_step make_coord make_tile make_tuple Shape Stride Step Coord "
-     "Tile tuple",
+     "Tile tuple ArithmeticTuple make_arithmetic_tuple",
      "?v*", make_tuple, 0, "(a, b, ...)", N_("A tuple.")},
     {"Underscore X _ None", "", wildcard, 0, "",
      N_("Leaves a mode open in a slice, or alone in a tiler.")},
@@ -175,28 +151,19 @@ const TsBuiltin ts_constructor_builtins[] = {
      N_("The dense stride with the last mode fastest.")},
     {"true True", "", boolean, 1, "", N_("1.")},
     {"false False", "", boolean, 0, "", N_("0.")},
-    {"Swizzle Sw S", "ii?i", make_swizzle, 0, "<B,M,S>",
+    {"Swizzle Sw S make_swizzle", "ii?i", make_swizzle, 0, "<B,M,S>",
      N_("Above the lowest M bits, XORs B bits with those S places higher.")},
-    {"ComposedLayout make_composed_layout", "vvv", make_composed, 0, "<A, Offset, B>",
+    {"ComposedLayout make_composed_layout", "vv?v", make_composed, 0, "<A, Offset, B>",
      N_("A o offset o B.")},
-    {"smem_ptr_flag_bits smem_ptr_flag", "?p", pointer_flag, 0, "<bits>",
-     N_("As a composed layout's offset, makes its swizzle act on bytes.")},
-    {"make_smem_ptr", "v", make_pointer, TS_SPACE_SHARED, "<T>()",
-     N_("A pointer to shared memory.")},
-    {"make_gmem_ptr", "v", make_pointer, TS_SPACE_GLOBAL, "<T>()",
-     N_("A pointer to global memory.")},
-    {"make_tmem_ptr", "v", make_pointer, TS_SPACE_TENSOR, "<T>()",
-     N_("A pointer to the start of tensor memory.")},
-    {"make_tensor", "vv?v", make_tensor, 0, "(pointer, layout)",
-     N_("A layout with an element type and a memory.")},
     {"thread_value", "ls", thread_value, 0, "(layout, (rows, columns))",
      N_("Draws a (thread, value) layout on its tile.")},
-    {"uint_bit_t", "p", uint_bit, 1, "<bits>", N_("An element type of that width.")},
+    {"uint_bit_t integer_subbyte", "p?i", uint_bit, 1, "<bits>",
+     N_("An element type of that width.")},
     {"uint_byte_t", "p", uint_bit, 8, "<bytes>", N_("An element type of that many bytes.")},
     {"complex", "d", complex_of, 0, "<T>", N_("An element type twice as wide as T.")},
     {"sizeof_bits sizeof_bits_v", "d", size_of, 1, "<T>", N_("A type's width in bits.")},
     {"sizeof", "d", size_of, 8, "(T)", N_("A type's width in bytes.")},
-    {"decltype remove_cvref_t print print_layout print_latex", "v", last_argument, 0, "(x)",
-     N_("x itself.")},
+    {"decltype remove_cvref_t print print_layout print_latex print_tensor", "v", last_argument, 0,
+     "(x)", N_("x itself.")},
     {0},
 };

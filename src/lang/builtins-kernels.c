@@ -68,6 +68,6 @@ static const TsValue *unwrap_kernel(TsCall *call) {
 
 const TsBuiltin ts_kernel_builtins[] = {
     {"Kernel Kernel2 device_kernel", "v", unwrap_kernel, 0, "<name>",
-     N_("A CUTLASS kernel, as a profiler prints it")},
+     N_("A CUTLASS kernel, as a profiler prints it"), TS_BUILTIN_TEMPLATE_ONLY},
     {0},
 };

@@ -1,5 +1,5 @@
 /* Measuring, picking and rearranging the modes of layouts and of integer tuples. */
-#include "lang/builtins.h"
+#include "lang/builtins-atoms.h"
 #include "layout/composed.h"
 #include "layout/modes.h"
 
@@ -71,6 +71,11 @@ static const TsValue *measure(TsCall *call) {
     return ts_value_integer(call->arena,
                             call->builtin->variant == RANK ? modes->rank : modes->depth);
   }
+}
+
+static const TsValue *size(TsCall *call) {
+  int64_t threads = call->count == 1 ? ts_count_threads(ts_value_unwrap(call->args[0])) : 0;
+  return threads ? ts_value_integer(call->arena, threads) : measure(call);
 }
 
 static const TsValue *product_each(TsCall *call) {
@@ -291,24 +296,29 @@ static const TsValue *extreme(TsCall *call) {
 
 const TsBuiltin ts_mode_builtins[] = {
     {"get tuple_element_t", "#v", get, 0, "<I...>(x)",
-     N_("Mode I of a layout or tuple. Further indices go deeper.")},
+     N_("Mode I of a layout or tuple. Further indices go deeper."), TS_BUILTIN_REGROUPS},
     {"layout", "#L", layout_of, 0, "<I...>(x)",
-     N_("The layout of a tensor, or of one of its modes.")},
+     N_("The layout of a tensor, or of one of its modes."), TS_BUILTIN_UNWRAPS},
     {"shape", "#M", measure, SHAPE, "<I...>(layout)",
-     N_("The shape of a layout, or of one of its modes.")},
+     N_("The shape of a layout, or of one of its modes."), TS_BUILTIN_REGROUPS},
     {"stride", "#l", measure, STRIDE, "<I...>(layout)",
      N_("The stride of a layout, or of one of its modes.")},
-    {"size product size_v", "#M", measure, SIZE, "<I...>(x)", N_("The number of elements.")},
+    {"size product size_v", "#z", size, SIZE, "<I...>(x)",
+     N_("The number of elements, or of threads in a tiled MMA or copy."), TS_BUILTIN_REGROUPS},
     {"cosize cosize_v coshape", "#L", measure, COSIZE, "<I...>(layout)",
      N_("How many offsets lie from the lowest to the highest.")},
-    {"rank rank_v", "#M", measure, RANK, "<I...>(x)", N_("The number of modes.")},
-    {"depth", "#M", measure, DEPTH, "<I...>(x)", N_("How deeply the modes nest.")},
+    {"rank rank_v", "#M", measure, RANK, "<I...>(x)", N_("The number of modes."),
+     TS_BUILTIN_REGROUPS},
+    {"depth", "#M", measure, DEPTH, "<I...>(x)", N_("How deeply the modes nest."),
+     TS_BUILTIN_REGROUPS},
     {"product_each", "s", product_each, 0, "(shape)", N_("The size of each mode.")},
-    {"take", "iiM", take_or_group, 0, "<B,E>(x)", N_("Modes B up to, not including, E.")},
+    {"take", "iiM", take_or_group, 0, "<B,E>(x)", N_("Modes B up to, not including, E."),
+     TS_BUILTIN_REGROUPS},
     {"group group_modes", "iiM", take_or_group, 1, "<B,E>(x)",
-     N_("Nests modes B up to E into one.")},
-    {"select", "#M", select_modes, 0, "<I...>(x)", N_("The given modes, in that order.")},
-    {"flatten", "M", flatten, 0, "(x)", N_("Removes all nesting.")},
+     N_("Nests modes B up to E into one."), TS_BUILTIN_REGROUPS},
+    {"select", "#M", select_modes, 0, "<I...>(x)", N_("The given modes, in that order."),
+     TS_BUILTIN_REGROUPS},
+    {"flatten", "M", flatten, 0, "(x)", N_("Removes all nesting."), TS_BUILTIN_REGROUPS},
     {"append", "M?MM", extend, 0, "<N>(x, mode)",
      N_("Adds a mode at the end, or copies of it up to rank N.")},
     {"prepend", "M?MM", extend, 1, "<N>(x, mode)",
@@ -316,11 +326,12 @@ const TsBuiltin ts_mode_builtins[] = {
     {"replace", "iMM", replace, 0, "<I>(x, mode)", N_("Replaces mode I.")},
     {"zip", "M?M", zip, 0, "(x, y)", N_("Pairs up the modes of x and y, or of the modes of x.")},
     {"slice", "vM", slice, 0, "(coordinate, layout)",
-     N_("The modes that the coordinate leaves open with _. As in CuTe, the start is dropped.")},
+     N_("The modes that the coordinate leaves open with _. As in CuTe, the start is dropped."),
+     TS_BUILTIN_REGROUPS},
     {"slice_and_offset", "vL", slice, 1, "(coordinate, layout)",
      N_("A slice, and the offset at which it starts.")},
     {"dice", "vM", dice, 0, "(coordinate, x)",
-     N_("The modes that the coordinate does not leave open.")},
+     N_("The modes that the coordinate does not leave open."), TS_BUILTIN_REGROUPS},
     {"crd2idx", "sM?s", crd2idx, 0, "(coordinate, layout)", N_("The offset at a coordinate.")},
     {"idx2crd", "ss", idx2crd, 0, "(index, shape)", N_("An index as a nested coordinate.")},
     {"ceil_div", "ss", divide, CEIL_DIV, "(a, b)",
@@ -328,7 +339,8 @@ const TsBuiltin ts_mode_builtins[] = {
     {"shape_div", "ss", divide, SHAPE_DIV, "(a, b)",
      N_("The same, where one must divide the other.")},
     {"round_up", "ss", divide, ROUND_UP, "(a, b)", N_("a, rounded up to a multiple of b.")},
-    {"reverse", "M", reverse, 0, "(x)", N_("The modes in the opposite order.")},
+    {"reverse", "M", reverse, 0, "(x)", N_("The modes in the opposite order."),
+     TS_BUILTIN_REGROUPS},
     {"tuple_cat", "v*", tuple_cat, 0, "(a, b, ...)", N_("Joins tuples.")},
     {"min", "i*", extreme, 0, "(a, b, ...)", N_("The smallest.")},
     {"max", "i*", extreme, 1, "(a, b, ...)", N_("The largest.")},

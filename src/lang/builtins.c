@@ -2,7 +2,8 @@
 
 #include "lang/builtins-atoms.h"
 #include "layout/composed.h"
-#include "layout/mapping.h"
+#include "layout/coordinates.h"
+#include "layout/iterator.h"
 #include "layout/modes.h"
 #include "layout/object.h"
 
@@ -13,8 +14,9 @@ typedef struct {
 
 static const Index *the_index(void) {
   static const TsBuiltin *const tables[] = {
-      ts_constructor_builtins, ts_algebra_builtins, ts_mode_builtins,       ts_atom_builtins,
-      ts_register_builtins,    ts_tmem_builtins,    ts_descriptor_builtins, ts_kernel_builtins};
+      ts_constructor_builtins, ts_tensor_builtins, ts_dump_builtins,     ts_algebra_builtins,
+      ts_mode_builtins,        ts_atom_builtins,   ts_register_builtins, ts_tmem_builtins,
+      ts_descriptor_builtins,  ts_kernel_builtins};
   static Index index;
   static gsize ready;
   if (g_once_init_enter(&ready)) {
@@ -40,7 +42,9 @@ const TsBuiltin *ts_builtin_find(const char *name) {
 /* Returns what was expected if @argument is not of @kind. Drops brackets that only group. */
 static const char *mismatch(char kind, const TsValue **argument) {
   const TsValue *bare = ts_value_unwrap(*argument);
-  if (!strchr("stvM", kind) || (kind == 'M' && bare->layout))
+  if (kind == 'z' && ts_count_threads(bare))
+    kind = 'v';
+  if (!strchr("stvMz", kind) || (strchr("Mz", kind) && bare->layout))
     *argument = bare;
   switch (kind) {
   case 'i':
@@ -55,6 +59,7 @@ static const char *mismatch(char kind, const TsValue **argument) {
     return bare->kind == TS_LAYOUT ? NULL : _("a plain CuTe layout");
   case 'L':
     return bare->layout ? NULL : _("a CuTe layout");
+  case 'z':
   case 'M':
     return bare->layout || ts_value_is_int_tuple(bare) ? NULL
                                                        : _("a CuTe layout or a tuple of integers");
@@ -67,10 +72,8 @@ static const char *mismatch(char kind, const TsValue **argument) {
   }
 }
 
-const TsValue *ts_builtin_call(const char *name, TsCall *call, int *culprit) {
+static const TsValue *check_and_call(const char *name, TsCall *call, int *culprit) {
   const TsBuiltin *builtin = call->builtin;
-  if (call->count == 1 && g_str_equal(name, "size") && ts_count_threads(call->args[0]))
-    return ts_value_integer(call->arena, ts_count_threads(call->args[0]));
   const char *kinds = builtin->kinds;
   int leading = *kinds == '#' ? call->count - (int)strlen(kinds + 1) : 0;
   kinds += *kinds == '#';
@@ -97,6 +100,21 @@ const TsValue *ts_builtin_call(const char *name, TsCall *call, int *culprit) {
   return builtin->call(call);
 }
 
+const TsValue *ts_builtin_call(const char *name, TsCall *call, int *culprit) {
+  int traits = call->builtin->traits, first = 0;
+  while (first < call->count && ts_value_unwrap(call->args[first])->kind < TS_SWIZZLE)
+    first++;
+  /* The tensor comes first, or after the thread whose part of it is wanted. */
+  first += first < call->count && call->args[first]->kind == TS_OBJECT;
+  const TsValue *tensor = first < call->count ? ts_value_unwrap(call->args[first]) : NULL;
+  if (!(traits & (TS_BUILTIN_REGROUPS | TS_BUILTIN_UNWRAPS)) || !tensor || !ts_can_open(tensor))
+    return check_and_call(name, call, culprit);
+  if (!(call->args[first] = ts_open(call->algebra, tensor)))
+    return NULL;
+  return ts_close(call->algebra, tensor, check_and_call(name, call, culprit),
+                  traits & TS_BUILTIN_REGROUPS);
+}
+
 static const TsValue *apply_rule(TsAlgebra *algebra, const TsMapping *mapping,
                                  const TsValue *coordinate) {
   int64_t *extents = ts_new(algebra->arena, int64_t, mapping->rank), element;
@@ -108,11 +126,19 @@ static const TsValue *apply_rule(TsAlgebra *algebra, const TsMapping *mapping,
     return ts_fail(algebra->error, TS_ERROR_INVALID, _("only a CuTe layout can be sliced"));
   if (!shape || !ts_slice(algebra, shape, coordinate, false, &element))
     return NULL;
-  return ts_value_integer(algebra->arena, ts_mapping_at(mapping, element));
+  int64_t target = ts_mapping_at(mapping, element), coordinates[TS_MAX_COORDINATES];
+  if (mapping->target != TS_TARGET_COORDINATE)
+    return ts_value_integer(algebra->arena, target);
+  ts_box_split(mapping->box, target, coordinates);
+  return ts_box_nest(algebra->arena, mapping->box, coordinates);
 }
 
 const TsValue *ts_apply(TsAlgebra *algebra, const TsValue *subject, const TsValue *coordinate) {
   int64_t index;
+  if (ts_can_open(subject) && ts_value_has_wildcard(coordinate)) {
+    const TsValue *layout = ts_open(algebra, subject);
+    return layout ? ts_close(algebra, subject, ts_apply(algebra, layout, coordinate), true) : NULL;
+  }
   if (subject->kind == TS_RULE)
     return apply_rule(algebra, subject->mapping, coordinate);
   if (subject->kind == TS_SWIZZLE && coordinate->kind == TS_INTEGER)

@@ -15,24 +15,33 @@ typedef struct {
   int count;
 } TsCall;
 
+enum {
+  TS_BUILTIN_TEMPLATE_ONLY = 1, /* after template arguments, those in brackets are not evaluated */
+  TS_BUILTIN_PACKS = 2,         /* in Name<Operation, arguments...>, they are the operation's */
+  TS_BUILTIN_TAKES_TYPES = 4,   /* int is an element type here, and no value known at run time */
+  TS_BUILTIN_REGROUPS = 8,      /* it works under any iterator: see ts_open() */
+  TS_BUILTIN_UNWRAPS = 16,      /* the same, and its result has no iterator */
+};
+
 struct TsBuiltin {
   const char *names; /* the first is the usual one; others follow after spaces */
   /* A letter for each argument:
    *   i integer   p positive integer   s integer or tuple of them   t tiler   d element type
    *   l plain layout   L any layout or tensor   M one of those or an integer tuple
-   *   a MMA   c copy   v anything
+   *   z like M, or an MMA or a tiled copy   a MMA   c copy   v anything
    * Those after ? are optional, * repeats the last, and # takes any number of leading integers. */
   const char *kinds;
   const TsValue *(*call)(TsCall *call);
   int variant;
   const char *usage;   /* what follows the name */
   const char *summary; /* untranslated */
+  int traits;
 };
 
 /* Each table ends with a zeroed row. */
-extern const TsBuiltin ts_constructor_builtins[], ts_algebra_builtins[], ts_mode_builtins[],
-    ts_atom_builtins[], ts_register_builtins[], ts_tmem_builtins[], ts_descriptor_builtins[],
-    ts_kernel_builtins[];
+extern const TsBuiltin ts_constructor_builtins[], ts_tensor_builtins[], ts_dump_builtins[],
+    ts_algebra_builtins[], ts_mode_builtins[], ts_atom_builtins[], ts_register_builtins[],
+    ts_tmem_builtins[], ts_descriptor_builtins[], ts_kernel_builtins[];
 
 /* Every row of every table. */
 const GPtrArray *ts_builtins(void);
@@ -40,6 +49,8 @@ const TsBuiltin *ts_builtin_find(const char *name);
 
 /* Checks the arguments and calls. If one of them is at fault, its index goes in @culprit. */
 const TsValue *ts_builtin_call(const char *name, TsCall *call, int *culprit);
+
+bool ts_call_check_bits(TsCall *call, int64_t bits);
 
 /* The offset at @coordinate, or the slice that it leaves open. */
 const TsValue *ts_apply(TsAlgebra *algebra, const TsValue *subject, const TsValue *coordinate);

@@ -6,12 +6,48 @@
 #include "lang/builtins.h"
 #include "lang/names.h"
 #include "lang/source.h"
+#include "lang/words.h"
 #include "layout/composed.h"
+#include "layout/coordinates.h"
+#include "layout/iterator.h"
 #include "layout/job.h"
 #include "layout/object.h"
 
 #define MAX_MEMORY ((size_t)256 << 20)
 #define SPARE_ARGUMENTS 4
+
+/* Python names arguments that are in their place anyway: make_layout(shape, stride=...). */
+static bool is_in_place(const TsNode *call, int index) {
+  const char *name = call->children[index]->name;
+  bool is_last = index + 1 == call->count;
+  return call->kind != TS_NODE_TUPLE &&
+         ((index == 0 && g_str_equal(name, "shape")) ||
+          (index == 1 && g_str_equal(name, "stride")) ||
+          (index && is_last && ts_name_in(name, " stride order swizzle offset preoffset ")));
+}
+
+/* The element type that @node names, if it is a plain C integer. */
+static const TsValue *integer_type(TsEvaluator *self, const TsNode *node) {
+  if (node->kind != TS_NODE_NAME || node->count || !ts_name_in(node->name, " int unsigned long "))
+    return NULL;
+  return ts_value_new(self->arena,
+                      (TsValue){.kind = TS_DTYPE, .dtype = {*node->name == 'l' ? 64 : 32}});
+}
+
+/* @node with those types as literals: itself, its arguments, and the items of a tuple there. */
+static TsNode *with_types(TsEvaluator *self, const TsNode *node) {
+  TsNode *copy = ts_arena_copy(self->arena, node, sizeof *node);
+  const TsValue *type = integer_type(self, node);
+  if (type)
+    *copy = (TsNode){TS_NODE_LITERAL, node->start, node->end, .value = type};
+  copy->children = ts_new(self->arena, TsNode *, node->count + 1);
+  for (int i = 0; i < node->count; i++) {
+    TsNode *child = node->children[i];
+    bool is_reached = !child->count || g_strcmp0(child->name, "tuple") == 0;
+    copy->children[i] = is_reached ? with_types(self, child) : child;
+  }
+  return copy;
+}
 
 const TsValue **ts_evaluate_arguments(TsEvaluator *evaluator, const TsNode *node,
                                       const TsValue *subject) {
@@ -20,9 +56,7 @@ const TsValue **ts_evaluate_arguments(TsEvaluator *evaluator, const TsNode *node
   values[node->n_template] = subject;
   for (int i = 0; i < node->count; i++) {
     const TsNode *child = node->children[i];
-    /* Python's make_layout(shape, stride=...) names an argument that is in its place anyway. */
-    if (child->kind == TS_NODE_BINDING && i + 1 == node->count && node->kind != TS_NODE_TUPLE &&
-        (g_str_equal(child->name, "stride") || g_str_equal(child->name, "order")))
+    if (child->kind == TS_NODE_BINDING && is_in_place(node, i))
       child = child->subject;
     if (!(values[i + (subject && i >= node->n_template)] = ts_evaluate(evaluator, child)))
       return NULL;
@@ -30,10 +64,11 @@ const TsValue **ts_evaluate_arguments(TsEvaluator *evaluator, const TsNode *node
   return values;
 }
 
+static const TsValue *evaluate_chain(TsEvaluator *self, const TsNode *node, bool is_tensor);
+
 static const TsValue *call_builtin(TsEvaluator *self, const TsBuiltin *builtin, const TsNode *node,
                                    const TsValue *subject) {
-  /* In MMA_Traits<Operation, arguments...>, the arguments are the operation's. */
-  if (*builtin->kinds == 'a' && !builtin->kinds[1] && node->n_template > 1 &&
+  if (builtin->traits & TS_BUILTIN_PACKS && node->n_template > 1 &&
       node->children[0]->kind == TS_NODE_NAME && !node->children[0]->count) {
     TsNode operation = *node->children[0];
     operation.children = node->children + 1;
@@ -41,14 +76,15 @@ static const TsValue *call_builtin(TsEvaluator *self, const TsBuiltin *builtin, 
     return ts_evaluate(self, &operation);
   }
 
-  /* A kernel's parameters and a pointer's address hold no layout. */
-  if ((builtin == ts_kernel_builtins || g_str_has_suffix(builtin->names, "_ptr")) &&
-      node->n_template && node->count > node->n_template) {
+  if (builtin->traits & TS_BUILTIN_TEMPLATE_ONLY && node->n_template &&
+      node->count > node->n_template) {
     TsNode bare = *node;
     bare.count = bare.n_template;
     return call_builtin(self, builtin, &bare, subject);
   }
 
+  if (builtin->traits & TS_BUILTIN_TAKES_TYPES)
+    node = with_types(self, node);
   TsCall call = {&self->algebra,
                  self->arena,
                  self->error,
@@ -88,11 +124,34 @@ static const TsValue *refuse_name(TsEvaluator *self, const TsNode *node, const c
   return ts_error_point(self->error, node->name_start, node->name_end);
 }
 
+/* Each type of the DSL's IR is a function of the language under another name. */
+static const TsValue *evaluate_ir_type(TsEvaluator *self, const TsNode *node) {
+  static const char *const functions[][2] = {
+      {" !cute.layout !cute.composed_layout !cute.tile !cute.swizzle !cute.shape !cute.stride "
+       "!cute.coord !cute.int_tuple ",
+       "decltype"},
+      {" !cute.memref !cute.coord_tensor !cute.counting_tensor !cute_nvgpu.smem_desc_view ",
+       "make_tensor"},
+      {" !cute_nvgpu.smem_desc ", "DescriptorIterator"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
+    if (ts_name_in(node->name, functions[i][0]))
+      return call_builtin(self, ts_builtin_find(functions[i][1]), node, NULL);
+  return ts_fail(self->error, TS_ERROR_INVALID, _("%.100s is no layout, tile or tensor"),
+                 node->name);
+}
+
 static const TsValue *evaluate_name(TsEvaluator *self, const TsNode *node) {
   const TsValue *variable = g_hash_table_lookup(self->variables, node->name);
   const TsBuiltin *builtin = ts_builtin_find(node->name);
+  const TsNode *function = g_hash_table_lookup(self->functions, node->name);
+  if (function && !variable)
+    return node->count ? ts_evaluate_constant_call(self, node)
+                       : ts_evaluate_formula(self, function, node->name, node == self->root);
   if (variable && !(builtin && (node->n_template || node->is_qualified)))
     return apply(self, variable, node);
+  if (g_str_equal(node->name, "tensor") && node->count == 1 &&
+      node->children[0]->kind == TS_NODE_CHAIN)
+    return evaluate_chain(self, node->children[0], true);
   if (builtin)
     return call_builtin(self, builtin, node, NULL);
   if (node->n_template == 1 && node->children[0]->kind == TS_NODE_POINTER_TYPE &&
@@ -102,6 +161,8 @@ static const TsValue *evaluate_name(TsEvaluator *self, const TsNode *node) {
   static const char *const casts[] = {"static_cast", "int", "size_t", "unsigned", "long", NULL};
   if (node->count == node->n_template + 1 && g_strv_contains(casts, node->name))
     return ts_evaluate(self, node->children[node->n_template]);
+  if (*node->name == '!')
+    return evaluate_ir_type(self, node);
   TsDType dtype;
   if (ts_dtype_parse(node->name, &dtype) && strchr(node->name, ':') == NULL)
     return apply(self, ts_value_new(self->arena, (TsValue){.kind = TS_DTYPE, .dtype = dtype}),
@@ -173,14 +234,34 @@ static const TsValue *evaluate_layout(TsEvaluator *self, const TsNode *node) {
     if (!ts_value_check(parts[i], self->error))
       return NULL;
   }
-  return ts_value_layout(self->arena,
-                         ts_layout_from_tuples(self->arena, parts[0], parts[1], self->error));
+  return ts_pair_strides(&self->algebra, parts[0], parts[1]);
+}
+
+/* In 1/16@0 the quotient is a ratio. */
+static const TsValue *evaluate_scale(TsEvaluator *self, const TsNode *node) {
+  if (node->kind != TS_NODE_OPERATOR || node->token != '/')
+    return ts_evaluate(self, node);
+  const TsValue **terms = ts_evaluate_arguments(self, node, NULL);
+  if (terms && terms[1]->kind != TS_INTEGER)
+    return ts_fail(self->error, TS_ERROR_INVALID, _("the denominator of a ratio is an integer"));
+  return terms ? ts_basis_scale(&self->algebra, terms[0], 1, terms[1]->integer) : NULL;
+}
+
+static const TsValue *evaluate_basis(TsEvaluator *self, const TsNode *node) {
+  const TsValue *scale = evaluate_scale(self, node->children[0]);
+  const TsValue *index = scale ? ts_evaluate(self, node->children[1]) : NULL;
+  if (index && index->kind != TS_INTEGER)
+    return ts_fail(self->error, TS_ERROR_INVALID, _("expected the number of a coordinate after @"));
+  return index ? ts_basis_nest(&self->algebra, scale, index->integer) : NULL;
 }
 
 static const TsValue *evaluate_operator(TsEvaluator *self, const TsNode *node) {
   const TsValue **values = ts_evaluate_arguments(self, node, NULL);
   if (!values)
     return NULL;
+  for (int i = 0; node->token == '*' && i < 2; i++)
+    if (values[i]->kind == TS_BASIS && values[!i]->kind == TS_INTEGER)
+      return ts_basis_scale(&self->algebra, values[i], values[!i]->integer, 1);
   int64_t operands[2] = {ts_unary_left(node->token), 0};
   for (int i = 0; i < node->count; i++) {
     const TsValue *operand = ts_value_unwrap(values[i]);
@@ -208,7 +289,10 @@ static const TsValue *evaluate_choice(TsEvaluator *self, const TsNode *node) {
 }
 
 static const TsValue *evaluate_pointer_type(TsEvaluator *self, const TsNode *node) {
-  const TsValue *type = ts_evaluate(self, node->subject);
+  const TsValue *type = ts_evaluate(self, with_types(self, node->subject));
+  /* sparse_elem<S,T> stands for a pointer to it already. */
+  if (type && type->kind == TS_POINTER && type->pointer.sparsity)
+    return type;
   if (type && type->kind != TS_DTYPE)
     return ts_fail(self->error, TS_ERROR_INVALID, _("expected an element type before '*', not %s"),
                    ts_value_excerpt(self->arena, type));
@@ -217,32 +301,34 @@ static const TsValue *evaluate_pointer_type(TsEvaluator *self, const TsNode *nod
               : NULL;
 }
 
-static const TsValue *attach_swizzled_pointer(TsEvaluator *self, const TsNode *node,
-                                              const TsValue *inner) {
+static const TsValue *evaluate_swizzled_pointer(TsEvaluator *self, const TsNode *node) {
   const TsValue *swizzle = ts_evaluate(self, node->subject);
-  return swizzle ? ts_compose_offset(&self->algebra, swizzle, node->value, inner) : NULL;
+  return swizzle ? ts_swizzle_pointer(&self->algebra, swizzle, node->value) : NULL;
 }
 
 /* From the right. A number, or a flag after a swizzle, is the offset between its neighbours. */
-static const TsValue *evaluate_chain(TsEvaluator *self, const TsNode *node) {
+static const TsValue *evaluate_chain(TsEvaluator *self, const TsNode *node, bool is_tensor) {
   const TsValue *result = ts_evaluate(self, node->children[node->count - 1]);
   for (int i = node->count - 2; result && i >= 0; i--) {
-    if (ts_value_unwrap(result)->layout)
+    if (ts_value_unwrap(result)->kind >= TS_LAYOUT)
       result = ts_value_unwrap(result);
-    if (node->children[i]->kind == TS_NODE_SWIZZLED_POINTER) {
-      result = attach_swizzled_pointer(self, node->children[i], result);
-      continue;
-    }
     const TsValue *link = ts_evaluate(self, node->children[i]);
     if (!link)
       return NULL;
-    link = ts_value_unwrap(link);
-    if (i > 0 && (link->kind == TS_INTEGER || link->kind == TS_POINTER)) {
+    /* Outside tensor<>, a bare integer is no origin: it is more likely what is left of "A o 0 o B".
+     */
+    bool is_origin = i == 0 && (is_tensor || link->kind == TS_TUPLE) && ts_value_is_int_tuple(link);
+    link = is_origin ? link : ts_value_unwrap(link);
+    if (is_origin) {
+      result = ts_attach(&self->algebra, link, result);
+    } else if (i > 0 && (link->kind == TS_INTEGER || link->kind == TS_POINTER)) {
       const TsValue *outer = ts_evaluate(self, node->children[--i]);
       result =
           outer ? ts_compose_offset(&self->algebra, ts_value_unwrap(outer), link, result) : NULL;
     } else {
-      result = ts_compose_values(&self->algebra, link, result);
+      const TsValue *outer = ts_can_open(link) ? ts_open(&self->algebra, link) : link;
+      result = outer ? ts_compose_values(&self->algebra, outer, result) : NULL;
+      result = outer != link ? ts_close(&self->algebra, link, result, true) : result;
     }
     result = ts_algebra_finish(&self->algebra, result);
   }
@@ -251,18 +337,27 @@ static const TsValue *evaluate_chain(TsEvaluator *self, const TsNode *node) {
 
 static const TsValue *evaluate_program(TsEvaluator *self, const TsNode *node) {
   g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) functions = g_hash_table_new(g_str_hash, g_str_equal);
   self->variables = variables;
+  self->functions = functions;
   const TsValue *value = NULL;
   for (int i = 0; i < node->count; i++) {
     const TsNode *statement = node->children[i];
     const TsNode *expression = statement->kind == TS_NODE_BINDING ? statement->subject : statement;
     self->root = i + 1 == node->count ? expression : NULL;
+    bool is_function = statement != expression && expression->kind == TS_NODE_FORMULA;
+    if (is_function) {
+      g_hash_table_insert(functions, (gpointer)statement->name, (gpointer)expression);
+      g_hash_table_remove(variables, statement->name);
+      value = self->root ? ts_evaluate_formula(self, expression, statement->name, true) : NULL;
+      continue;
+    }
     if (!(value = ts_evaluate(self, expression)))
       break;
     if (statement->kind == TS_NODE_BINDING)
       g_hash_table_insert(variables, (gpointer)statement->name, (gpointer)value);
   }
-  self->variables = NULL;
+  self->variables = self->functions = NULL;
   return value;
 }
 
@@ -281,20 +376,19 @@ static const TsValue *dispatch(TsEvaluator *self, const TsNode *node) {
   case TS_NODE_TUPLE:
     return evaluate_tuple(self, node, true);
   case TS_NODE_OPERATOR:
-    return evaluate_operator(self, node);
+    return node->token == '@' ? evaluate_basis(self, node) : evaluate_operator(self, node);
   case TS_NODE_CHOICE:
     return evaluate_choice(self, node);
   case TS_NODE_LAYOUT:
     return evaluate_layout(self, node);
   case TS_NODE_CHAIN:
-    return evaluate_chain(self, node);
+    return evaluate_chain(self, node, false);
   case TS_NODE_SWIZZLED_POINTER:
-    return ts_fail(self->error, TS_ERROR_INVALID,
-                   _("a swizzled pointer needs 'o' and a layout after it"));
+    return evaluate_swizzled_pointer(self, node);
   case TS_NODE_POINTER_TYPE:
     return evaluate_pointer_type(self, node);
   case TS_NODE_FORMULA:
-    return ts_evaluate_formula(self, node);
+    return ts_evaluate_formula(self, node, NULL, node == self->root);
   case TS_NODE_BINDING:
     return ts_fail(self->error, TS_ERROR_INVALID, _("there is no argument named '%.100s' here"),
                    node->name);

@@ -25,6 +25,8 @@ typedef struct {
   const TsOptions *options;
   const char *text;
   GHashTable *variables;
+  GHashTable *functions; /* name -> a formula's node; a variable of that name hides it */
+  GArray *unknowns; /* of TsUnknown: receives the extents that a formula leaves open; may be NULL */
   const TsNode *root; /* the last statement, which the options apply to */
 
   /* Set if the root names a catalog entry. */
@@ -47,8 +49,13 @@ const TsValue *ts_evaluate_entry(TsEvaluator *evaluator, const TsEntry *entry, c
 /* A PTX spelling. */
 const TsValue *ts_evaluate_instruction(TsEvaluator *evaluator, const TsNode *node);
 
-/* (row:8, col:64) -> row*64 + col */
-const TsValue *ts_evaluate_formula(TsEvaluator *evaluator, const TsNode *node);
+/* (row:8, col:64) -> row*64 + col. @name is the formula's, or NULL. Only one that @is_result of the
+ * whole text may leave its extents to the options. */
+const TsValue *ts_evaluate_formula(TsEvaluator *evaluator, const TsNode *node, const char *name,
+                                   bool is_result);
+
+/* f(3, 5), where f is one of the functions. */
+const TsValue *ts_evaluate_constant_call(TsEvaluator *evaluator, const TsNode *node);
 
 /* Gives a class or a formula its element type. Fails if it already has another width. */
 const TsValue *ts_rule_with_dtype(TsArena *arena, const TsValue *rule, TsDType dtype,

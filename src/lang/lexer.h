@@ -10,10 +10,12 @@ enum {
   TS_TOKEN_INSTRUCTION, /* a PTX spelling */
   TS_TOKEN_INTEGER,
   TS_TOKEN_POINTER,
+  TS_TOKEN_SWIZZLE, /* pycute's SW_3_4_3 */
   TS_TOKEN_COMPOSE, /* o */
   TS_TOKEN_SCOPE,   /* :: */
   TS_TOKEN_ARROW,
   TS_TOKEN_FLOOR_DIVIDE,
+  TS_TOKEN_POWER,
   TS_TOKEN_EQUAL,
   TS_TOKEN_UNEQUAL,
   TS_TOKEN_AT_MOST,
@@ -32,7 +34,12 @@ typedef struct {
   bool starts_line;
   union {
     int64_t integer;
-    TsPointer pointer;
+    struct {
+      TsPointer pointer; /* of 0 bits if it has no type */
+      bool is_swizzled;
+      TsSwizzle swizzle;
+      int64_t alignment;
+    };
   };
 } TsToken;
 

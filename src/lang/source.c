@@ -1,5 +1,7 @@
 #include "lang/source.h"
 
+#include "lang/words.h"
+
 #define EXCERPT_MARGIN 60
 
 static const char *skip_blanks(const char *p, const char *end) {
@@ -18,7 +20,8 @@ static bool has_syntax(const char *line, const char *end) {
     bool dotted = *p == '.' && p + 1 < end && g_ascii_isalnum(p[1]);
     if (call || assigns || dotted || *p == '{' || (number && (!last || strchr("(<:", last))))
       return true;
-    if ((*p == '/' && p[1] == '*') || g_str_has_prefix(p, "#define"))
+    if ((*p == '/' && p[1] == '*') || g_str_has_prefix(p, "#define") ||
+        (p == line && (g_str_has_prefix(p, "lambda ") || g_str_has_prefix(p, "SW_"))))
       return true;
     last = g_ascii_isspace(*p) ? last : *p;
   }
@@ -36,7 +39,8 @@ static const char *skip_label(const char *line, const char *end) {
   const char *p = line;
   while (p < end && (g_ascii_isalnum(*p) || *p == '_' || *p == ' ' || *p == '\t'))
     p++;
-  if (p == end || *p != ':' || !g_ascii_isalpha(*line) || p[1] == ':')
+  if (p == end || *p != ':' || !g_ascii_isalpha(*line) || p[1] == ':' ||
+      ts_word_in(line, ts_skip_word(line), " lambda "))
     return line;
   for (const char *rest = p + 1; rest < end; rest++)
     if (*rest == ':' || *rest == '<')
@@ -81,6 +85,40 @@ static void blank_decoration(char *text) {
   }
 }
 
+/* A number, a coordinate, or the rule between two slices. */
+static bool is_data(const char *line, const char *end) {
+  for (const char *p = line; p < end; p = MAX(ts_skip_word(p), p + 1))
+    if (!ts_char_in(*p, G_CSET_DIGITS " \t.,+-=()_") &&
+        !ts_word_in(p, ts_skip_word(p), " nan inf "))
+      return false;
+  return true;
+}
+
+/* print_tensor ends its header with a second colon. operator<< prints the layout alone, and pads
+ * each number on the left. */
+static void blank_tensor_data(char *text) {
+  const char *start, *end;
+  enum { NONE, PADDED, ANY } expected = NONE;
+  for (const char *next = text; *next;) {
+    const char *line = next;
+    next = trim_line(line, &start, &end);
+    if (start == end)
+      continue;
+    bool is_rule = end - start > 2 && is_only(start, end, "-=");
+    bool is_padded = start - line >= 1 && (g_ascii_isdigit(start[*start == '-']) || is_rule) &&
+                     !memchr(start, ')', (size_t)(end - start));
+    if ((expected == ANY || (expected == PADDED && (is_padded || is_rule))) &&
+        is_data(start, end)) {
+      blank(text, start, end);
+      continue;
+    }
+    const char *sign = g_strstr_len(start, end - start, " o ");
+    bool is_header = sign && end[-1] == ':' && memchr(sign, ':', (size_t)(end - 1 - sign));
+    bool is_layout = end[-1] == ')' && g_strstr_len(start, end - start, "):(");
+    expected = is_header ? ANY : is_layout ? PADDED : NONE;
+  }
+}
+
 static void blank_captions(char *text) {
   const char *start, *end, *text_end = text + strlen(text);
   for (const char *next = text; *next;) {
@@ -105,6 +143,7 @@ char *ts_source_clean(TsArena *arena, const char *text, size_t length, GError **
                    (int)(invalid - text) + 1, (unsigned char)*invalid);
   char *copy = ts_arena_adopt(arena, g_strndup(text, length));
   blank_decoration(copy);
+  blank_tensor_data(copy);
   blank_captions(copy);
   return copy;
 }

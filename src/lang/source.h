@@ -4,8 +4,8 @@
 #include "layout/arena.h"
 
 /* Checks the length and the encoding. Returns a copy in which what surrounds a pasted expression
- * (a caption above it, a label, code fences, print_layout's table) is blanked, so that every
- * position stays the same. */
+ * (a caption above it, a label, code fences, the output of print_layout and print_tensor) is
+ * blanked, so that every position stays the same. */
 char *ts_source_clean(TsArena *arena, const char *text, size_t length, GError **error);
 
 /* Gives the error the byte range @start to @end, unless it has one. Returns NULL. */

@@ -1,5 +1,6 @@
 #include "layout/composed.h"
 
+#include "layout/iterator.h"
 #include "layout/law.h"
 #include "layout/tiling.h"
 
@@ -47,10 +48,14 @@ const TsValue *ts_compose_offset(TsAlgebra *algebra, const TsValue *outer, const
   if (!is_function(outer) || (inner->kind != TS_LAYOUT && inner->kind != TS_COMPOSED))
     return refuse_pair(algebra, outer, inner);
   if (offset->kind == TS_POINTER && offset->pointer.space == TS_SPACE_SHARED &&
-      outer->kind == TS_SWIZZLE && inner->kind == TS_LAYOUT)
+      outer->kind == TS_SWIZZLE && inner->kind == TS_LAYOUT && !offset->pointer.sparsity)
     return offset->pointer.has_address
                ? ts_make_swizzled_tensor(algebra, outer->swizzle, offset->pointer, inner->layout)
                : ts_compose_flagged(algebra, outer->swizzle, offset->pointer.bits, inner->layout);
+  if (offset->kind == TS_POINTER && offset->pointer.sparsity && outer->kind == TS_SWIZZLE) {
+    TsIterator flag = {TS_ITERATOR_SWIZZLED, offset->pointer, outer->swizzle};
+    return ts_attach(algebra, ts_value_iterator(algebra->arena, flag), inner);
+  }
   if (offset->kind != TS_INTEGER)
     return ts_fail(algebra->error, TS_ERROR_INVALID,
                    _("the middle of A o offset o B is an integer, or smem_ptr[16b](unset) between "
@@ -108,8 +113,8 @@ static const TsValue *merge_swizzles(TsAlgebra *algebra, const TsValue *a, const
 }
 
 const TsValue *ts_compose_values(TsAlgebra *algebra, const TsValue *outer, const TsValue *inner) {
-  if (outer->kind == TS_POINTER)
-    return ts_make_tensor(algebra, outer->pointer, inner);
+  if (outer->kind == TS_POINTER || outer->kind == TS_ITERATOR)
+    return ts_attach(algebra, outer, inner);
   if (outer->kind == TS_SWIZZLE && inner->kind == TS_SWIZZLE)
     return merge_swizzles(algebra, outer, inner);
   if (outer->kind == TS_SWIZZLE && inner->kind == TS_LAYOUT)
@@ -259,18 +264,20 @@ const TsValue *ts_make_swizzled_tensor(TsAlgebra *algebra, TsSwizzle swizzle, Ts
   int64_t phase = pointer.address % ts_swizzle_period(swizzle);
   if (!flagged)
     return NULL;
-  if (phase == 0) {
+  if (phase == 0 && pointer.bit == 0) {
     TsValue placed = *flagged;
     placed.address = pointer.address;
     return ts_value_new(algebra->arena, placed);
   }
-  if (ts_mul(phase, 8) % pointer.bits != 0)
+  int64_t phase_bits = ts_add(ts_mul(phase, 8), pointer.bit);
+  if (phase_bits % pointer.bits != 0)
     return ts_fail(algebra->error, TS_ERROR_INVALID,
                    _("the address 0x%" PRIx64 " is not aligned for %d-bit elements"),
                    pointer.address, pointer.bits);
   const TsValue *outer = ts_value_swizzle(algebra->arena, ts_value_element_swizzle(flagged));
   pointer.address -= phase;
+  pointer.bit = 0;
   return ts_make_tensor(
       algebra, pointer,
-      ts_value_composed(algebra->arena, outer, ts_mul(phase, 8) / pointer.bits, 0, layout));
+      ts_value_composed(algebra->arena, outer, phase_bits / pointer.bits, 0, layout));
 }

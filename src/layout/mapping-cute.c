@@ -140,6 +140,9 @@ static void describe_swizzle(CuteMapping *self, TsArena *arena) {
   else if (mapping->permuted)
     mapping->note =
         ts_format(arena, _("Sw<%d,%d,%d> acts on elements"), TS_SWIZZLE_ARGS(self->swizzle));
+  if (mapping->permuted && self->value->may_start_later)
+    mapping->note = ts_format(arena, _("%s, if the pointer is a multiple of %" PRId64 " bytes"),
+                              mapping->note, ts_swizzle_period(self->value->outer->swizzle));
 
   /* Swizzles are made to move 16-byte vectors, which suggests the width. */
   mapping->dtype_assumed = mapping->dtype.bits == 0;
@@ -186,7 +189,7 @@ static bool place_in_memory(TsMapping *mapping, const TsValue *tensor, TsArena *
                             GError **error) {
   TsPointer pointer = tensor->pointer;
   if (pointer.space != TS_SPACE_TENSOR) {
-    mapping->origin = pointer.address % (TS_LINE_BITS / 8) * 8 / pointer.bits;
+    mapping->origin = (pointer.address % (TS_LINE_BITS / 8) * 8 + pointer.bit) / pointer.bits;
     mapping->base_address = pointer.address;
     return true;
   }

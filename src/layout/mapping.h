@@ -32,7 +32,22 @@ typedef enum {
   TS_TARGET_OFFSET,
   TS_TARGET_TILE, /* the axes are thread and value; a target is a column-major index in the tile */
   TS_TARGET_TMEM,
+  TS_TARGET_COORDINATE, /* a target is the column-major index of a coordinate in a box */
 } TsTarget;
+
+/* The smallest box that holds every coordinate, and that starts at 0 or below. */
+typedef struct {
+  int count;
+  const TsValue *nesting; /* a tuple of the coordinates' numbers */
+  int64_t corner[TS_MAX_COORDINATES], weights[TS_MAX_COORDINATES];
+  int64_t least[TS_MAX_COORDINATES], most[TS_MAX_COORDINATES]; /* that are reached */
+} TsCoordinateBox;
+
+void ts_box_split(const TsCoordinateBox *box, int64_t target, int64_t *coordinates);
+const TsValue *ts_box_nest(TsArena *arena, const TsCoordinateBox *box, const int64_t *coordinates);
+
+/* "((1,2),3)" */
+void ts_box_print(const TsCoordinateBox *box, int64_t target, GString *out);
 
 typedef struct {
   int64_t element; /* the lowest */
@@ -73,8 +88,9 @@ struct TsMapping {
   int64_t low, high; /* every target lies between these */
 
   TsTarget target;
-  TsAxis tile[2];      /* TS_TARGET_TILE */
-  TsFragment fragment; /* TS_TARGET_TILE */
+  TsAxis tile[2];             /* TS_TARGET_TILE */
+  TsFragment fragment;        /* TS_TARGET_TILE */
+  const TsCoordinateBox *box; /* TS_TARGET_COORDINATE */
   int64_t origin; /* where offset 0 lies, in elements from the start of a bank line or of TMEM */
   int64_t base_address; /* TS_TARGET_OFFSET: the byte address of offset 0, if it was given */
   bool counts_halves;   /* TS_TARGET_TMEM: see TsPointer */

@@ -3,20 +3,59 @@
 
 #define EXCERPT_LENGTH 160
 
+/* CuTe's flag gives the width that is stored, and its tensors that of one element's share. */
+static void print_width(TsPointer pointer, GString *out) {
+  if (pointer.counts_halves)
+    g_string_append(out, "[0.5b]");
+  else if (!pointer.sparsity || !pointer.has_address)
+    g_string_append_printf(out, "[%db]", pointer.bits);
+  else if (pointer.bits % pointer.sparsity == 0)
+    g_string_append_printf(out, "[_%db]", pointer.bits / pointer.sparsity);
+  else
+    g_string_append_printf(out, "[_%d/_%db]", pointer.bits, pointer.sparsity);
+}
+
 static void print_pointer(TsPointer pointer, GString *out) {
-  static const char *const names[] = {"ptr", "gmem_ptr", "smem_ptr", "tmem_"};
-  g_string_append_printf(out, pointer.counts_halves ? "%s[0.5b]" : "%s[%db]", names[pointer.space],
-                         pointer.bits);
+  static const char *const spaces[] = {"", "gmem_", "smem_", "tmem_"};
+  g_string_append(out, spaces[pointer.space]);
+  if (pointer.sparsity)
+    g_string_append_printf(out, "sparse<%d>_", pointer.sparsity);
+  if (pointer.space != TS_SPACE_TENSOR)
+    g_string_append(out, pointer.bit ? "subptr" : "ptr");
+  print_width(pointer, out);
   if (!pointer.has_address)
     g_string_append(out, "(unset)");
   else if (pointer.space == TS_SPACE_TENSOR)
     g_string_append_printf(out, "(0x%04" PRIx64 ".%04" PRIx64 ")", pointer.address >> 16,
                            pointer.address & 0xffff);
+  else if (pointer.bit)
+    g_string_append_printf(out, "(0x%" PRIx64 ".%d)", pointer.address, pointer.bit);
   else
     g_string_append_printf(out, "(0x%" PRIx64 ")", pointer.address);
 }
 
+static void print_basis(TsBasis basis, GString *out) {
+  g_string_append_printf(out, basis.depth ? "%" PRId64 : "R<%" PRId64, basis.numerator);
+  if (basis.denominator != 1)
+    g_string_append_printf(out, basis.depth ? "/%" PRId64 : ",%" PRId64 ">", basis.denominator);
+  for (int i = basis.depth - 1; i >= 0; i--)
+    g_string_append_printf(out, "@%d", basis.path[i]);
+}
+
 static void print(const TsValue *value, GString *out);
+
+static void print_iterator(const TsIterator *iterator, GString *out) {
+  if (iterator->kind == TS_ITERATOR_SWIZZLED) {
+    g_string_append_printf(out, TS_SWIZZLE_FORMAT "_", TS_SWIZZLE_ARGS(iterator->swizzle));
+    print_pointer(iterator->pointer, out);
+  } else if (iterator->kind != TS_ITERATOR_COUNTING) {
+    g_string_append(out, iterator->name);
+  } else if (iterator->origin->kind == TS_TUPLE) {
+    print(iterator->origin, g_string_append(out, "ArithTuple"));
+  } else {
+    g_string_append_printf(out, "counting_iter(%" PRId64 ")", iterator->origin->integer);
+  }
+}
 
 static void print_composed(const TsValue *value, GString *out) {
   print(value->outer, out);
@@ -59,6 +98,12 @@ static void print(const TsValue *value, GString *out) {
     break;
   case TS_POINTER:
     print_pointer(value->pointer, out);
+    break;
+  case TS_BASIS:
+    print_basis(value->basis, out);
+    break;
+  case TS_ITERATOR:
+    print_iterator(value->iterator, out);
     break;
   case TS_LAYOUT:
     ts_layout_print(value->layout, out);

@@ -15,8 +15,10 @@ typedef enum {
   TS_WILDCARD, /* CuTe's _ */
   TS_SYMBOL,   /* a constant such as LayoutRight */
   TS_DTYPE,
+  TS_BASIS, /* a coordinate stride such as 1@0, or a ratio */
   TS_SWIZZLE,
   TS_POINTER,
+  TS_ITERATOR, /* anything else that can stand before the layout of a tensor */
   TS_LAYOUT,
   TS_COMPOSED, /* outer o offset o inner */
   TS_TENSOR,   /* pointer o layout, or pointer o composed layout */
@@ -32,7 +34,33 @@ typedef struct {
   bool has_address;
   int64_t address;    /* bytes, or lane << 16 | column in tensor memory */
   bool counts_halves; /* of a bit, as CuTe does for the sparsity metadata of 4-bit elements */
+  int sparsity;       /* not 0: so many elements of the layout share each stored one */
+  int bit;            /* at which a narrow element starts, within the byte at the address */
 } TsPointer;
+
+typedef struct {
+  enum {
+    TS_ITERATOR_SWIZZLED,   /* a pointer whose byte addresses are swizzled */
+    TS_ITERATOR_COUNTING,   /* counts from an integer or from a coordinate */
+    TS_ITERATOR_DESCRIPTOR, /* moves a shared-memory descriptor in steps of 16 bytes */
+    TS_ITERATOR_UNTYPED,    /* an address that says nothing about the elements */
+  } kind;
+  TsPointer pointer;
+  TsSwizzle swizzle;
+  int64_t alignment; /* in bytes, of a swizzled pointer with no address; 0 if it is not known */
+  const TsValue *origin;
+  const char *name; /* of the last two kinds */
+} TsIterator;
+
+#define TS_MAX_COORDINATES 16
+#define TS_MAX_BASIS_DEPTH 4
+
+/* Adds a ratio to one number in a nested coordinate. With no path, it is that ratio alone. */
+typedef struct {
+  int64_t numerator, denominator;
+  int depth;
+  uint8_t path[TS_MAX_BASIS_DEPTH]; /* outermost first, which CuTe prints last */
+} TsBasis;
 
 /* What the first mode of a fragment counts, and how that holds the values. */
 typedef enum {
@@ -68,11 +96,14 @@ struct TsValue {
     const char *symbol;
     TsDType dtype;
     TsSwizzle swizzle;
+    TsBasis basis;
+    const TsIterator *iterator;
     const TsFragment *fragment; /* of a layout; may be NULL */
     struct {
       const TsValue *outer, *inner;
       int64_t offset;
       int flag_bits; /* not 0: outer is a swizzle of the byte addresses of elements this wide */
+      bool may_start_later; /* it was a tensor whose place in the pattern is not known */
       int64_t
           address; /* of a flagged layout that was a tensor: a multiple of the swizzle's period */
     };
@@ -83,6 +114,7 @@ struct TsValue {
     struct {
       TsMapping *mapping;
       const char *text;
+      const TsValue *parts[2]; /* if the rule is iterator o layout; see iterator.h */
     };
     const TsObject *object;
   };
