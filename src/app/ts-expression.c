@@ -1,42 +1,125 @@
 #include "app/ts-expression.h"
 
 #include "app/ts-completion.h"
+#include "app/ts-paste-bar.h"
+#include "app/ts-unknowns.h"
 #include "app/ts-widgets.h"
 #include "lang/descriptor-paste.h"
+#include "lang/log.h"
 #include "lang/source.h"
+#include "lang/words.h"
+
+#define LONGEST_STAND_IN 2000
 
 struct _TsExpression {
   GtkBox parent;
   TsSession *session;
   int side;
   bool is_loading;
+  bool has_stand_in; /* the text is too long for the entry, which shows the layout that it gives */
+  char *pasted;      /* such a text, on its way to the session */
+  guint paste_source;
+  TsPasteBar *paste_bar; /* these two are made on first use */
+  TsUnknowns *unknowns;
   GtkWidget *completion;
-  GtkWidget *badge, *entry, *status_row, *status, *as_bytes, *as_elements, *show_breach, *readings;
+  GtkWidget *badge, *entry_row, *entry, *status_row, *status, *as_bytes, *as_elements, *show_breach,
+      *readings;
 };
 
 G_DEFINE_FINAL_TYPE(TsExpression, ts_expression, GTK_TYPE_BOX)
+
+static void load(TsExpression *self, const char *text) {
+  if (g_str_equal(gtk_editable_get_text(GTK_EDITABLE(self->entry)), text))
+    return;
+  self->is_loading = true;
+  gtk_editable_set_text(GTK_EDITABLE(self->entry), text);
+  self->is_loading = false;
+}
 
 static void on_input_changed(TsExpression *self) {
   const TsInput *input = ts_session_get_input(self->session);
   gtk_widget_set_visible(self->badge, input->comparing);
   gtk_widget_set_visible(GTK_WIDGET(self), self->side == TS_A || input->comparing);
-  if (g_str_equal(gtk_editable_get_text(GTK_EDITABLE(self->entry)), input->texts[self->side]))
-    return;
-  self->is_loading = true;
-  gtk_editable_set_text(GTK_EDITABLE(self->entry), input->texts[self->side]);
-  self->is_loading = false;
+  self->has_stand_in = ts_is_long_text(input->texts[self->side]);
+  if (!self->has_stand_in)
+    load(self, input->texts[self->side]);
 }
 
-static void underline(TsExpression *self, const TsErrorPrivate *details) {
+/* Editing it goes on from this layout alone. */
+static void load_stand_in(TsExpression *self, const TsOutcome *outcome, const TsSurvey *survey) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  bool has_value = !outcome->errors[self->side] && outcome->documents[self->side];
+  const char *text =
+      has_value ? outcome->documents[self->side]->expression : outcome->input.texts[self->side];
+  TsRange range = {0, (int)strlen(text)};
+  if (!has_value && survey->picked) {
+    text = survey->text;
+    range = survey->finds[survey->picked - 1].range;
+  }
+  load(self, ts_one_line(arena, text, range, LONGEST_STAND_IN));
+}
+
+static void append_mark(PangoAttrList *attributes, PangoAttribute *mark, TsRange range) {
+  mark->start_index = (guint)range.start;
+  mark->end_index = (guint)range.end;
+  pango_attr_list_insert(attributes, mark);
+}
+
+static void mark_entry(TsExpression *self, const TsSurvey *survey, TsRange mistake) {
   g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-  PangoAttribute *marks[] = {pango_attr_underline_new(PANGO_UNDERLINE_ERROR),
-                             pango_attr_underline_color_new(0xe000, 0x1b00, 0x2400)};
-  for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-    marks[i]->start_index = details ? (guint)details->start : 0;
-    marks[i]->end_index = details ? (guint)details->end : 0;
-    pango_attr_list_insert(attributes, marks[i]);
+  if (!self->has_stand_in) {
+    append_mark(attributes, pango_attr_underline_new(PANGO_UNDERLINE_ERROR), mistake);
+    append_mark(attributes, pango_attr_underline_color_new(0xe000, 0x1b00, 0x2400), mistake);
+    for (int i = 0; i < survey->n_unknowns; i++) {
+      TsRange range = survey->unknowns[i].range;
+      if (survey->unknowns[i].room > 1)
+        continue;
+      append_mark(attributes, pango_attr_background_new(0x3500, 0x8400, 0xe400), range);
+      append_mark(attributes, pango_attr_background_alpha_new(0x4000), range);
+    }
   }
   gtk_entry_set_attributes(GTK_ENTRY(self->entry), attributes);
+}
+
+static const TsSurvey *survey_of(const TsOutcome *outcome, int side) {
+  static const TsSurvey none;
+  const TsErrorPrivate *details = ts_error_details(outcome->errors[side]);
+  if (outcome->errors[side])
+    return details && details->survey ? details->survey : &none;
+  return outcome->documents[side] ? &outcome->documents[side]->survey : &none;
+}
+
+static void show_survey(TsExpression *self, const TsOutcome *outcome) {
+  const TsSurvey *survey = survey_of(outcome, self->side);
+  const TsErrorPrivate *details = ts_error_details(outcome->errors[self->side]);
+  TsRange mistake = details ? (TsRange){details->start, details->end} : (TsRange){0};
+  if (!self->paste_bar && (self->has_stand_in || survey->n_finds > 1)) {
+    self->paste_bar = ts_paste_bar_new(self->session, self->side);
+    gtk_box_insert_child_after(GTK_BOX(self), GTK_WIDGET(self->paste_bar), self->entry_row);
+  }
+  if (!self->unknowns && survey->n_unknowns) {
+    self->unknowns = ts_unknowns_new(self->session, self->side);
+    gtk_widget_insert_before(GTK_WIDGET(self->unknowns), GTK_WIDGET(self), self->status_row);
+  }
+  if (self->paste_bar)
+    ts_paste_bar_show(self->paste_bar, survey, mistake);
+  if (self->unknowns)
+    ts_unknowns_show(self->unknowns, survey);
+  if (self->has_stand_in && !ts_session_is_busy(self->session))
+    load_stand_in(self, outcome, survey);
+  mark_entry(self, survey, mistake);
+}
+
+/* What the user has yet to give or to choose; or NULL. */
+static char *request_of(const GError *error, const TsSurvey *survey) {
+  if (g_error_matches(error, TS_ERROR, TS_ERROR_SEVERAL_LAYOUTS))
+    return g_strdup(_("Choose one of the layouts in the text."));
+  for (int i = 0;
+       g_error_matches(error, TS_ERROR, TS_ERROR_UNKNOWN_VALUE) && i < survey->n_unknowns; i++)
+    if (!survey->unknowns[i].given)
+      return g_strdup_printf(_("Enter %s: %s."), survey->unknowns[i].name,
+                             survey->unknowns[i].meaning);
+  return NULL;
 }
 
 static void on_reading_chosen(TsExpression *self, GObject *button) {
@@ -68,6 +151,8 @@ static void on_scene_changed(TsExpression *self) {
   bool is_ambiguous = g_error_matches(error, TS_ERROR, TS_ERROR_AMBIGUOUS_UNIT);
   bool is_empty = !*outcome->input.texts[self->side];
   const char *question = offer_readings(self, error ? outcome->input.texts[self->side] : "");
+  g_autofree char *request = request_of(error, survey_of(outcome, self->side));
+  question = question ? question : request;
   if (!error && self->side == TS_A)
     error = ts_session_get_scene_error(self->session);
 
@@ -91,18 +176,59 @@ static void on_scene_changed(TsExpression *self) {
   gtk_widget_set_visible(self->as_bytes, is_ambiguous);
   gtk_widget_set_visible(self->as_elements, is_ambiguous);
   gtk_widget_set_visible(self->show_breach, details && details->claimed);
-  underline(self, details);
+  show_survey(self, outcome);
 }
 
 static void on_changed(TsExpression *self) {
-  if (!self->is_loading)
+  if (!self->is_loading && !self->pasted)
     ts_session_type_text(self->session, self->side,
                          gtk_editable_get_text(GTK_EDITABLE(self->entry)));
 }
 
+static gboolean visit_pasted(gpointer data) {
+  TsExpression *self = data;
+  g_autofree char *text = g_steal_pointer(&self->pasted);
+  self->paste_source = 0;
+  ts_session_visit_text(self->session, self->side, text);
+  return G_SOURCE_REMOVE;
+}
+
+/* A long text never enters the entry, which would cut it at 64 KiB and take seconds over that. It
+ * replaces what is there, unless it is pasted as an argument. */
+static void on_insert(TsExpression *self, const char *inserted, int length, int *position,
+                      GtkEditable *editable) {
+  g_autofree char *text = g_utf8_make_valid(inserted, length);
+  if (self->is_loading || (!ts_is_long_text(text) && !*ts_line_end(text)))
+    return;
+  g_signal_stop_emission_by_name(editable, "insert-text");
+  if (!ts_is_long_text(g_strchomp(text)) || !ts_is_long_text(ts_skip_spaces(text))) {
+    g_strstrip(text);
+    gtk_editable_insert_text(editable, text, (int)strlen(text), position);
+    return;
+  }
+  const char *old = gtk_editable_get_text(editable), *at = g_utf8_offset_to_pointer(old, *position);
+  const char *before = ts_back_spaces(old, at);
+  bool is_argument = before > old && ts_char_in(before[-1], "(<,");
+  g_free(self->pasted);
+  self->pasted = is_argument ? g_strdup_printf("%.*s%s%s", (int)(at - old), old, text, at)
+                             : g_steal_pointer(&text);
+  if (!self->paste_source)
+    self->paste_source = g_idle_add_full(G_PRIORITY_HIGH, visit_pasted, self, NULL);
+}
+
 static void on_activate(TsExpression *self) {
-  ts_session_visit_text(self->session, self->side,
-                        gtk_editable_get_text(GTK_EDITABLE(self->entry)));
+  if (self->unknowns && ts_unknowns_focus_empty(self->unknowns))
+    return;
+  if (!self->has_stand_in)
+    ts_session_visit_text(self->session, self->side,
+                          gtk_editable_get_text(GTK_EDITABLE(self->entry)));
+}
+
+static gboolean on_key(TsExpression *self, guint key, guint code G_GNUC_UNUSED,
+                       GdkModifierType modifiers) {
+  return self->paste_bar && (key == GDK_KEY_Page_Up || key == GDK_KEY_Page_Down) &&
+         !(modifiers & GDK_CONTROL_MASK) &&
+         ts_paste_bar_step(self->paste_bar, key == GDK_KEY_Page_Up ? -1 : 1);
 }
 
 static void on_unit_chosen(TsExpression *self, GtkWidget *button) {
@@ -125,6 +251,8 @@ static gboolean ts_expression_grab_focus(GtkWidget *widget) {
 
 static void ts_expression_dispose(GObject *object) {
   g_clear_pointer(&TS_EXPRESSION(object)->completion, gtk_widget_unparent);
+  g_clear_handle_id(&TS_EXPRESSION(object)->paste_source, g_source_remove);
+  g_clear_pointer(&TS_EXPRESSION(object)->pasted, g_free);
   G_OBJECT_CLASS(ts_expression_parent_class)->dispose(object);
 }
 
@@ -135,6 +263,7 @@ static void ts_expression_class_init(TsExpressionClass *klass) {
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/org/tilescope/Tilescope/ts-expression.ui");
   gtk_widget_class_bind_template_child(widget_class, TsExpression, badge);
+  gtk_widget_class_bind_template_child(widget_class, TsExpression, entry_row);
   gtk_widget_class_bind_template_child(widget_class, TsExpression, entry);
   gtk_widget_class_bind_template_child(widget_class, TsExpression, status_row);
   gtk_widget_class_bind_template_child(widget_class, TsExpression, status);
@@ -151,6 +280,11 @@ static void ts_expression_class_init(TsExpressionClass *klass) {
 static void ts_expression_init(TsExpression *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   self->completion = ts_completion_attach(GTK_ENTRY(self->entry));
+  g_signal_connect_swapped(gtk_editable_get_delegate(GTK_EDITABLE(self->entry)), "insert-text",
+                           G_CALLBACK(on_insert), self);
+  GtkEventController *keys = gtk_event_controller_key_new();
+  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
+  gtk_widget_add_controller(GTK_WIDGET(self), keys);
 }
 
 void ts_expression_bind(TsExpression *self, TsSession *session, int side) {

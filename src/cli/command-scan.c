@@ -4,12 +4,12 @@
 
 #include <stdio.h>
 
-static void print_json(const char *text, const TsSurvey *survey) {
+static void print_json(const TsSurvey *survey) {
   g_autoptr(JsonBuilder) json = json_builder_begin_array(json_builder_new());
   for (int i = 0; i < survey->n_finds; i++) {
     const TsFind *find = &survey->finds[i];
     g_autofree char *spelling =
-        g_strndup(text + find->range.start, (size_t)(find->range.end - find->range.start));
+        g_strndup(survey->text + find->range.start, (size_t)(find->range.end - find->range.start));
     json_builder_begin_object(json);
     ts_json_integer(json, "pick", i + 1);
     ts_json_integer(json, "line", find->line);
@@ -29,9 +29,9 @@ static int run(TsInvocation *invocation, GError **error) {
   if (!text || !ts_scan_text(&survey, arena, text->str, text->len, error))
     return TS_EXIT_BAD_INPUT;
   if (invocation->json)
-    print_json(text->str, &survey);
+    print_json(&survey);
   else if (survey.n_finds)
-    puts(ts_list_finds(arena, text->str, &survey, survey.n_finds));
+    puts(ts_list_finds(arena, &survey, survey.n_finds));
   else
     (void)fputs(_("The text has no layouts.\n"), stderr);
   return TS_EXIT_OK;
@@ -41,9 +41,9 @@ const TsCommand ts_command_scan = {
     "scan",
     "FILE|-",
     N_("List the layouts in a log, a compiler's output, a source file or an IR dump"),
-    "  tilescope-cli scan build.log\n"
+    "  nvcc -c gemm.cu 2>&1 | tilescope-cli scan -\n"
     "  ./kernel | tilescope-cli scan - --json\n"
-    "  tilescope-cli render - --pick 3 -o third.png < build.log\n",
+    "  ./kernel | tilescope-cli render - --pick 3 -o third.png\n",
     1,
     1,
     TS_FLAGS_JSON,

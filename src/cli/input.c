@@ -63,8 +63,9 @@ static bool check_settings(const char *settings, GError **error) {
 
 TsDocument *ts_invocation_read(TsInvocation *invocation, int index, GError **error) {
   const char *argument = invocation->arguments[index];
-  g_autoptr(GString) text =
-      g_str_equal(argument, "-") ? ts_invocation_read_file(invocation, argument, error) : g_string_new(argument);
+  g_autoptr(GString) text = g_str_equal(argument, "-")
+                                ? ts_invocation_read_file(invocation, argument, error)
+                                : g_string_new(argument);
   if (!text)
     return NULL;
   g_autoptr(GError) problem = NULL;

@@ -97,7 +97,7 @@ static const char *symbol_meaning(const char *name) {
   for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
     if (g_str_equal(name, known[i][0]))
       return _(known[i][1]);
-  return _("an unknown name");
+  return _("a name that the text does not define");
 }
 
 static void name_by_place(TsArena *arena, TsBlank *blank, Place place) {
@@ -109,15 +109,17 @@ static void name_by_place(TsArena *arena, TsBlank *blank, Place place) {
   if (place.role < EXTENT)
     blank->meaning = _("a value known only at run time");
   else if (!*place.mode)
-    blank->meaning = place.role == EXTENT ? _("the run-time extent") : _("the run-time stride");
+    blank->meaning = place.role == EXTENT ? _("the extent, known only at run time")
+                                          : _("the stride, known only at run time");
   else
-    blank->meaning = ts_format(arena,
-                               place.role == EXTENT ? _("the run-time extent of mode %s")
-                                                    : _("the run-time stride of mode %s"),
-                               place.mode);
+    blank->meaning =
+        ts_format(arena,
+                  place.role == EXTENT ? _("the extent of mode %s, known only at run time")
+                                       : _("the stride of mode %s, known only at run time"),
+                  place.mode);
   if (blank->divisor > 1)
     blank->meaning =
-        ts_format(arena, _("%s, a multiple of %" PRId64), blank->meaning, blank->divisor);
+        ts_format(arena, _("%s; a multiple of %" PRId64), blank->meaning, blank->divisor);
 }
 
 static void collect(Walk *walk, TsBlank blank, Place place) {
@@ -208,7 +210,7 @@ static Place place_of_child(const Walk *walk, const TsNode *node, Place place, i
   if (node->kind == TS_NODE_OPERATOR && node->token == '@')
     return place;
   bool is_number = node->kind == TS_NODE_OPERATOR || node->kind == TS_NODE_FORMULA ||
-                   ts_name_in(name, " Int C Sw S Swizzle ceil_div ");
+                   ts_name_in(name, " Int C Sw S Swizzle ceil_div int long ");
   return (Place){is_number ? NUMBER : ANYTHING, ""};
 }
 

@@ -100,7 +100,8 @@ static void entitle(TsDocument *document, const TsReading *reading) {
   TsRange range = tree ? (TsRange){last->start, last->end}
                        : reading->survey.finds[reading->survey.picked - 1].range;
   bool is_short = range.end - range.start <= MAX_TITLE &&
-                  (tree ? tree->count == 1 : !memchr(text + range.start, '\n', (size_t)(range.end - range.start)));
+                  (tree ? tree->count == 1
+                        : !memchr(text + range.start, '\n', (size_t)(range.end - range.start)));
   document->is_literal =
       !is_short || (last && (last->kind == TS_NODE_LAYOUT || last->kind == TS_NODE_CHAIN));
   if (!is_short) {

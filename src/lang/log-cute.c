@@ -42,7 +42,8 @@ static const char *back_gap(const char *first, const char *p) {
 }
 
 static bool starts_stride(const char *p) {
-  return *p == '(' || *p == '?' || g_ascii_isdigit(p[strspn(p, "_-")]);
+  const char *sign = p + (*p == '_');
+  return *p == '(' || *p == '?' || g_ascii_isdigit(sign[*sign == '-']);
 }
 
 /* Over one operand of "o". */
@@ -147,7 +148,9 @@ static bool starts_printout(const TsLog *log, const char *open) {
       (open > log->text && ts_is_word(open[-1])))
     return false;
   bool is_tight = colon == close + 1 && colon[1] == '(';
-  const char *first = open + strspn(open, "( ");
+  const char *first = open;
+  while (ts_char_in(*first, "( ") && first - open < 2L * TS_MAX_DEPTH)
+    first++;
   return first < close && (is_tight || (starts_stride(first) && *skip_gap(colon + 1) == '('));
 }
 

@@ -99,9 +99,11 @@ static void define(TsLog *log, Definition definition, const char *name, const ch
   definition.scope_end = G_MAXINT;
   definition.digest = ts_log_context(log, range) + 1;
   for (const char *p = value; p < log->text + range.end; p++)
-    definition.digest = g_ascii_isspace(*p) ? definition.digest : mix(definition.digest, (guchar)*p);
+    definition.digest =
+        g_ascii_isspace(*p) ? definition.digest : mix(definition.digest, (guchar)*p);
   const Definition *earlier = look_up(log, name, name_end, definition.range.start);
-  definition.is_doubtful |= earlier && (earlier->is_doubtful || earlier->digest != definition.digest);
+  definition.is_doubtful |=
+      earlier && (earlier->is_doubtful || earlier->digest != definition.digest);
 
   GArray *indices = g_hash_table_lookup(log->definers, definition.name);
   if (!indices) {

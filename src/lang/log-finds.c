@@ -26,6 +26,14 @@ const char *ts_one_line(TsArena *arena, const char *text, TsRange range, int mos
   return ts_arena_adopt(arena, g_string_free(line, FALSE));
 }
 
+const char *ts_find_excerpt(TsArena *arena, const TsSurvey *survey, const TsFind *find, int most) {
+  /* Namespaces would take up most of the room. */
+  g_autoptr(GString) text = g_string_new(ts_one_line(arena, survey->text, find->range, 4 * most));
+  g_string_replace(text, "cute::", "", 0);
+  g_string_replace(text, "cutlass::", "", 0);
+  return ts_one_line(arena, text->str, (TsRange){0, (int)text->len}, most);
+}
+
 /* Over what stands between a label and its layout. */
 static const char *back_wrappers(const char *first, const char *p) {
   for (;;) {
@@ -44,22 +52,24 @@ static const char *back_wrappers(const char *first, const char *p) {
 
 /* The words before a layout, on its line or ending the one above. @first is the last one's end. */
 static const char *label_of(const TsLog *log, const char *first, const char *layout) {
-  const char *reach = layout - MIN(layout - first, LABEL_REACH), *line = ts_line_start(reach, layout);
+  const char *reach = layout - MIN(layout - first, LABEL_REACH),
+             *line = ts_line_start(reach, layout);
   const char *result = ts_skip_blanks(line);
   /* An IR operation is known by its result. */
   if (*result == '%' && result < layout)
-    return ts_one_line(log->arena, log->text,
-                       ts_log_range(log, result, ts_skip_word(result + 1)), LONGEST_LABEL);
+    return ts_one_line(log->arena, log->text, ts_log_range(log, result, ts_skip_word(result + 1)),
+                       LONGEST_LABEL);
   const char *end = back_wrappers(reach, layout), *start = end;
   bool is_marked = end > reach && ts_char_in(end[-1], ":=");
-  if (end == reach || (!is_marked && (end <= line || !ts_is_word(end[-1]))))
+  if (end == reach ||
+      (!is_marked && (end <= line || !ts_is_word(end[-1]) || ts_skip_blanks(end) != layout)))
     return "";
   int words = 0;
   for (const char *p = end - 1; p >= reach && end - p <= LONGEST_LABEL; p--) {
     const char *before = p > log->text ? p - 1 : "\n";
-    bool ends = ts_is_line_end(*before) || p == first ||
-                (*before == ' ' && before > reach && ts_char_in(before[-1], ",;:]{/\"") &&
-                 p < end - 1);
+    bool ends =
+        ts_is_line_end(*before) || p == first ||
+        (*before == ' ' && before > reach && ts_char_in(before[-1], ",;:]{/\"") && p < end - 1);
     if ((ends || *before == ' ') && !g_ascii_isspace(*p) && (*p & 0xc0) != 0x80) {
       start = p;
       words++;
@@ -134,6 +144,7 @@ void ts_log_find(const TsLog *log, TsSurvey *survey) {
     g_hash_table_insert(seen, identity, first);
     last_end = log->text + find.range.end;
   }
+  survey->text = log->text;
   survey->finds = finds;
   survey->n_finds = count;
 }

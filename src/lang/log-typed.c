@@ -68,37 +68,54 @@ static char enclosure(const TsLog *log, const char *p) {
   return 0;
 }
 
+static bool has_chain_part(const char *start, const char *end) {
+  static const char *const parts[] = {" o ", "Sw<", "Sw(", "Swizzle<", "Swizzle(", "ptr[", ") ->"};
+  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+    if (g_strstr_len(start, end - start, parts[i]))
+      return true;
+  return false;
+}
+
 /* Whether what stands before a layout is a part of the same expression. */
-static bool leads_into(const TsLog *log, const char *line, const char *start, bool is_type) {
-  const char *before = ts_back_spaces(log->text, start), *word = ts_back_word(line, before);
-  char last = before > log->text ? before[-1] : '\0', bracket = enclosure(log, start);
-  if (ts_char_in(last, "([{<,") && (bracket == '<' ? !is_type : bracket && last != '['))
-    return true;
-  if (before <= line)
+static bool leads_into(const TsLog *log, const char *start) {
+  const char *before = ts_back_spaces(log->text, start);
+  const char *line = ts_skip_blanks(ts_line_start(log->text, before));
+  if (before == log->text)
     return false;
-  line = ts_skip_blanks(line);
-  g_autofree char *prefix = g_strndup(line, (size_t)(start - line));
-  g_autofree char *name = g_strndup(word, (size_t)(before - word));
-  return (ts_char_in(last, OPERATORS) && !strchr("*/", *line)) || strstr(prefix, " o ") ||
-         strstr(prefix, "Sw<") || strstr(prefix, "Swizzle<") || strstr(prefix, "ptr[") ||
-         strstr(prefix, ") ->") || (before == start && !ts_char_in(last, "\"'`:=*[") && last > 0) ||
-         (word == line && ts_builtin_find(name) &&
-          !ts_name_in(name, " layout Layout shape Shape Tensor tensor tile Tile "));
+  char last = before[-1];
+  if ((ts_char_in(last, "({<,") && enclosure(log, start)) || has_chain_part(line, before))
+    return true;
+  if (ts_line_end(before) < start)
+    return false;
+  g_autofree char *prefix = g_strndup(line, (size_t)(before - line));
+  bool is_glued = before == start && !ts_char_in(last, "\"'`:=*[") && g_ascii_isprint(last);
+  return is_glued || (ts_char_in(last, OPERATORS) && !ts_char_in(*line, "*/|")) ||
+         (ts_builtin_find(prefix) &&
+          !ts_name_in(prefix, " layout Layout shape Shape Tensor Tile "));
+}
+
+/* Whether the line at @p carries an expression on, and is neither prose nor a bullet. */
+static bool continues(const TsLog *log, const char *p) {
+  const char *operand = ts_skip_blanks(p + (*p != '\0'));
+  return (ts_char_in(*p, ":)") && !ts_log_partner(log, p)) ||
+         (ts_char_in(*p, OPERATORS) && ts_char_in(*operand, G_CSET_DIGITS "(")) ||
+         (*p == '.' && g_ascii_isalpha(p[1]));
 }
 
 /* Whether what follows a layout is. Words may follow only where words came before. */
 static bool runs_on(const TsLog *log, const char *end, bool is_amid_words) {
   const char *next = ts_skip_blanks(end);
   if (ts_is_line_end(*next))
-    return ts_char_in(*ts_skip_spaces(next), ":)") && !ts_log_partner(log, ts_skip_spaces(next));
+    return continues(log, ts_skip_spaces(next));
   if (ts_char_in(*next, ")]}>"))
     return !ts_log_partner(log, next);
   if (g_str_has_prefix(next, "//") || ts_char_in(*next, "\"'`#") || g_str_has_prefix(next, "’"))
     return false;
-  if (ts_char_in(*next, ".,;:!?*") && ts_is_line_end(*ts_skip_blanks(next + strspn(next, ".,;:!?*"))))
+  if (ts_char_in(*next, ".,;:!?*|") &&
+      ts_is_line_end(*ts_skip_blanks(next + strspn(next, ".,;:!?*|"))))
     return !is_amid_words;
   next = ts_skip_blanks(next + strspn(next, ".,;:!?([-*"));
-  return !is_amid_words || !(g_ascii_isalpha(*next) || *next < 0);
+  return !is_amid_words || !(g_ascii_isalpha(*next) || (guchar)*next >= 0x80);
 }
 
 static bool is_entangled(const TsLog *log, const TsFind *find) {
@@ -110,12 +127,10 @@ static bool is_entangled(const TsLog *log, const TsFind *find) {
     return name == ts_skip_blanks(line) && name < open - 1;
   }
   bool is_type = g_strstr_len(start, end - start, "tuple<");
-  if (is_type && has_word(line, start, MESSAGE_WORDS))
-    return false;
-  if (is_type && enclosure(log, start) == '<')
+  if (is_type && (has_word(line, start, MESSAGE_WORDS) || enclosure(log, start) == '<'))
     return false;
   bool is_amid_words = ts_skip_spaces(log->text) < start || *ts_skip_spaces(ts_line_end(end));
-  return leads_into(log, line, start, is_type) || runs_on(log, end, is_amid_words);
+  return leads_into(log, start) || runs_on(log, end, is_amid_words);
 }
 
 bool ts_log_is_typed(const TsLog *log, const char *clean, const TsFind *finds, int count) {

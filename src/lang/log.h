@@ -6,9 +6,9 @@
 typedef struct {
   TsArena *arena;
   const char *text, *end;
-  int *partners;           /* for each byte, how far away the matching bracket is; or 0 */
-  GArray *definitions;     /* in the order of the text */
-  GHashTable *definers;    /* name -> a GArray of indices of definitions */
+  int *partners;        /* for each byte, how far away the matching bracket is; or 0 */
+  GArray *definitions;  /* in the order of the text */
+  GHashTable *definers; /* name -> a GArray of indices of definitions */
 } TsLog;
 
 TsLog *ts_log_new(TsArena *arena, const char *text);

@@ -9,7 +9,7 @@
 #define FINDS_IN_MESSAGE 6
 #define LISTED_LENGTH 72
 
-const char *ts_list_finds(TsArena *arena, const char *text, const TsSurvey *survey, int most) {
+const char *ts_list_finds(TsArena *arena, const TsSurvey *survey, int most) {
   int count = MIN(most, survey->n_finds), widths[4] = {0};
   for (int i = 0; i < count; i++) {
     const TsFind *find = &survey->finds[i];
@@ -23,7 +23,7 @@ const char *ts_list_finds(TsArena *arena, const char *text, const TsSurvey *surv
     g_string_append_printf(out, _("%s%*d  line %-*d  %-*s  %s%s%s"), i ? "\n" : "", widths[0] + 2,
                            i + 1, widths[1], find->line, widths[2], find->notation, find->label,
                            *find->label ? " " : "",
-                           ts_one_line(arena, text, find->range, LISTED_LENGTH));
+                           ts_find_excerpt(arena, survey, find, LISTED_LENGTH));
     if (find->repeats > 1)
       g_string_append_printf(out, _("  (%d times)"), find->repeats);
   }
@@ -83,7 +83,7 @@ static void choose_find(TsReading *reading, TsPaste *paste, const TsLog *log) {
   else
     ts_fail(paste->error, TS_ERROR_SEVERAL_LAYOUTS,
             _("the text has %d layouts: choose one with --pick N\n%s%s"), survey->n_finds,
-            ts_list_finds(paste->arena, paste->text, survey, FINDS_IN_MESSAGE),
+            ts_list_finds(paste->arena, survey, FINDS_IN_MESSAGE),
             survey->n_finds > FINDS_IN_MESSAGE ? _("\n  The scan command lists them all.") : "");
 }
 
@@ -109,9 +109,9 @@ static void read_value(TsReading *reading, TsPaste *paste, const char *clean) {
   ts_log_find(log, survey);
   if (pick == 1 && !survey->n_finds)
     reading->value = ts_program_run(&reading->program, paste, clean, paste->options);
-  else if (pick > 0 || (reading->value
-                            ? skips_a_find(survey, clean)
-                            : !ts_log_is_typed(log, clean, survey->finds, survey->n_finds)))
+  else if (pick > 0 ||
+           (reading->value ? skips_a_find(survey, clean)
+                           : !ts_log_is_typed(log, clean, survey->finds, survey->n_finds)))
     choose_find(reading, paste, log);
   else if (is_one_line)
     survey->n_finds = 0;
@@ -120,15 +120,17 @@ static void read_value(TsReading *reading, TsPaste *paste, const char *clean) {
 bool ts_read_text(TsReading *reading, TsArena *arena, const char *text, size_t length,
                   const TsOptions *options, GError **error) {
   *reading = (TsReading){0};
-  const char *clean = ts_source_clean(arena, text, length, error);
-  if (!clean || !ts_check_pasted_descriptor(arena, text, length, false, error))
+  const char *plain = copy_plain(arena, text, length);
+  const char *clean = ts_source_clean(arena, plain, length, error);
+  if (!clean || !ts_check_pasted_descriptor(arena, plain, length, false, error))
     return false;
   g_autoptr(GArray) unknowns = g_array_new(FALSE, FALSE, sizeof(TsUnknown));
-  TsPaste paste = {arena, error, options, copy_plain(arena, text, length), .unknowns = unknowns};
+  TsPaste paste = {arena, error, options, plain, .unknowns = unknowns};
   read_value(reading, &paste, clean);
   if (!reading->value && !*error)
     ts_paste_fail_unknowns(&paste);
-  reading->survey.unknowns = ts_arena_copy(arena, unknowns->data, sizeof(TsUnknown) * unknowns->len);
+  reading->survey.unknowns =
+      ts_arena_copy(arena, unknowns->data, sizeof(TsUnknown) * unknowns->len);
   reading->survey.n_unknowns = (int)unknowns->len;
   return reading->value != NULL;
 }

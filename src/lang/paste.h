@@ -21,4 +21,4 @@ bool ts_scan_text(TsSurvey *survey, TsArena *arena, const char *text, size_t len
                   GError **error);
 
 /* A line for each of the first @most finds: its number, line, notation, label and text. */
-const char *ts_list_finds(TsArena *arena, const char *text, const TsSurvey *survey, int most);
+const char *ts_list_finds(TsArena *arena, const TsSurvey *survey, int most);

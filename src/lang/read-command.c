@@ -30,7 +30,8 @@ static const TsValue *read_command(TsPaste *paste, TsRange range) {
   g_autofree char *line = g_strndup(paste->text + range.start, (size_t)(range.end - range.start));
   g_auto(GStrv) words = NULL;
   if (!g_shell_parse_argv(g_strdelimit(line, "\r\n\\", ' '), NULL, &words, NULL))
-    return ts_fail(paste->error, TS_ERROR_SYNTAX, _("a quotation mark of this command is not closed"));
+    return ts_fail(paste->error, TS_ERROR_SYNTAX,
+                   _("a quotation mark of this command is not closed"));
   g_autoptr(GString) name = g_string_new(NULL);
   const char *extent = "32,8", *stride = NULL; /* the tool's own default */
   for (char **word = words + 1; *word && !ts_char_in(**word, ">#"); word++) {
@@ -40,7 +41,8 @@ static const TsValue *read_command(TsPaste *paste, TsRange range) {
       stride = strchr(*word, '=') + 1;
     else if (**word != '-')
       g_string_append_printf(name, " %s", *word);
-    else if (!g_str_has_prefix(*word, "--output-shape=") && !g_str_has_prefix(*word, "--vectorize="))
+    else if (!g_str_has_prefix(*word, "--output-shape=") &&
+             !g_str_has_prefix(*word, "--vectorize="))
       return ts_fail(paste->error, TS_ERROR_SYNTAX,
                      _("expected --extent=, --stride=, --output-shape= or --vectorize=, not '%s'"),
                      *word);

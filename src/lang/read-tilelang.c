@@ -18,12 +18,12 @@ static const char *value_end(const char *p, const char *limit) {
   return p;
 }
 
-/* Whether "[8, 8] ->" starts at @p. */
+/* Whether "[8, 8] ->" starts at @p. Newer versions print lists as Python's tuples. */
 static bool at_shapes(const char *p) {
-  if (*(p = ts_skip_spaces(p)) != '[')
+  if (!ts_char_in(*(p = ts_skip_spaces(p)), "[("))
     return false;
-  p += 1 + strspn(p + 1, TS_WORD " ,.*+()\t");
-  return *p == ']' && g_str_has_prefix(ts_skip_spaces(p + 1), "->");
+  p += 1 + strspn(p + 1, TS_WORD " ,*+\t");
+  return ts_char_in(*p, "])") && g_str_has_prefix(ts_skip_spaces(p + 1), "->");
 }
 
 /* The visualisation pass prints a line for each field. */
@@ -107,7 +107,8 @@ static const char *to_formula(TsArena *arena, const char *p, const char *end) {
   GString *out = g_string_new(NULL);
   g_autoptr(GPtrArray) open = g_ptr_array_new();
   while (p < end) {
-    const char *word = g_str_has_prefix(p, "T.") ? p + 2 : p, *next = MAX(ts_skip_word(word), p + 1);
+    const char *word = g_str_has_prefix(p, "T.") ? p + 2 : p,
+               *next = MAX(ts_skip_word(word), p + 1);
     const char *infix = *next == '(' ? infix_of(word, next) : NULL;
     const char *innermost = open->len ? open->pdata[open->len - 1] : NULL;
     if (infix || *p == '(')
@@ -134,15 +135,16 @@ static bool fail_expected(const Reader *self, const char *p, const char *expecte
                     _("expected %s in this TileLang layout"), expected);
 }
 
-/* "[a, b]", at @p. */
+/* "[a, b]" or "(a, b)", at @p. */
 static bool read_list(const Reader *self, const char *p, const char *what, List *list) {
   const char *open = p = p ? ts_skip_spaces(p) : NULL;
-  if (!p || p >= self->end || *p != '[')
+  if (!p || p >= self->end || !ts_char_in(*p, "[("))
     return fail_expected(self, p, what);
-  for (list->count = 0, p = ts_skip_spaces(p + 1); *p != ']';) {
+  char closer = *p == '[' ? ']' : ')';
+  for (list->count = 0, p = ts_skip_spaces(p + 1); *p != closer;) {
     const char *end = value_end(p, self->end), *next = ts_skip_spaces(end);
-    if (list->count == MAX_RANK || next >= self->end || !ts_char_in(*next, ",]"))
-      return fail_expected(self, end, _("']' after at most 8 items"));
+    if (list->count == MAX_RANK || next >= self->end || (*next != ',' && *next != closer))
+      return fail_expected(self, end, _("the end of a list of at most 8 items"));
     list->items[list->count++] = to_formula(self->paste->arena, p, end);
     p = ts_skip_spaces(next + (*next == ','));
   }
@@ -218,10 +220,11 @@ static void read_span(const TsMapping *mapping, int64_t first, int64_t step, int
 static void derive(const TsMapping *mapping, int64_t element, TsArena *arena,
                    TsDerivation *derivation) {
   int64_t place = ts_mapping_at(mapping, element), rows = mapping->tile[0].size;
-  ts_derivation_add(derivation, "TileLang",
-                    ts_format(arena, _("(%" PRId64 ",%" PRId64 ") → thread %" PRId64 ", index %" PRId64),
-                              place % rows, place / rows, ts_mapping_coordinate(mapping, element, 0),
-                              ts_mapping_coordinate(mapping, element, 1)));
+  ts_derivation_add(
+      derivation, "TileLang",
+      ts_format(arena, _("(%" PRId64 ",%" PRId64 ") → thread %" PRId64 ", index %" PRId64),
+                place % rows, place / rows, ts_mapping_coordinate(mapping, element, 0),
+                ts_mapping_coordinate(mapping, element, 1)));
 }
 
 static const TsMappingOps ops = {read_span, NULL, NULL, derive};
@@ -238,7 +241,8 @@ static TsMapping *invert(TsPaste *paste, const TsMapping *thread, const TsMappin
                      " threads empty, which a thread-value mapping cannot show"),
                    threads);
   if (thread->size > MAX_SLOTS)
-    return ts_fail(paste->error, TS_ERROR_LIMIT, _("the fragment is past the limit of 2^22 values"));
+    return ts_fail(paste->error, TS_ERROR_LIMIT,
+                   _("the fragment is past the limit of 2^22 values"));
   Fragment *self = ts_new(paste->arena, Fragment, 1);
   self->places = memset(ts_new(paste->arena, int32_t, slots), -1, sizeof(int32_t) * (size_t)slots);
   for (int64_t first = 0; first < thread->size; first += TS_SPAN) {
@@ -301,13 +305,15 @@ static const TsValue *read_fragment(const Reader *self, const List shapes[2]) {
                                replicas ? replicas : ts_format(paste->arena, "%" PRId64, count));
   const char *flat = flatten(self, &indices, &shapes[1]);
   const TsValue *thread =
-      flat ? evaluate(self, axes, formula, range_of(self, start, value_end(start, self->end))) : NULL;
+      flat ? evaluate(self, axes, formula, range_of(self, start, value_end(start, self->end)))
+           : NULL;
   const TsValue *index = *paste->error ? NULL : evaluate(self, axes, flat, indices.range);
   TsMapping *mapping = thread && index ? invert(paste, thread->mapping, index->mapping) : NULL;
   if (!mapping)
     return NULL;
   const char *range = scalar_field(self, " thread_range ");
-  gint64 first = range && strchr(range, '(') ? g_ascii_strtoll(strchr(range, '(') + 1, NULL, 10) : 0;
+  gint64 first =
+      range && strchr(range, '(') ? g_ascii_strtoll(strchr(range, '(') + 1, NULL, 10) : 0;
   if (first)
     mapping->note = ts_format(paste->arena, _("thread 0 is the block's thread %" PRId64), first);
   return ts_value_new(paste->arena, (TsValue){.kind = TS_RULE,

@@ -32,7 +32,8 @@ const TsValue *ts_paste_evaluate(TsPaste *paste, TsRange range);
 /* The same for an expression that a reader made from @range, where its errors then point. */
 const TsValue *ts_paste_evaluate_text(TsPaste *paste, const char *expression, TsRange range);
 
-extern const TsReader ts_reader_triton, ts_reader_cute_dump, ts_reader_cute_dsl, ts_reader_tilelang, ts_reader_command;
+extern const TsReader ts_reader_triton, ts_reader_cute_dump, ts_reader_cute_dsl, ts_reader_tilelang,
+    ts_reader_command;
 
 /* Ends with NULL. Where two finds overlap, the one that starts first wins, then the longer. */
 extern const TsReader *const ts_readers[];

@@ -3,6 +3,9 @@
 
 #include "layout/arena.h"
 
+/* As TsOptions' pick: where none would be read, because the text has several, the first is. */
+#define TS_PICK_ANY (-1)
+
 /* A layout in a longer text. */
 typedef struct {
   TsRange range;                 /* of its first occurrence */
@@ -22,9 +25,13 @@ typedef struct {
 } TsUnknown;
 
 struct TsSurvey {
+  const char *text;    /* that the ranges lie in */
   const TsFind *finds; /* none for a text that is one expression on one line */
   int n_finds;
   int picked; /* the find that was read, from 1; 0 if the text was read as a whole */
   const TsUnknown *unknowns;
   int n_unknowns;
 };
+
+/* The text of a find on one line, in at most @most characters and an ellipsis. */
+const char *ts_find_excerpt(TsArena *arena, const TsSurvey *survey, const TsFind *find, int most);

@@ -7,7 +7,8 @@ const char *ts_setting_find(TsArena *arena, const char *settings, const char *na
   for (const char *p = settings ? settings : ""; *p; p += strspn(p, " ")) {
     int word = (int)strcspn(p, " ");
     if (strncmp(p, name, length) == 0 && p[length] == '=')
-      return g_strdelimit(ts_format(arena, "%.*s", word - (int)length - 1, p + length + 1), "\t", ' ');
+      return g_strdelimit(ts_format(arena, "%.*s", word - (int)length - 1, p + length + 1), "\t",
+                          ' ');
     p += word;
   }
   return NULL;
@@ -33,8 +34,9 @@ int ts_paste_ask(TsPaste *paste, const char *name, const char *meaning, int room
                        room, .given = ts_setting_find(arena, paste->options->settings, name)};
   if (!unknown.given && extent[0] && g_str_equal(name, "shape"))
     unknown.given = ts_format(arena, "%" PRId64 "x%" PRId64, extent[0], extent[1]);
-  int count =
-      unknown.given ? ts_read_integers(unknown.given, room > 1 ? 1 : -TS_HUGE + 1, room, values) : 0;
+  int count = unknown.given
+                  ? ts_read_integers(unknown.given, room > 1 ? 1 : -TS_HUGE + 1, room, values)
+                  : 0;
   if (unknown.given && !count)
     unknown.problem =
         room > 1 ? ts_format(arena, _("takes up to %d positive integers, such as 128x64"), room)
@@ -76,7 +78,7 @@ void ts_paste_fail_unknowns(TsPaste *paste) {
     append_row(rows, paste, unknown, width);
   }
   ts_fail(paste->error, TS_ERROR_UNKNOWN_VALUE,
-          ngettext("the text leaves %u value open: add%s%s", "the text leaves %u values open: add%s%s",
-                   missing->len),
+          ngettext("the text leaves %u value open: add%s%s",
+                   "the text leaves %u values open: add%s%s", missing->len),
           missing->len, flags->str, rows->str);
 }

@@ -16,9 +16,9 @@ typedef enum {
   TS_ERROR_SYNTAX,
   TS_ERROR_INVALID,
   TS_ERROR_LIMIT,
-  TS_ERROR_UNLAWFUL,       /* CuTe has an answer, and it breaks the operation's law */
-  TS_ERROR_AMBIGUOUS_UNIT, /* a swizzle may count bytes or elements */
-  TS_ERROR_UNKNOWN_VALUE,  /* the text leaves a value open, and the user has not set it */
+  TS_ERROR_UNLAWFUL,        /* CuTe has an answer, and it breaks the operation's law */
+  TS_ERROR_AMBIGUOUS_UNIT,  /* a swizzle may count bytes or elements */
+  TS_ERROR_UNKNOWN_VALUE,   /* the text leaves a value open, and the user has not set it */
   TS_ERROR_SEVERAL_LAYOUTS, /* the text is a log, and the user has not picked one */
 } TsErrorCode;
 
@@ -34,7 +34,7 @@ typedef struct {
   char *claimed;  /* TS_ERROR_UNLAWFUL: CuTe's answer, as an expression */
   char *truth;    /* TS_ERROR_UNLAWFUL: the values that the law asks for, as an expression */
   const TsSurvey *survey; /* of a text that gave no document; may be NULL */
-  struct TsArena *arena; /* holds the survey */
+  struct TsArena *arena;  /* holds the survey */
 } TsErrorPrivate;
 
 #define TS_ERROR (ts_error_quark())
@@ -76,8 +76,8 @@ static inline bool ts_is_power_of_two(int64_t x) { return x > 0 && (x & (x - 1))
 /* Rounds down; @x is positive. */
 static inline int ts_log2(int64_t x) { return 63 - __builtin_clzll((uint64_t)x); }
 
-/* Reads "8", "128,64" or "128x64": up to @room integers, each at least @least. Returns their number,
- * or 0 if @text is anything else. */
+/* Reads "8", "128,64" or "128x64": up to @room integers, each at least @least. Returns their
+ * number, or 0 if @text is anything else. */
 int ts_read_integers(const char *text, int64_t least, int room, int64_t *values);
 
 #define TS_DECIMAL_SIZE 21

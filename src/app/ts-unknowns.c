@@ -1,0 +1,152 @@
+#include "app/ts-unknowns.h"
+
+#include "app/ts-widgets.h"
+#include "lang/unknown.h"
+
+/* Long enough that "128" is not also visited as 1 and as 12. */
+#define TYPING_PAUSE_MS 350
+
+struct _TsUnknowns {
+  GtkBox parent;
+  TsSession *session;
+  int side;
+  GtkFlowBox *flow;
+  GPtrArray *entries; /* each has its value's name as its own */
+  guint pause_source;
+  bool is_loading;
+};
+
+G_DEFINE_FINAL_TYPE(TsUnknowns, ts_unknowns, GTK_TYPE_BOX)
+
+static char *settings_of(TsUnknowns *self) {
+  GString *settings = g_string_new(NULL);
+  for (guint i = 0; i < self->entries->len; i++) {
+    const char *value = gtk_editable_get_text(self->entries->pdata[i]);
+    if (value[strspn(value, " ")])
+      ts_settings_append(settings, gtk_widget_get_name(self->entries->pdata[i]), value);
+  }
+  return g_string_free(settings, FALSE);
+}
+
+static void forget_typing(TsUnknowns *self) {
+  g_clear_handle_id(&self->pause_source, g_source_remove);
+}
+
+/* What was typed for one layout is not for the next. */
+static void on_input_changed(TsUnknowns *self) {
+  if (!ts_input_same_side(ts_session_get_input(self->session),
+                          &ts_session_get_outcome(self->session)->input, self->side))
+    forget_typing(self);
+}
+
+static gboolean commit(gpointer data) {
+  TsUnknowns *self = data;
+  forget_typing(self);
+  TsInput input = *ts_session_get_input(self->session);
+  g_autofree char *settings = settings_of(self);
+  input.settings[self->side] = settings;
+  ts_session_visit(self->session, &input);
+  return G_SOURCE_REMOVE;
+}
+
+static void on_changed(TsUnknowns *self) {
+  forget_typing(self);
+  if (!self->is_loading)
+    self->pause_source = g_timeout_add(TYPING_PAUSE_MS, commit, self);
+}
+
+bool ts_unknowns_focus_empty(TsUnknowns *self) {
+  for (guint i = 0; i < self->entries->len; i++)
+    if (!*gtk_editable_get_text(self->entries->pdata[i]))
+      return gtk_widget_grab_focus(self->entries->pdata[i]);
+  return false;
+}
+
+static void on_activate(TsUnknowns *self) {
+  commit(self);
+  ts_unknowns_focus_empty(self);
+}
+
+static void append_field(TsUnknowns *self, const TsUnknown *unknown) {
+  int width = unknown->room > 1 ? 10 : 5;
+  GtkWidget *entry =
+      g_object_new(GTK_TYPE_ENTRY, "name", unknown->name, "width-chars", width, "max-width-chars",
+                   width, "max-length", 64, "placeholder-text", unknown->room > 1 ? "MxN" : "?",
+                   "input-hints", GTK_INPUT_HINT_NO_EMOJI, NULL);
+  GtkWidget *label = ts_label_new(unknown->name, "monospace");
+  g_object_set(label, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 16, "hexpand", TRUE,
+               "xalign", 1.0, NULL);
+  gtk_widget_add_css_class(entry, "monospace");
+  g_signal_connect_swapped(entry, "changed", G_CALLBACK(on_changed), self);
+  g_signal_connect_swapped(entry, "activate", G_CALLBACK(on_activate), self);
+  GtkWidget *field = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
+  gtk_box_append(GTK_BOX(field), label);
+  gtk_box_append(GTK_BOX(field), entry);
+  gtk_flow_box_append(
+      self->flow, g_object_new(GTK_TYPE_FLOW_BOX_CHILD, "child", field, "focusable", FALSE, NULL));
+  g_ptr_array_add(self->entries, entry);
+}
+
+/* The fields that stay keep the focus and the cursor. */
+static void match_fields(TsUnknowns *self, const TsSurvey *survey) {
+  guint kept = 0, count = (guint)survey->n_unknowns;
+  while (kept < MIN(count, self->entries->len) &&
+         g_str_equal(gtk_widget_get_name(self->entries->pdata[kept]), survey->unknowns[kept].name))
+    kept++;
+  for (GtkFlowBoxChild *child; (child = gtk_flow_box_get_child_at_index(self->flow, (int)kept));)
+    gtk_flow_box_remove(self->flow, GTK_WIDGET(child));
+  g_ptr_array_set_size(self->entries, (int)kept);
+  for (guint i = kept; i < count; i++)
+    append_field(self, &survey->unknowns[i]);
+  gtk_flow_box_set_max_children_per_line(self->flow, MAX(count, 1));
+}
+
+void ts_unknowns_show(TsUnknowns *self, const TsSurvey *survey) {
+  match_fields(self, survey);
+  g_autofree char *typed = settings_of(self);
+  bool is_current =
+      self->pause_source ||
+      g_strcmp0(typed, ts_session_get_input(self->session)->settings[self->side]) == 0;
+  self->is_loading = true;
+  for (int i = 0; i < survey->n_unknowns; i++) {
+    const TsUnknown *unknown = &survey->unknowns[i];
+    GtkWidget *entry = self->entries->pdata[i];
+    if (!is_current)
+      gtk_editable_set_text(GTK_EDITABLE(entry), unknown->given ? unknown->given : "");
+    ts_widget_set_class(entry, "error", unknown->problem != NULL);
+    gtk_widget_set_tooltip_text(gtk_widget_get_parent(entry), unknown->meaning);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   unknown->name, GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   unknown->meaning, -1);
+  }
+  self->is_loading = false;
+  gtk_widget_set_visible(GTK_WIDGET(self), survey->n_unknowns > 0);
+}
+
+static void ts_unknowns_dispose(GObject *object) {
+  forget_typing(TS_UNKNOWNS(object));
+  g_clear_pointer(&TS_UNKNOWNS(object)->entries, g_ptr_array_unref);
+  G_OBJECT_CLASS(ts_unknowns_parent_class)->dispose(object);
+}
+
+static void ts_unknowns_class_init(TsUnknownsClass *klass) {
+  G_OBJECT_CLASS(klass)->dispose = ts_unknowns_dispose;
+}
+
+static void ts_unknowns_init(TsUnknowns *self) {
+  self->entries = g_ptr_array_new();
+  self->flow =
+      g_object_new(GTK_TYPE_FLOW_BOX, "selection-mode", GTK_SELECTION_NONE, "column-spacing", 14,
+                   "row-spacing", 4, "halign", GTK_ALIGN_START, NULL);
+  gtk_widget_add_css_class(GTK_WIDGET(self), "unknowns");
+  gtk_widget_set_hexpand(GTK_WIDGET(self->flow), TRUE);
+  gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->flow));
+}
+
+TsUnknowns *ts_unknowns_new(TsSession *session, int side) {
+  TsUnknowns *self = g_object_new(TS_TYPE_UNKNOWNS, NULL);
+  self->session = session;
+  self->side = side;
+  ts_session_watch(session, "input-changed", on_input_changed, self);
+  return self;
+}

@@ -1,0 +1,17 @@
+/* A field for each value that one side's text leaves open. */
+#pragma once
+
+#include "app/ts-session.h"
+
+#include <gtk/gtk.h>
+
+#define TS_TYPE_UNKNOWNS (ts_unknowns_get_type())
+G_DECLARE_FINAL_TYPE(TsUnknowns, ts_unknowns, TS, UNKNOWNS, GtkBox)
+
+TsUnknowns *ts_unknowns_new(TsSession *session, int side);
+
+/* Hides itself if @survey has no unknowns. */
+void ts_unknowns_show(TsUnknowns *self, const TsSurvey *survey);
+
+/* Focuses the first empty field. Returns whether there is one. */
+bool ts_unknowns_focus_empty(TsUnknowns *self);
