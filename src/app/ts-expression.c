@@ -89,6 +89,15 @@ static const TsSurvey *survey_of(const TsOutcome *outcome, int side) {
   return outcome->documents[side] ? &outcome->documents[side]->survey : &none;
 }
 
+bool ts_shows_other_layout(const TsOutcome *outcome) {
+  for (int side = 0; !outcome->shows_readings && side <= outcome->input.comparing; side++) {
+    const TsSurvey *survey = survey_of(outcome, side);
+    if (outcome->errors[side] && (survey->n_unknowns || survey->picked))
+      return true;
+  }
+  return false;
+}
+
 static void show_survey(TsExpression *self, const TsOutcome *outcome) {
   const TsSurvey *survey = survey_of(outcome, self->side);
   const TsErrorPrivate *details = ts_error_details(outcome->errors[self->side]);

@@ -9,3 +9,7 @@
 G_DECLARE_FINAL_TYPE(TsExpression, ts_expression, TS, EXPRESSION, GtkBox)
 
 void ts_expression_bind(TsExpression *self, TsSession *session, int side);
+
+/* Whether the picture is of another layout than the one asked for, and not just of the text before
+ * a slip of the keys: values are missing, or a layout picked from a log cannot be read. */
+bool ts_shows_other_layout(const TsOutcome *outcome);

@@ -30,6 +30,13 @@ static const TsFind *picked_find(const TsSurvey *survey) {
   return survey->picked ? &survey->finds[survey->picked - 1] : NULL;
 }
 
+static bool has_bad_value(const TsSurvey *survey) {
+  for (int i = 0; i < survey->n_unknowns; i++)
+    if (survey->unknowns[i].problem)
+      return true;
+  return false;
+}
+
 /* The values and the unit were for the layout before. */
 static void pick(TsPasteBar *self, int number) {
   TsInput input = *ts_session_get_input(self->session);
@@ -128,10 +135,12 @@ static void update_pane(TsPasteBar *self) {
   }
   if (self->pane)
     gtk_widget_set_visible(GTK_WIDGET(self->pane), is_open);
+  /* An edit would number the layouts anew, so a log of several is only shown. */
   const TsFind *find = picked_find(self->survey);
   if (is_open && !ts_session_is_busy(self->session))
     ts_text_pane_show(self->pane, ts_session_get_outcome(self->session)->input.texts[self->side],
-                      find ? find->range : (TsRange){0}, self->mistake);
+                      find ? find->range : (TsRange){0}, self->mistake,
+                      !find || self->survey->n_finds == 1);
 }
 
 static void describe(TsPasteBar *self, const char *text) {
@@ -140,7 +149,8 @@ static void describe(TsPasteBar *self, const char *text) {
   gulong lines = 0;
   for (const char *p = text; *p; lines++)
     p += strcspn(p, "\n") + (p[strcspn(p, "\n")] != '\0');
-  g_autofree char *size = g_strdup_printf(ngettext("%lu Line", "%lu Lines", lines), lines);
+  g_autofree char *size = g_strdup_printf(
+      ngettext("Show the Text (%lu Line)", "Show the Text (%lu Lines)", lines), lines);
   g_autofree char *count =
       find ? g_strdup_printf(_("%d of %d"), survey->picked, survey->n_finds)
            : g_strdup_printf(ngettext("%d Layout", "%d Layouts", (gulong)survey->n_finds),
@@ -151,7 +161,7 @@ static void describe(TsPasteBar *self, const char *text) {
                               find && *find->label ? "  " : "", place);
   gtk_label_set_text(GTK_LABEL(self->count), count);
   gtk_label_set_markup(GTK_LABEL(self->place), markup);
-  gtk_button_set_label(GTK_BUTTON(self->toggle), size);
+  gtk_widget_set_tooltip_text(self->toggle, size);
 }
 
 void ts_paste_bar_show(TsPasteBar *self, const TsSurvey *survey, TsRange mistake) {
@@ -171,7 +181,8 @@ void ts_paste_bar_show(TsPasteBar *self, const TsSurvey *survey, TsRange mistake
   gtk_widget_set_sensitive(self->next, survey->picked < survey->n_finds);
   gtk_widget_set_visible(GTK_WIDGET(self), has_choice || ts_is_long_text(text) ||
                                                (self->pane && ts_text_pane_has_focus(self->pane)));
-  if (!gtk_widget_get_visible(GTK_WIDGET(self)) || (mistake.end && ts_is_long_text(text)))
+  if (!gtk_widget_get_visible(GTK_WIDGET(self)) ||
+      (mistake.end && ts_is_long_text(text) && !has_bad_value(survey)))
     gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->toggle),
                                  gtk_widget_get_visible(GTK_WIDGET(self)));
   update_pane(self);
@@ -197,7 +208,7 @@ static void ts_paste_bar_init(TsPasteBar *self) {
   gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(self->chooser), make_list, self, NULL);
   self->place = short_label("", "status");
   gtk_widget_set_margin_start(self->place, 4);
-  self->toggle = named(gtk_toggle_button_new(), _("Show the Text"));
+  self->toggle = gtk_toggle_button_new_with_label(_("Text"));
   g_signal_connect_swapped(self->previous, "clicked", G_CALLBACK(on_step), self);
   g_signal_connect_swapped(self->next, "clicked", G_CALLBACK(on_step), self);
   g_signal_connect_swapped(self->toggle, "toggled", G_CALLBACK(update_pane), self);

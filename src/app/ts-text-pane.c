@@ -5,7 +5,8 @@
 /* Pango takes a line whole, and a compiler's line has no limit. */
 #define LONGEST_WHOLE 32768
 #define MARGIN 3000 /* bytes around the mark, of a longer text */
-#define HEIGHT 132
+#define LOWEST 60
+#define TALLEST 132
 
 struct _TsTextPane {
   GtkBox parent;
@@ -54,11 +55,22 @@ static void tag(TsTextPane *self, const char *name, const char *shown, int origi
   gtk_text_buffer_move_mark(self->buffer, self->mark, &ends[0]);
 }
 
+/* The lines have their true heights only once the pane has its width. */
+static gboolean on_laid_out(GtkWidget *pane, GdkFrameClock *clock G_GNUC_UNUSED,
+                            gpointer data G_GNUC_UNUSED) {
+  if (!gtk_widget_get_width(pane))
+    return G_SOURCE_CONTINUE;
+  gtk_text_view_scroll_to_mark(TS_TEXT_PANE(pane)->view, TS_TEXT_PANE(pane)->mark, 0, TRUE, 0,
+                               0.25);
+  return G_SOURCE_REMOVE;
+}
+
 bool ts_text_pane_has_focus(TsTextPane *self) {
   return gtk_widget_is_focus(GTK_WIDGET(self->view));
 }
 
-void ts_text_pane_show(TsTextPane *self, const char *text, TsRange layout, TsRange mistake) {
+void ts_text_pane_show(TsTextPane *self, const char *text, TsRange layout, TsRange mistake,
+                       bool may_edit) {
   int length = (int)strlen(text), middle = mistake.end ? mistake.start : layout.start;
   bool is_whole = length <= LONGEST_WHOLE;
   const char *start = is_whole ? text : at(text, length, middle - MARGIN);
@@ -69,14 +81,20 @@ void ts_text_pane_show(TsTextPane *self, const char *text, TsRange layout, TsRan
                   *old = text_of(self);
   bool is_new = !g_str_equal(shown, old);
   self->is_loading = true;
-  if (is_new)
+  if (is_new) {
+    GtkTextIter first;
     gtk_text_buffer_set_text(self->buffer, shown, -1);
+    gtk_text_buffer_get_start_iter(self->buffer, &first);
+    gtk_text_buffer_place_cursor(self->buffer, &first);
+  }
   self->is_loading = false;
-  gtk_text_view_set_editable(self->view, is_whole);
+  if (is_new || !ts_text_pane_has_focus(self))
+    gtk_text_view_set_editable(self->view, is_whole && may_edit);
+  tag(self, "code", shown, 0, (TsRange){0, (int)strlen(shown)});
   tag(self, "layout", shown, (int)(start - text), layout);
   tag(self, "mistake", shown, (int)(start - text), mistake);
   if ((layout.end || mistake.end) && (is_new || !ts_text_pane_has_focus(self)))
-    gtk_text_view_scroll_to_mark(self->view, self->mark, 0, TRUE, 0, 0.3);
+    gtk_widget_add_tick_callback(GTK_WIDGET(self), on_laid_out, NULL, NULL);
 }
 
 static void ts_text_pane_class_init(TsTextPaneClass *klass G_GNUC_UNUSED) {}
@@ -91,13 +109,15 @@ static void ts_text_pane_init(TsTextPane *self) {
   GtkTextIter start;
   gtk_text_buffer_get_start_iter(self->buffer, &start);
   self->mark = gtk_text_buffer_create_mark(self->buffer, NULL, &start, TRUE);
+  gtk_text_buffer_create_tag(self->buffer, "code", "insert-hyphens", FALSE, NULL);
   gtk_text_buffer_create_tag(self->buffer, "layout", "background", "rgba(53,132,228,0.22)", NULL);
   gtk_text_buffer_create_tag(self->buffer, "mistake", "underline", PANGO_UNDERLINE_ERROR,
                              "background", "rgba(224,27,36,0.18)", NULL);
   g_signal_connect_object(self->buffer, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
   GtkWidget *scroller =
-      g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "hexpand", TRUE, "height-request",
-                   HEIGHT, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
+      g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "hexpand", TRUE,
+                   "min-content-height", LOWEST, "max-content-height", TALLEST,
+                   "propagate-natural-height", TRUE, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
   gtk_widget_add_css_class(scroller, "text-pane");
   gtk_box_append(GTK_BOX(self), scroller);
 }

@@ -12,6 +12,7 @@ G_DECLARE_FINAL_TYPE(TsTextPane, ts_text_pane, TS, TEXT_PANE, GtkBox)
 TsTextPane *ts_text_pane_new(TsSession *session, int side);
 
 /* Either range may be empty. */
-void ts_text_pane_show(TsTextPane *self, const char *text, TsRange layout, TsRange mistake);
+void ts_text_pane_show(TsTextPane *self, const char *text, TsRange layout, TsRange mistake,
+                       bool may_edit);
 
 bool ts_text_pane_has_focus(TsTextPane *self);

@@ -10,7 +10,7 @@ struct _TsUnknowns {
   GtkBox parent;
   TsSession *session;
   int side;
-  GtkFlowBox *flow;
+  GtkBox *row;
   GPtrArray *entries; /* each has its value's name as its own */
   guint pause_source;
   bool is_loading;
@@ -74,16 +74,14 @@ static void append_field(TsUnknowns *self, const TsUnknown *unknown) {
                    width, "max-length", 64, "placeholder-text", unknown->room > 1 ? "MxN" : "?",
                    "input-hints", GTK_INPUT_HINT_NO_EMOJI, NULL);
   GtkWidget *label = ts_label_new(unknown->name, "monospace");
-  g_object_set(label, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 16, "hexpand", TRUE,
-               "xalign", 1.0, NULL);
+  g_object_set(label, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 16, NULL);
   gtk_widget_add_css_class(entry, "monospace");
   g_signal_connect_swapped(entry, "changed", G_CALLBACK(on_changed), self);
   g_signal_connect_swapped(entry, "activate", G_CALLBACK(on_activate), self);
   GtkWidget *field = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
   gtk_box_append(GTK_BOX(field), label);
   gtk_box_append(GTK_BOX(field), entry);
-  gtk_flow_box_append(
-      self->flow, g_object_new(GTK_TYPE_FLOW_BOX_CHILD, "child", field, "focusable", FALSE, NULL));
+  gtk_box_append(self->row, field);
   g_ptr_array_add(self->entries, entry);
 }
 
@@ -93,12 +91,11 @@ static void match_fields(TsUnknowns *self, const TsSurvey *survey) {
   while (kept < MIN(count, self->entries->len) &&
          g_str_equal(gtk_widget_get_name(self->entries->pdata[kept]), survey->unknowns[kept].name))
     kept++;
-  for (GtkFlowBoxChild *child; (child = gtk_flow_box_get_child_at_index(self->flow, (int)kept));)
-    gtk_flow_box_remove(self->flow, GTK_WIDGET(child));
+  for (guint i = kept; i < self->entries->len; i++)
+    gtk_box_remove(self->row, gtk_widget_get_parent(self->entries->pdata[i]));
   g_ptr_array_set_size(self->entries, (int)kept);
   for (guint i = kept; i < count; i++)
     append_field(self, &survey->unknowns[i]);
-  gtk_flow_box_set_max_children_per_line(self->flow, MAX(count, 1));
 }
 
 void ts_unknowns_show(TsUnknowns *self, const TsSurvey *survey) {
@@ -135,12 +132,13 @@ static void ts_unknowns_class_init(TsUnknownsClass *klass) {
 
 static void ts_unknowns_init(TsUnknowns *self) {
   self->entries = g_ptr_array_new();
-  self->flow =
-      g_object_new(GTK_TYPE_FLOW_BOX, "selection-mode", GTK_SELECTION_NONE, "column-spacing", 14,
-                   "row-spacing", 4, "halign", GTK_ALIGN_START, NULL);
+  self->row = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 16));
+  GtkWidget *viewport = g_object_new(GTK_TYPE_VIEWPORT, "child", self->row, "scroll-to-focus", TRUE,
+                                     "hscroll-policy", GTK_SCROLL_NATURAL, NULL);
+  gtk_box_append(GTK_BOX(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "hexpand",
+                                             TRUE, "vscrollbar-policy", GTK_POLICY_NEVER,
+                                             "overlay-scrolling", FALSE, NULL));
   gtk_widget_add_css_class(GTK_WIDGET(self), "unknowns");
-  gtk_widget_set_hexpand(GTK_WIDGET(self->flow), TRUE);
-  gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->flow));
 }
 
 TsUnknowns *ts_unknowns_new(TsSession *session, int side) {

@@ -128,6 +128,7 @@ typedef struct {
   int indent;
   int words;        /* so far in the statement */
   bool is_constant; /* one of them says so */
+  bool is_def;      /* Python's, whose parameters have no type before them */
 } Statement;
 
 /* Reads the word at @p, and the value after it if it is being defined. Returns the end. */
@@ -138,6 +139,7 @@ static const char *read_word(TsLog *log, GArray *open, Statement *statement, con
   if (!is_macro && !changes && (*after != '=' || after[1] == '=')) {
     statement->words++;
     statement->is_constant |= ts_word_in(p, end, CONSTANT_WORDS);
+    statement->is_def |= ts_word_in(p, end, " def ");
     return *p == '#' ? ts_line_end(p) : end;
   }
   const char *value = is_macro ? ts_skip_word(after) : after + 1 + changes;
@@ -150,6 +152,17 @@ static const char *read_word(TsLog *log, GArray *open, Statement *statement, con
                                      (is_macro && *value == '(')},
          is_macro ? after : p, value);
   return end;
+}
+
+/* A parameter between the brackets hides an earlier constant of its name. */
+static void read_parameters(TsLog *log, const Statement *statement, const char *open,
+                            const char *close) {
+  for (const char *p = open + 1; p < close; p = MAX(ts_skip_word(p), p + 1)) {
+    const char *end = ts_skip_word(p);
+    if (end > p && (statement->is_def || ts_is_word(ts_back_spaces(open, p)[-1])) &&
+        look_up(log, p, end, (int)(p - log->text)))
+      define(log, (Definition){.range = ts_log_range(log, p, end), .is_doubtful = true}, p, end);
+  }
 }
 
 void ts_log_index_definitions(TsLog *log) {
@@ -176,6 +189,8 @@ void ts_log_index_definitions(TsLog *log) {
         close_scopes(log, open, p, partner, G_MAXINT);
       if (ts_char_in(*p, ";{}"))
         statement = (Statement){statement.indent};
+      if (partner > p && *p != '{' && log->definitions->len)
+        read_parameters(log, &statement, p, partner);
       statement.words += *p == '.';
       p = partner > p && *p != '{' ? partner + 1 : p + 1;
     }

@@ -43,11 +43,20 @@ static const char *back_wrappers(const char *first, const char *p) {
       p--;
     else if (p - first >= 3 && g_str_has_prefix(p - 3, "‘"))
       p -= 3;
-    else if (ts_word_in(word, end, " decltype typename const "))
+    else if (ts_word_in(word, end, " decltype typename const struct class "))
       p = word;
     else
       return p;
   }
+}
+
+/* The name in "Alias" (aka "type"); or "". @aka is
+ * where that word starts. */
+static const char *alias_before(const TsLog *log, const char *reach, const char *aka) {
+  const char *end = back_wrappers(reach, aka - 1), *start;
+  end -= end - reach >= 3 && g_str_has_prefix(end - 3, "’") ? 3 : 0;
+  start = ts_back_word(reach, end);
+  return ts_one_line(log->arena, log->text, ts_log_range(log, start, end), LONGEST_LABEL);
 }
 
 /* The words before a layout, on its line or ending the one above. @first is the last one's end. */
@@ -60,6 +69,9 @@ static const char *label_of(const TsLog *log, const char *first, const char *lay
     return ts_one_line(log->arena, log->text, ts_log_range(log, result, ts_skip_word(result + 1)),
                        LONGEST_LABEL);
   const char *end = back_wrappers(reach, layout), *start = end;
+  const char *word = ts_back_word(reach, end);
+  if (word > reach && ts_word_in(word, end, " aka "))
+    return alias_before(log, reach, word);
   bool is_marked = end > reach && ts_char_in(end[-1], ":=");
   if (end == reach ||
       (!is_marked && (end <= line || !ts_is_word(end[-1]) || ts_skip_blanks(end) != layout)))
