@@ -124,7 +124,11 @@ static bool is_entangled(const TsLog *log, const TsFind *find) {
   if (find->reader) {
     const char *open = ts_back_spaces(line, start);
     const char *name = open > line && open[-1] == '(' ? ts_back_word(line, open - 1) : NULL;
-    return name == ts_skip_blanks(line) && name < open - 1;
+    const char *next = ts_skip_blanks(end);
+    return (name == ts_skip_blanks(line) && name < open - 1) ||
+           ts_word_in(ts_back_word(line, open), open, " o ") ||
+           ts_word_in(next, ts_skip_word(next), " o ") || *end == '(' ||
+           (*end == '.' && g_ascii_isalpha(end[1]));
   }
   bool is_type = g_strstr_len(start, end - start, "tuple<");
   if (is_type && (has_word(line, start, MESSAGE_WORDS) || enclosure(log, start) == '<'))

@@ -87,33 +87,39 @@ static void choose_find(TsReading *reading, TsPaste *paste, const TsLog *log) {
             survey->n_finds > FINDS_IN_MESSAGE ? _("\n  The scan command lists them all.") : "");
 }
 
-/* Whether the language passed over a layout, as a caption or in another tool's notation. */
-static bool skips_a_find(const TsSurvey *survey, const char *clean) {
+static bool has_foreign_find(const TsSurvey *survey) {
   for (int i = 0; i < survey->n_finds; i++)
-    if (survey->finds[i].reader || clean[survey->finds[i].range.start] == ' ')
+    if (survey->finds[i].reader)
       return true;
   return false;
 }
 
-static void read_value(TsReading *reading, TsPaste *paste, const char *clean) {
-  int pick = paste->options->pick;
-  reading->source = clean;
-  if (pick <= 0)
-    reading->value = ts_program_run(&reading->program, paste, clean, paste->options);
-  bool is_one_line = !*ts_skip_spaces(ts_line_end(ts_skip_spaces(paste->text)));
-  if ((reading->value && is_one_line) || (*paste->error && (*paste->error)->domain != TS_ERROR))
-    return;
+/* Whether a layout was taken for a caption, or for a table under another. */
+static bool hides_a_find(const TsSurvey *survey, const char *clean) {
+  for (int i = 0; i < survey->n_finds; i++)
+    if (clean[survey->finds[i].range.start] == ' ')
+      return true;
+  return false;
+}
 
+/* A text that is an expression as a whole is read as one, whatever layouts it has inside. */
+static void read_value(TsReading *reading, TsPaste *paste, const char *clean) {
   g_autoptr(TsLog) log = ts_log_new(paste->arena, paste->text);
   TsSurvey *survey = &reading->survey;
   ts_log_find(log, survey);
-  if (pick == 1 && !survey->n_finds)
-    reading->value = ts_program_run(&reading->program, paste, clean, paste->options);
-  else if (pick > 0 ||
-           (reading->value ? skips_a_find(survey, clean)
-                           : !ts_log_is_typed(log, clean, survey->finds, survey->n_finds)))
+  int pick = paste->options->pick;
+  bool is_typed = ts_log_is_typed(log, clean, survey->finds, survey->n_finds);
+  if (pick > !survey->n_finds || (!is_typed && has_foreign_find(survey))) {
     choose_find(reading, paste, log);
-  else if (is_one_line)
+    return;
+  }
+  reading->source = clean;
+  reading->value = ts_program_run(&reading->program, paste, clean, paste->options);
+  if (*paste->error && (*paste->error)->domain != TS_ERROR)
+    return;
+  if (reading->value ? hides_a_find(survey, clean) : !is_typed)
+    choose_find(reading, paste, log);
+  else if (!*ts_skip_spaces(ts_line_end(ts_skip_spaces(paste->text))))
     survey->n_finds = 0;
 }
 

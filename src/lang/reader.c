@@ -9,7 +9,7 @@ const TsReader *const ts_readers[] = {&ts_reader_triton,   &ts_reader_cute_dump,
 
 /* A position in an expression, as a position in the text. */
 static void relocate(int *start, int *end, TsRange range, bool is_verbatim) {
-  *end = is_verbatim && *end ? *end + range.start : range.end;
+  *end = is_verbatim && *end ? *end + range.start : MAX(range.end, range.start + 1);
   *start = is_verbatim ? *start + range.start : range.start;
 }
 
