@@ -189,6 +189,9 @@ static const char *const unknowns[][4] = {
     {"Swizzle<2,4,3> o smem_ptr o ((8,m),(T,2)):((4T,SBO),(1,T))",
      "--set T=N --set m=N --set SBO=N", "T=8 m=2 SBO=256",
      "Sw<2,3,3> o 0 o ((8,2),(8,2)):((32,256),(1,8))"},
+    {"#pragma once\nusing E = typename Traits::Element;\nconstexpr int kM = kM_, kN = kN_;\n"
+     "using A = decltype(tile_to_shape(GMMA::Layout_K_SW32_Atom<E>{}, Shape<Int<kM>,_16>{}));",
+     "--set Element=TYPE --set kM_=N", "Element=half_t kM_=8", "Sw<1,3,3> o 0 o (8,16):(16,1)"},
     {"(M,N):(N+1,1)", "--set M=N --set N=N", "M=2 N=3", "(2,3):(4,1)"},
     {"(r:8, c:W) -> r > 9 ? 0 : r*LD + c", "--set W=N --set LD=N", "W=4 LD=5", "(8,4):(5,1)"},
     {"gA: (16,?):(?,1) // was (?,?)", "--set shape1=N --set stride0=N", "shape1=2 stride0=3",
@@ -212,6 +215,8 @@ static const char *const refusals[][3] = {
     {"Sw<2,4,3> o smem_ptr o (8,T):(T,1)", "T=3", "divisor of 128"},
     {"(8,4):LayoutRigth", "", "did you mean 'LayoutRight'"},
     {"let rows = 8; (rws,4):(4,1)", "", "did you mean 'rows'"},
+    {"GMMA::Layout_K_SW32_Atom<hlaf_t>", "", "did you mean 'half_t'"},
+    {"GMMA::Layout_K_SW32_Atom<E1>", "E1=8", "takes an element type"},
     {"coalese((M,4):(4,1))", "", "did you mean 'coalesce'"},
     {FRAGMENT("_i * 4 + _j // 2", "0"), "", "two values at index 0 of thread 0"},
     {FRAGMENT("_i * 5 + _j // 2", "_j % 2"), "", "empty"},

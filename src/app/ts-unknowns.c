@@ -68,11 +68,13 @@ static void on_activate(TsUnknowns *self) {
 }
 
 static void append_field(TsUnknowns *self, const TsUnknown *unknown) {
-  int width = unknown->room > 1 ? 10 : 5;
-  GtkWidget *entry =
-      g_object_new(GTK_TYPE_ENTRY, "name", unknown->name, "width-chars", width, "max-width-chars",
-                   width, "max-length", 64, "placeholder-text", unknown->room > 1 ? "MxN" : "?",
-                   "input-hints", GTK_INPUT_HINT_NO_EMOJI, NULL);
+  int width = unknown->room == 1 ? 5 : 10;
+  GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "name", unknown->name, "width-chars", width,
+                                  "max-width-chars", width, "max-length", 64, "placeholder-text",
+                                  unknown->room > 1 ? "MxN"
+                                  : unknown->room   ? "?"
+                                                    : _("type"),
+                                  "input-hints", GTK_INPUT_HINT_NO_EMOJI, NULL);
   GtkWidget *label = ts_label_new(unknown->name, "monospace");
   g_object_set(label, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 16, NULL);
   gtk_widget_add_css_class(entry, "monospace");

@@ -7,22 +7,28 @@
 #include "lang/words.h"
 
 #define INTEGER_TYPES " int long unsigned short size_t int32_t int64_t uint32_t uint64_t "
-#define MOST_GUESSES 256 /* at what a mistyped name meant: each takes a while */
+#define MOST_GUESSES 256 /* at what a name meant: each takes a while */
 
-typedef enum { ANYTHING, NUMBER, EXTENT, STRIDE } Role;
+typedef enum { ANYTHING, ELEMENT_TYPE, NUMBER, EXTENT, STRIDE } Role;
 
 typedef struct {
   Role role;
   const char *mode; /* "1.0", or "" */
 } Place;
 
+/* A definition, to be visited in the role in which its name is used. */
+typedef struct {
+  const TsNode *value;
+  Role role;
+} Use;
+
 typedef struct {
   TsArena *arena;
   const char *text, *settings;
   GHashTable *marks;     /* start -> TsBlank, for those that had to be hidden from the parser */
-  GHashTable *names;     /* that the text defines -> its TsNode until that is visited as a number */
-  GHashTable *verdicts;  /* name -> whether it is a symbol */
-  GPtrArray *pending;    /* definitions to visit as numbers */
+  GHashTable *names;     /* that the text defines -> its TsNode until that is visited for a use */
+  GArray *pending;       /* of Use */
+  GHashTable *meanings;  /* name -> its meaning as a symbol, or NULL if it is none */
   GHashTable *collected; /* starts */
   GArray *blanks;
 } Walk;
@@ -125,8 +131,11 @@ static void name_by_place(TsArena *arena, TsBlank *blank, Place place) {
 static void collect(Walk *walk, TsBlank blank, Place place) {
   if (!g_hash_table_add(walk->collected, GINT_TO_POINTER(blank.range.start)))
     return;
-  if (blank.is_symbol)
-    blank.meaning = symbol_meaning(blank.name);
+  if (place.role == ELEMENT_TYPE && blank.is_symbol && blank.factor == 1) {
+    blank.kind = TS_BLANK_TYPE;
+    blank.meaning = _("an element type that the text does not define");
+  } else if (blank.is_symbol)
+    blank.meaning = blank.meaning ? blank.meaning : symbol_meaning(blank.name);
   else
     name_by_place(walk->arena, &blank, place);
   g_array_append_val(walk->blanks, blank);
@@ -140,47 +149,63 @@ static bool is_language_name(const char *name) {
          strchr(name, ':') || ts_catalog_find(name) || ts_is_kernel_name(name);
 }
 
-/* A short name is near to everything. */
-static bool looks_mistyped(const Walk *walk, const char *name) {
-  if (strlen(name) < 3 || ts_setting_find(walk->arena, walk->settings, name))
-    return false;
-  g_autofree gpointer *defined = g_hash_table_get_keys_as_array(walk->names, NULL);
-  g_autofree char *nearest = strlen(name) >= 6 ? ts_nearest_name(name, NULL) : NULL;
-  return nearest || ts_nearest_of(name, (const char *const *)defined);
+/* Whether @name is a name of the language with a slip in it, or one that is still being typed. */
+static bool is_slip(const char *name, const char *const *defined, Place place) {
+  for (const char *const *other = defined; *other; other++)
+    if (g_str_has_prefix(*other, name))
+      return true;
+  bool may_be_the_languages =
+      place.role == ELEMENT_TYPE ? g_ascii_islower(*name) : place.role >= EXTENT && !*place.mode;
+  g_autofree char *nearest =
+      may_be_the_languages && strlen(name) > 3 ? ts_nearest_name(name, NULL) : NULL;
+  return nearest != NULL;
 }
 
-static bool is_symbol(Walk *walk, const char *name) {
-  gpointer verdict;
-  if (!g_hash_table_lookup_extended(walk->verdicts, name, NULL, &verdict)) {
-    verdict = GINT_TO_POINTER(g_hash_table_size(walk->verdicts) < MOST_GUESSES &&
-                              !is_language_name(name) && !looks_mistyped(walk, name));
-    g_hash_table_insert(walk->verdicts, (gpointer)name, verdict);
-  }
-  return verdict;
+/* NULL if @name is no symbol. */
+static const char *judge_name(const Walk *walk, const char *name, Place place) {
+  if (is_language_name(name))
+    return NULL;
+  if (ts_setting_find(walk->arena, walk->settings, name) ||
+      g_hash_table_size(walk->meanings) > MOST_GUESSES)
+    return symbol_meaning(name);
+  g_autofree const char **defined =
+      (const char **)g_hash_table_get_keys_as_array(walk->names, NULL);
+  if (is_slip(name, defined, place))
+    return NULL;
+  const char *nearest = strlen(name) > 2 ? ts_nearest_of(name, defined) : NULL;
+  return nearest
+             ? ts_format(walk->arena, _("%s (did you mean '%s'?)"), symbol_meaning(name), nearest)
+             : symbol_meaning(name);
 }
 
 static void visit_name(Walk *walk, const TsNode *node, Place place) {
-  TsBlank blank = {.range = {node->start, node->end}, .factor = 1, .divisor = 1};
+  TsBlank blank = {
+      .range = {node->start, node->end}, .name = node->name, .factor = 1, .divisor = 1};
   gpointer definition;
   if (ts_name_in(node->name, INTEGER_TYPES)) {
-    collect(walk, blank, place);
+    if (place.role != ELEMENT_TYPE)
+      collect(walk, blank, place);
   } else if (g_hash_table_lookup_extended(walk->names, node->name, NULL, &definition)) {
     if (definition)
-      g_ptr_array_add(walk->pending, definition);
+      g_array_append_val(walk->pending, ((Use){definition, MIN(place.role, NUMBER)}));
     g_hash_table_insert(walk->names, (gpointer)node->name, NULL);
-  } else if (is_symbol(walk, node->name)) {
-    blank.name = node->name;
+  } else {
+    if (!g_hash_table_contains(walk->meanings, node->name))
+      g_hash_table_insert(walk->meanings, (gpointer)node->name,
+                          (gpointer)judge_name(walk, node->name, place));
     blank.is_symbol = true;
-    collect(walk, blank, place);
+    if ((blank.meaning = g_hash_table_lookup(walk->meanings, node->name)))
+      collect(walk, blank, place);
   }
 }
 
 static bool is_bare_name(const TsNode *node) { return node->kind == TS_NODE_NAME && !node->count; }
 
-/* Traits::kM, where the text does not say what Traits is. */
+/* Traits::kM or self.m, where the text does not say what Traits is. */
 static bool is_foreign_member(const Walk *walk, const TsNode *node) {
   return node->kind == TS_NODE_MEMBER && !node->count && is_bare_name(node->subject) &&
-         walk->text[node->subject->end] == ':' && !is_language_name(node->subject->name) &&
+         (walk->text[node->subject->end] == ':' || g_str_equal(node->subject->name, "self")) &&
+         !is_language_name(node->subject->name) &&
          !g_hash_table_contains(walk->names, node->subject->name) &&
          !ts_name_in(node->name, " value type ");
 }
@@ -195,6 +220,10 @@ static Place place_of_child(const Walk *walk, const TsNode *node, Place place, i
     return (Place){index ? STRIDE : EXTENT, ""};
   if (ts_name_in(name, " Layout make_layout ") && index < 2)
     return (Place){is_bare_name(node->children[index]) ? ANYTHING : index ? STRIDE : EXTENT, ""};
+  if ((g_str_has_suffix(name, "_Atom") && g_str_has_prefix(name, "Layout_") && index == 0) ||
+      (ts_name_in(name, " Copy_Atom ") && index > 0 && index == node->n_template - 1) ||
+      ts_name_in(name, " sizeof sizeof_bits sizeof_bits_v "))
+    return (Place){ELEMENT_TYPE, ""};
   if (place.role < EXTENT && ts_name_in(name, " Shape make_shape Stride make_stride "))
     place = (Place){strstr(name, "hape") ? EXTENT : STRIDE, ""};
   if (node->kind == TS_NODE_TUPLE ||
@@ -206,7 +235,7 @@ static Place place_of_child(const Walk *walk, const TsNode *node, Place place, i
   if (node->kind == TS_NODE_BINDING || ts_name_in(name, " ScaledBasis "))
     return place;
   if (node->kind == TS_NODE_CHOICE)
-    return (Place){index && place.role == ANYTHING ? ANYTHING : NUMBER, ""};
+    return (Place){index ? MIN(place.role, NUMBER) : NUMBER, ""};
   if (node->kind == TS_NODE_OPERATOR && node->token == '@')
     return place;
   bool is_number = node->kind == TS_NODE_OPERATOR || node->kind == TS_NODE_FORMULA ||
@@ -244,10 +273,10 @@ static int compare_blanks(gconstpointer a, gconstpointer b) {
 GArray *ts_find_blanks(TsArena *arena, const char *text, const char *settings, GError **error) {
   g_autoptr(GHashTable) marks = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) verdicts = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GPtrArray) pending = g_ptr_array_new();
+  g_autoptr(GHashTable) meanings = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Use));
   g_autoptr(GHashTable) collected = g_hash_table_new(NULL, NULL);
-  Walk walk = {arena, text, settings, marks, names, verdicts, pending, .collected = collected};
+  Walk walk = {arena, text, settings, marks, names, pending, meanings, .collected = collected};
   const TsNode *program = ts_parse(arena, hide_marks(&walk), error);
   if (!program)
     return NULL;
@@ -255,8 +284,11 @@ GArray *ts_find_blanks(TsArena *arena, const char *text, const char *settings, G
   for (int i = 0; i < program->count; i++) {
     const TsNode *statement = program->children[i];
     visit(&walk, statement, (Place){ANYTHING, ""});
-    while (pending->len)
-      visit(&walk, g_ptr_array_steal_index(pending, pending->len - 1), (Place){NUMBER, ""});
+    while (pending->len) {
+      Use use = g_array_index(pending, Use, pending->len - 1);
+      g_array_set_size(pending, pending->len - 1);
+      visit(&walk, use.value, (Place){use.role, ""});
+    }
     if (statement->kind == TS_NODE_BINDING)
       g_hash_table_insert(names, (gpointer)statement->name, statement->subject);
   }

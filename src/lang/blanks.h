@@ -1,11 +1,12 @@
-/* The places in an expression that stand for an integer that it does not give: the DSL's ?, a
- * compiler's int, and a name with no definition. */
+/* The places in an expression that stand for an integer or an element type that it does not give:
+ * the DSL's ?, a compiler's int, and a name with no definition. */
 #pragma once
 
 #include "lang/parser.h"
 
 typedef enum {
   TS_BLANK_VALUE,
+  TS_BLANK_TYPE,
   TS_BLANK_POINTER, /* a bare smem_ptr, which lacks its width */
 } TsBlankKind;
 

@@ -55,15 +55,29 @@ static bool ask_width(TsPaste *paste, const GArray *blanks, TsRange range, int64
     if (!ask(paste, &blank, bits))
       return false;
     if (*bits > 0 && TS_CHUNK_BITS % *bits == 0)
-      return (*bits = TS_CHUNK_BITS / *bits);
+      return (*bits = TS_CHUNK_BITS / *bits) != 0;
     ts_paste_unknown(paste, "T")->problem = _("takes a divisor of 128");
     return false;
   }
   if (paste->options->dtype.bits && !paste->options->dtype_is_default)
-    return (*bits = paste->options->dtype.bits);
+    return (*bits = paste->options->dtype.bits) != 0;
   return ask(paste,
              &(TsBlank){TS_BLANK_VALUE, range, "bits", _("the width of an element"), true, 1, 1},
              bits);
+}
+
+/* What to write in the place of @blank, or NULL. */
+static const char *answer_for(TsPaste *paste, const GArray *blanks, const TsBlank *blank) {
+  int64_t value = 0;
+  if (blank->kind == TS_BLANK_POINTER)
+    return ask_width(paste, blanks, blank->range, &value)
+               ? ts_format(paste->arena, "smem_ptr[%" PRId64 "b](unset)", value)
+               : NULL;
+  if (blank->kind == TS_BLANK_VALUE)
+    return ask(paste, blank, &value) ? ts_format(paste->arena, "%" PRId64, value) : NULL;
+  TsPaste here = *paste;
+  here.range = blank->range;
+  return ts_paste_ask_type(&here, blank->name, blank->meaning);
 }
 
 /* The text with a value in each blank, or NULL if one has none. @filled receives their ranges. */
@@ -73,16 +87,14 @@ static const char *fill(TsPaste *paste, const char *text, const GArray *blanks, 
   int done = 0;
   for (guint i = 0; i < blanks->len; i++) {
     const TsBlank *blank = &g_array_index(blanks, TsBlank, i);
-    bool is_pointer = blank->kind == TS_BLANK_POINTER;
-    int64_t value = 0;
-    is_complete &=
-        is_pointer ? ask_width(paste, blanks, blank->range, &value) : ask(paste, blank, &value);
+    const char *answer = answer_for(paste, blanks, blank);
+    is_complete &= answer != NULL;
     if (paste->unknowns->len > TS_MAX_UNKNOWNS)
       return ts_fail_at(paste->error, blank->range.start, blank->range.end, TS_ERROR_LIMIT,
                         _("the text is past the limit of %d unknown values"), TS_MAX_UNKNOWNS);
     g_string_append_len(out, text + done, blank->range.start - done);
     filled[i].start = (int)out->len;
-    g_string_append_printf(out, is_pointer ? "smem_ptr[%" PRId64 "b](unset)" : "%" PRId64, value);
+    g_string_append(out, answer ? answer : "");
     filled[i].end = (int)out->len;
     done = blank->range.end;
   }

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
   const char *name, *meaning;
   TsRange range;
-  int room;            /* how many integers it takes at most */
+  int room;            /* how many integers it takes at most; 0 for an element type */
   const char *given;   /* what the user set it to; may be NULL */
   const char *problem; /* why that will not do; may be NULL */
 } TsUnknown;

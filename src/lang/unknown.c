@@ -46,6 +46,17 @@ int ts_paste_ask(TsPaste *paste, const char *name, const char *meaning, int room
   return count;
 }
 
+const char *ts_paste_ask_type(TsPaste *paste, const char *name, const char *meaning) {
+  TsUnknown unknown = {name, meaning, paste->range,
+                       .given = ts_setting_find(paste->arena, paste->options->settings, name)};
+  TsDType dtype;
+  if (unknown.given && !ts_dtype_parse(unknown.given, &dtype))
+    unknown.problem = _("takes an element type, such as f16");
+  if (!ts_paste_unknown(paste, name))
+    g_array_append_val(paste->unknowns, unknown);
+  return unknown.problem ? NULL : unknown.given;
+}
+
 static void append_row(GString *out, const TsPaste *paste, const TsUnknown *unknown, int width) {
   g_autoptr(GError) row = NULL;
   ts_fail_at(&row, unknown->range.start, unknown->range.end, TS_ERROR_UNKNOWN_VALUE, "%s",
@@ -74,7 +85,10 @@ void ts_paste_fail_unknowns(TsPaste *paste) {
   g_autoptr(GString) rows = g_string_new(NULL);
   for (guint i = 0; i < missing->len; i++) {
     const TsUnknown *unknown = missing->pdata[i];
-    g_string_append_printf(flags, " --set %s=%s", unknown->name, unknown->room > 1 ? "AxB" : "N");
+    g_string_append_printf(flags, " --set %s=%s", unknown->name,
+                           unknown->room > 1 ? "AxB"
+                           : unknown->room   ? "N"
+                                             : "TYPE");
     append_row(rows, paste, unknown, width);
   }
   ts_fail(paste->error, TS_ERROR_UNKNOWN_VALUE,

@@ -15,5 +15,8 @@ void ts_settings_append(GString *settings, const char *name, const char *value);
 /* What was asked for under @name, or NULL. */
 TsUnknown *ts_paste_unknown(const TsPaste *paste, const char *name);
 
+/* As ts_paste_ask(), for an element type. Returns its name in the language, or NULL. */
+const char *ts_paste_ask_type(TsPaste *paste, const char *name, const char *meaning);
+
 /* For a reading that ended with no value and no error: lists what is missing. */
 void ts_paste_fail_unknowns(TsPaste *paste);
