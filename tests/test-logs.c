@@ -31,6 +31,7 @@ static const char *const amid_prose[] = {
     "thread 0: layout = " L,
     "[rank0] 12:00:01 sA " L,
     "layout " L,
+    "it\u00a0is\u00a0Sw<0,3,3>\u00a0o\u00a00\u00a0o\u202f" L "\u200b here",
     "- " L,
     "\"" L "\"",
     "Start\r\n" L "\r\nDone.\r\n",
@@ -159,8 +160,7 @@ START_TEST(equal_text_under_other_definitions_is_another_layout) {
 static const char *const doubtful[] = {
     "struct A { static constexpr int n = 8; };\nLayout<Shape<Int<n>>> a;",
     "template <int n = 8>\nusing A = Layout<Shape<Int<n>>>;",
-    "#if X\nconstexpr int n = 8;\n#else\nconstexpr int n = 4;\n#endif\nvoid "
-    "f(Layout<Shape<Int<n>>>);",
+    "#pragma once\n#if X\n#define n 8\n#else\n#define n 4\n#endif\nLayout<Shape<Int<n>>> a;",
     "void f() {\n  int n = 8;\n  grow(n);\n  auto a = make_layout(make_shape(n));\n}",
     "def f():\n    n = 8\ndef g(n):\n    a = make_layout((n, 1))",
     "import x\nn = 8\nn *= 2\na = make_layout((n, 1))",
@@ -268,7 +268,7 @@ START_TEST(the_command_line_scans_picks_and_sets) {
   g_auto(Run) text = cli("scan", path), missing = cli("scan", "/no/such/file");
   assert_contains(text.out, "2  line 3  CuTe  sB = (_2,_3):(_1,_2)");
   ck_assert_int_eq(missing.status, 2);
-  g_auto(Run) picked = cli("eval", LOG, "--pick", "2");
+  g_auto(Run) picked = run_cli(LOG, (const char *[]){"eval", "-", "--pick", "2", NULL});
   ck_assert_str_eq(picked.out, "(2,3):(1,2)\n");
   g_auto(Run) both = cli("compare", "(M,4):(4,1)", "(8,N):(N,1)", "--set", "M=8", "--set=N=4");
   ck_assert_int_eq(both.status, 0);

@@ -28,19 +28,6 @@ static const char *skip_bracket(const TsLog *log, const char *p) {
   return partner ? partner + 1 : ts_back_spaces(p + 1, ts_line_end(p));
 }
 
-/* A no-break space counts too. */
-static const char *skip_gap(const char *p) {
-  while (*(p = ts_skip_blanks(p)) == '\xc2' && p[1] == '\xa0')
-    p += 2;
-  return p;
-}
-
-static const char *back_gap(const char *first, const char *p) {
-  while ((p = ts_back_spaces(first, p)) - first >= 2 && p[-2] == '\xc2' && p[-1] == '\xa0')
-    p -= 2;
-  return p;
-}
-
 static bool starts_stride(const char *p) {
   const char *sign = p + (*p == '_');
   return *p == '(' || *p == '?' || g_ascii_isdigit(sign[*sign == '-']);
@@ -49,7 +36,7 @@ static bool starts_stride(const char *p) {
 /* Over one operand of "o". */
 static const char *skip_link(const TsLog *log, const char *p, bool has_members) {
   for (bool has_stride = false;;) {
-    const char *colon = skip_gap(p);
+    const char *colon = ts_skip_blanks(p);
     if (ts_char_in(*p, "([{<"))
       p = skip_bracket(log, p);
     else if (ts_is_word(*p) || (*p == '?' && ts_char_in(p[-1], ": ")) ||
@@ -58,8 +45,8 @@ static const char *skip_link(const TsLog *log, const char *p, bool has_members) 
       p++;
     else if (*p == ':' && p[1] == ':' && has_members && ts_is_word(p[2]))
       p += 2;
-    else if (*colon == ':' && !has_stride && starts_stride(skip_gap(colon + 1)))
-      has_stride = (p = skip_gap(colon + 1));
+    else if (*colon == ':' && !has_stride && starts_stride(ts_skip_blanks(colon + 1)))
+      has_stride = (p = ts_skip_blanks(colon + 1));
     else
       return p;
   }
@@ -85,7 +72,7 @@ static int sign_at(const char *p) {
 }
 
 static const char *sign_before(const char *first, const char *p) {
-  p = back_gap(first, p);
+  p = ts_back_spaces(first, p);
   if (p > first && ts_back_word(first, p) == p - 1 && p[-1] == 'o')
     return p - 1;
   return p - first >= 3 && sign_at(p - 3) == 3 ? p - 3 : NULL;
@@ -107,14 +94,14 @@ static const char *add_chain(Scanner *self, const char *start, const char *end,
   const TsLog *log = self->log;
   /* tensor-layouts prints (swizzle) o (layout). */
   if (start > self->floor && start[-1] == '(' && ts_log_partner(log, start - 1) == end &&
-      (sign_before(self->floor, start - 1) || sign_at(skip_gap(end + 1)))) {
+      (sign_before(self->floor, start - 1) || sign_at(ts_skip_blanks(end + 1)))) {
     start--;
     end++;
   }
   for (const char *sign; (sign = sign_before(self->floor, start));)
-    start = back_link(self, back_gap(self->floor, sign));
-  for (const char *sign; sign_at(sign = skip_gap(ts_skip_spaces(end)));)
-    end = skip_link(log, skip_gap(ts_skip_spaces(sign + sign_at(sign))), true);
+    start = back_link(self, ts_back_spaces(self->floor, sign));
+  for (const char *sign; sign_at(sign = ts_skip_spaces(end));)
+    end = skip_link(log, ts_skip_spaces(sign + sign_at(sign)), true);
   start = ts_skip_spaces(start);
 
   /* The compiler has spelled the same layout twice, and the second has no aliases. */
@@ -143,15 +130,15 @@ static void note_aka(Scanner *self, const char *open) {
 
 /* Whether a printed layout starts at @open, as opposed to C's "a ? (b) : (c)". */
 static bool starts_printout(const TsLog *log, const char *open) {
-  const char *close = ts_log_partner(log, open), *colon = close ? skip_gap(close + 1) : "";
-  if (*colon != ':' || !starts_stride(skip_gap(colon + 1)) ||
+  const char *close = ts_log_partner(log, open), *colon = close ? ts_skip_blanks(close + 1) : "";
+  if (*colon != ':' || !starts_stride(ts_skip_blanks(colon + 1)) ||
       (open > log->text && ts_is_word(open[-1])))
     return false;
   bool is_tight = colon == close + 1 && colon[1] == '(';
   const char *first = open;
   while (ts_char_in(*first, "( ") && first - open < 2L * TS_MAX_DEPTH)
     first++;
-  return first < close && (is_tight || (starts_stride(first) && *skip_gap(colon + 1) == '('));
+  return first < close && (is_tight || (starts_stride(first) && *ts_skip_blanks(colon + 1) == '('));
 }
 
 /* A bare "12:3" is more likely a time or a place in a file. */

@@ -4,7 +4,7 @@
 
 /* The innermost open bracket, or 0. */
 static char innermost(const TsLog *log, const GArray *open) {
-  return open->len ? log->text[g_array_index(open, int, open->len - 1)] : '\0';
+  return *(open->len ? log->text + g_array_index(open, int, open->len - 1) : "");
 }
 
 static void abandon(const TsLog *log, GArray *open, const char *kinds) {

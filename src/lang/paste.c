@@ -30,7 +30,7 @@ const char *ts_list_finds(TsArena *arena, const TsSurvey *survey, int most) {
   return ts_arena_adopt(arena, g_string_free(out, FALSE));
 }
 
-/* A coloured terminal's codes, as in a compiler's output, are blanked. */
+/* A terminal's colour codes and a web page's odd spaces become plain ones, byte for byte. */
 static const char *copy_plain(TsArena *arena, const char *text, size_t length) {
   char *copy = ts_arena_adopt(arena, g_strndup(text, length));
   for (char *p = copy; (p = strchr(p, '\033')); p++) {
@@ -38,8 +38,12 @@ static const char *copy_plain(TsArena *arena, const char *text, size_t length) {
     if (code && ts_char_in(p[code], "mK"))
       memset(p, ' ', code + 1);
   }
-  if (g_str_has_prefix(copy, "\uFEFF"))
-    memset(copy, ' ', strlen("\uFEFF"));
+  for (char *p = copy; *p; p++) {
+    gunichar c = (guchar)*p >= 0xc0 ? g_utf8_get_char_validated(p, -1) : 0;
+    if (c && g_unichar_validate(c) &&
+        (g_unichar_isspace(c) || g_unichar_type(c) == G_UNICODE_FORMAT))
+      memset(p, ' ', (size_t)(g_utf8_next_char(p) - p));
+  }
   return copy;
 }
 

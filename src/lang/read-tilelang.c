@@ -193,7 +193,7 @@ static const TsValue *evaluate(const Reader *self, const char *axes, const char 
 }
 
 static const TsValue *read_layout(const Reader *self, const List shapes[2]) {
-  List transform[2];
+  List transform[2] = {0};
   if (!read_pair(self, field(self, " transform "), "transform: [_i, _j] -> [...]", transform))
     return NULL;
   if (transform[0].count != shapes[0].count) {
@@ -293,7 +293,7 @@ static const TsValue *read_fragment(const Reader *self, const List shapes[2]) {
   const char *start = field(self, " forward_thread Thread ");
   const char *formula = scalar_field(self, " forward_thread Thread ");
   const char *replicas = scalar_field(self, " replicate Replicate ");
-  List indices;
+  List indices = {0};
   if (!(start || fail_expected(self, NULL, "forward_thread")) ||
       !read_list(self, field(self, " forward_index Index "), "forward_index: [...]", &indices))
     return NULL;
@@ -323,7 +323,7 @@ static const TsValue *read_fragment(const Reader *self, const List shapes[2]) {
 
 static const TsValue *read_tilelang(TsPaste *paste, TsRange range) {
   Reader self = {paste, paste->text + range.start, paste->text + range.end};
-  List shapes[2];
+  List shapes[2] = {0};
   if (!read_pair(&self, ts_skip_word(self.start) + 1, "[8, 8] -> [2]", shapes))
     return NULL;
   if (*self.start != 'S' && self.end[-1] != ')') {
