@@ -91,11 +91,10 @@ void ts_triton_wmma(TsTritonLayout *self, const TsTritonNode *attribute) {
   tile_accumulator(self, &tiling);
 }
 
-/* Registers run through all of K first. */
-static void tile_operand(TsTritonLayout *self, const TsTritonOperand *operand,
-                         const Tiling *tiling) {
-  ts_triton_repeat(self, TS_INPUT_REGISTER, operand->k,
-                   self->shape.at[operand->k] / self->covered.at[operand->k]);
+/* Registers run through @depth of K before they go on to the warp's other tiles. */
+static void tile_operand(TsTritonLayout *self, const TsTritonOperand *operand, const Tiling *tiling,
+                         int64_t depth) {
+  ts_triton_repeat(self, TS_INPUT_REGISTER, operand->k, depth / self->covered.at[operand->k]);
   ts_triton_repeat(self, TS_INPUT_REGISTER, operand->other, tiling->tiles.at[operand->other]);
   ts_triton_repeat_all(self, TS_INPUT_WARP, tiling->warps, tiling->order, operand->k);
   ts_triton_fit(self, operand->order);
@@ -104,24 +103,25 @@ static void tile_operand(TsTritonLayout *self, const TsTritonOperand *operand,
 void ts_triton_mfma_operand(TsTritonLayout *self, const TsTritonOperand *operand) {
   Tiling tiling = read_mfma(self, operand->parent);
   int64_t side = tiling.instruction.at[operand->is_b], width = ts_triton_k_width(self, operand);
-  ts_triton_split(self, operand->parent, operand->k);
+  ts_triton_split(self, operand->parent, TS_NO_DIM);
   ts_triton_repeat(self, TS_INPUT_REGISTER, operand->k, width);
   ts_triton_repeat(self, TS_INPUT_LANE, operand->other, side);
   ts_triton_repeat(self, TS_INPUT_LANE, operand->k, MFMA_LANES / side);
   /* The other operand spreads K over 16 groups of lanes, so this one needs as many registers. */
   ts_triton_repeat(self, TS_INPUT_REGISTER, operand->k, side == MFMA_LANES ? 16 : 1);
-  tile_operand(self, operand, &tiling);
+  tile_operand(self, operand, &tiling, self->shape.at[operand->k]);
 }
 
 void ts_triton_wmma_operand(TsTritonLayout *self, const TsTritonOperand *operand) {
   int64_t version;
   Tiling tiling = read_wmma(self, operand->parent, &version);
   int64_t width = ts_triton_k_width(self, operand), halves = WMMA_LANES / WMMA_SIDE;
-  ts_triton_split(self, operand->parent, operand->k);
+  ts_triton_split(self, operand->parent, TS_NO_DIM);
   ts_triton_repeat(self, TS_INPUT_REGISTER, operand->k, width);
   ts_triton_repeat(self, TS_INPUT_LANE, operand->other, WMMA_SIDE);
   ts_triton_repeat(self, TS_INPUT_LANE, version == 1 ? TS_NO_DIM : operand->k, halves);
   ts_triton_repeat(self, TS_INPUT_REGISTER, operand->k,
                    tiling.instruction.at[2] / (halves * width));
-  tile_operand(self, operand, &tiling);
+  /* Version 1 repeats its data in both halves, which Triton still counts as steps along K. */
+  tile_operand(self, operand, &tiling, self->shape.at[operand->k] / (version == 1 ? halves : 1));
 }

@@ -179,8 +179,9 @@ const TsValue *ts_triton_read_dump(TsTritonLayout *self, TsRange range) {
     TsDims basis = {shape.rank};
     for (int d = 0; d < line->to.rank; d++)
       basis.at[places[d]] = line->to.at[d];
+    TsTritonInput input = classify(self, line->name, &has_space);
     if (line->step)
-      ts_triton_add(self, classify(self, line->name, &has_space), &basis);
+      ts_triton_add(self, input, &basis);
   }
   if (self->space == TS_TRITON_TMEM && shape.rank != 2)
     ts_triton_fail(self, NULL, _("tensor memory holds tensors of 2 dimensions"));
