@@ -9,7 +9,7 @@
 #define FINDS_IN_MESSAGE 6
 #define LISTED_LENGTH 72
 
-const char *ts_list_finds(TsArena *arena, const char *text, const TsSurvey *survey, int most) {
+const char *ts_list_finds(TsArena *arena, const TsSurvey *survey, int most) {
   int count = MIN(most, survey->n_finds), widths[4] = {0};
   for (int i = 0; i < count; i++) {
     const TsFind *find = &survey->finds[i];
@@ -23,7 +23,7 @@ const char *ts_list_finds(TsArena *arena, const char *text, const TsSurvey *surv
     g_string_append_printf(out, _("%s%*d  line %-*d  %-*s  %s%s%s"), i ? "\n" : "", widths[0] + 2,
                            i + 1, widths[1], find->line, widths[2], find->notation, find->label,
                            *find->label ? " " : "",
-                           ts_one_line(arena, text, find->range, LISTED_LENGTH));
+                           ts_find_excerpt(arena, survey, find, LISTED_LENGTH));
     if (find->repeats > 1)
       g_string_append_printf(out, _("  (%d times)"), find->repeats);
   }
@@ -83,52 +83,60 @@ static void choose_find(TsReading *reading, TsPaste *paste, const TsLog *log) {
   else
     ts_fail(paste->error, TS_ERROR_SEVERAL_LAYOUTS,
             _("the text has %d layouts: choose one with --pick N\n%s%s"), survey->n_finds,
-            ts_list_finds(paste->arena, paste->text, survey, FINDS_IN_MESSAGE),
+            ts_list_finds(paste->arena, survey, FINDS_IN_MESSAGE),
             survey->n_finds > FINDS_IN_MESSAGE ? _("\n  The scan command lists them all.") : "");
 }
 
-/* Whether the language passed over a layout, as a caption or in another tool's notation. */
-static bool skips_a_find(const TsSurvey *survey, const char *clean) {
+static bool has_foreign_find(const TsSurvey *survey) {
   for (int i = 0; i < survey->n_finds; i++)
-    if (survey->finds[i].reader || clean[survey->finds[i].range.start] == ' ')
+    if (survey->finds[i].reader)
       return true;
   return false;
 }
 
-static void read_value(TsReading *reading, TsPaste *paste, const char *clean) {
-  int pick = paste->options->pick;
-  reading->source = clean;
-  if (pick <= 0)
-    reading->value = ts_program_run(&reading->program, paste, clean, paste->options);
-  bool is_one_line = !*ts_skip_spaces(ts_line_end(ts_skip_spaces(paste->text)));
-  if ((reading->value && is_one_line) || (*paste->error && (*paste->error)->domain != TS_ERROR))
-    return;
+/* Whether a layout was taken for a caption, or for a table under another. */
+static bool hides_a_find(const TsSurvey *survey, const char *clean) {
+  for (int i = 0; i < survey->n_finds; i++)
+    if (clean[survey->finds[i].range.start] == ' ')
+      return true;
+  return false;
+}
 
+/* A text that is an expression as a whole is read as one, whatever layouts it has inside. */
+static void read_value(TsReading *reading, TsPaste *paste, const char *clean) {
   g_autoptr(TsLog) log = ts_log_new(paste->arena, paste->text);
   TsSurvey *survey = &reading->survey;
   ts_log_find(log, survey);
-  if (pick == 1 && !survey->n_finds)
-    reading->value = ts_program_run(&reading->program, paste, clean, paste->options);
-  else if (pick > 0 || (reading->value
-                            ? skips_a_find(survey, clean)
-                            : !ts_log_is_typed(log, clean, survey->finds, survey->n_finds)))
+  int pick = paste->options->pick;
+  bool is_typed = ts_log_is_typed(log, clean, survey->finds, survey->n_finds);
+  if (pick > !survey->n_finds || (!is_typed && has_foreign_find(survey))) {
     choose_find(reading, paste, log);
-  else if (is_one_line)
+    return;
+  }
+  reading->source = clean;
+  reading->value = ts_program_run(&reading->program, paste, clean, paste->options);
+  if (*paste->error && (*paste->error)->domain != TS_ERROR)
+    return;
+  if (reading->value ? hides_a_find(survey, clean) : !is_typed)
+    choose_find(reading, paste, log);
+  else if (!*ts_skip_spaces(ts_line_end(ts_skip_spaces(paste->text))))
     survey->n_finds = 0;
 }
 
 bool ts_read_text(TsReading *reading, TsArena *arena, const char *text, size_t length,
                   const TsOptions *options, GError **error) {
   *reading = (TsReading){0};
-  const char *clean = ts_source_clean(arena, text, length, error);
-  if (!clean || !ts_check_pasted_descriptor(arena, text, length, false, error))
+  const char *plain = copy_plain(arena, text, length);
+  const char *clean = ts_source_clean(arena, plain, length, error);
+  if (!clean || !ts_check_pasted_descriptor(arena, plain, length, false, error))
     return false;
   g_autoptr(GArray) unknowns = g_array_new(FALSE, FALSE, sizeof(TsUnknown));
-  TsPaste paste = {arena, error, options, copy_plain(arena, text, length), .unknowns = unknowns};
+  TsPaste paste = {arena, error, options, plain, .unknowns = unknowns};
   read_value(reading, &paste, clean);
   if (!reading->value && !*error)
     ts_paste_fail_unknowns(&paste);
-  reading->survey.unknowns = ts_arena_copy(arena, unknowns->data, sizeof(TsUnknown) * unknowns->len);
+  reading->survey.unknowns =
+      ts_arena_copy(arena, unknowns->data, sizeof(TsUnknown) * unknowns->len);
   reading->survey.n_unknowns = (int)unknowns->len;
   return reading->value != NULL;
 }
