@@ -5,6 +5,7 @@
 /* Pango takes a line whole, and a compiler's line has no limit. */
 #define LONGEST_WHOLE 32768
 #define MARGIN 3000 /* bytes around the mark, of a longer text */
+#define SETTLING_FRAMES 10
 #define LOWEST 60
 #define TALLEST 132
 
@@ -15,6 +16,7 @@ struct _TsTextPane {
   GtkTextView *view;
   GtkTextBuffer *buffer;
   GtkTextMark *mark;
+  int frames_to_follow;
   bool is_loading;
 };
 
@@ -55,14 +57,17 @@ static void tag(TsTextPane *self, const char *name, const char *shown, int origi
   gtk_text_buffer_move_mark(self->buffer, self->mark, &ends[0]);
 }
 
-/* The lines have their true heights only once the pane has its width. */
-static gboolean on_laid_out(GtkWidget *pane, GdkFrameClock *clock G_GNUC_UNUSED,
+/* The lines take a few frames to get their true heights, and the pane its own. */
+static gboolean follow_mark(GtkWidget *pane, GdkFrameClock *clock G_GNUC_UNUSED,
                             gpointer data G_GNUC_UNUSED) {
-  if (!gtk_widget_get_width(pane))
-    return G_SOURCE_CONTINUE;
-  gtk_text_view_scroll_to_mark(TS_TEXT_PANE(pane)->view, TS_TEXT_PANE(pane)->mark, 0, TRUE, 0,
-                               0.25);
-  return G_SOURCE_REMOVE;
+  TsTextPane *self = TS_TEXT_PANE(pane);
+  GtkTextIter iter;
+  GdkRectangle place;
+  gtk_text_buffer_get_iter_at_mark(self->buffer, &iter, self->mark);
+  gtk_text_view_get_iter_location(self->view, &iter, &place);
+  gtk_adjustment_set_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)),
+                           place.y - place.height);
+  return --self->frames_to_follow > 0;
 }
 
 bool ts_text_pane_has_focus(TsTextPane *self) {
@@ -93,8 +98,11 @@ void ts_text_pane_show(TsTextPane *self, const char *text, TsRange layout, TsRan
   tag(self, "code", shown, 0, (TsRange){0, (int)strlen(shown)});
   tag(self, "layout", shown, (int)(start - text), layout);
   tag(self, "mistake", shown, (int)(start - text), mistake);
-  if ((layout.end || mistake.end) && (is_new || !ts_text_pane_has_focus(self)))
-    gtk_widget_add_tick_callback(GTK_WIDGET(self), on_laid_out, NULL, NULL);
+  if ((layout.end || mistake.end) && (is_new || !ts_text_pane_has_focus(self))) {
+    if (self->frames_to_follow == 0)
+      gtk_widget_add_tick_callback(GTK_WIDGET(self), follow_mark, NULL, NULL);
+    self->frames_to_follow = SETTLING_FRAMES;
+  }
 }
 
 static void ts_text_pane_class_init(TsTextPaneClass *klass G_GNUC_UNUSED) {}
