@@ -7,7 +7,8 @@ const char *ts_setting_find(TsArena *arena, const char *settings, const char *na
   for (const char *p = settings ? settings : ""; *p; p += strspn(p, " ")) {
     int word = (int)strcspn(p, " ");
     if (strncmp(p, name, length) == 0 && p[length] == '=')
-      return g_strdelimit(ts_format(arena, "%.*s", word - (int)length - 1, p + length + 1), "\t", ' ');
+      return g_strdelimit(ts_format(arena, "%.*s", word - (int)length - 1, p + length + 1), "\t",
+                          ' ');
     p += word;
   }
   return NULL;
@@ -33,8 +34,9 @@ int ts_paste_ask(TsPaste *paste, const char *name, const char *meaning, int room
                        room, .given = ts_setting_find(arena, paste->options->settings, name)};
   if (!unknown.given && extent[0] && g_str_equal(name, "shape"))
     unknown.given = ts_format(arena, "%" PRId64 "x%" PRId64, extent[0], extent[1]);
-  int count =
-      unknown.given ? ts_read_integers(unknown.given, room > 1 ? 1 : -TS_HUGE + 1, room, values) : 0;
+  int count = unknown.given
+                  ? ts_read_integers(unknown.given, room > 1 ? 1 : -TS_HUGE + 1, room, values)
+                  : 0;
   if (unknown.given && !count)
     unknown.problem =
         room > 1 ? ts_format(arena, _("takes up to %d positive integers, such as 128x64"), room)
@@ -42,6 +44,17 @@ int ts_paste_ask(TsPaste *paste, const char *name, const char *meaning, int room
   if (!ts_paste_unknown(paste, name))
     g_array_append_val(paste->unknowns, unknown);
   return count;
+}
+
+const char *ts_paste_ask_type(TsPaste *paste, const char *name, const char *meaning) {
+  TsUnknown unknown = {name, meaning, paste->range,
+                       .given = ts_setting_find(paste->arena, paste->options->settings, name)};
+  TsDType dtype;
+  if (unknown.given && !ts_dtype_parse(unknown.given, &dtype))
+    unknown.problem = _("takes an element type, such as f16");
+  if (!ts_paste_unknown(paste, name))
+    g_array_append_val(paste->unknowns, unknown);
+  return unknown.problem ? NULL : unknown.given;
 }
 
 static void append_row(GString *out, const TsPaste *paste, const TsUnknown *unknown, int width) {
@@ -72,11 +85,14 @@ void ts_paste_fail_unknowns(TsPaste *paste) {
   g_autoptr(GString) rows = g_string_new(NULL);
   for (guint i = 0; i < missing->len; i++) {
     const TsUnknown *unknown = missing->pdata[i];
-    g_string_append_printf(flags, " --set %s=%s", unknown->name, unknown->room > 1 ? "AxB" : "N");
+    g_string_append_printf(flags, " --set %s=%s", unknown->name,
+                           unknown->room > 1 ? "AxB"
+                           : unknown->room   ? "N"
+                                             : "TYPE");
     append_row(rows, paste, unknown, width);
   }
   ts_fail(paste->error, TS_ERROR_UNKNOWN_VALUE,
-          ngettext("the text leaves %u value open: add%s%s", "the text leaves %u values open: add%s%s",
-                   missing->len),
+          ngettext("the text leaves %u value open: add%s%s",
+                   "the text leaves %u values open: add%s%s", missing->len),
           missing->len, flags->str, rows->str);
 }
