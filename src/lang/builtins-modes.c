@@ -80,6 +80,8 @@ static const TsValue *size(TsCall *call) {
 
 static const TsValue *product_each(TsCall *call) {
   const TsValue *tuple = call->args[0];
+  if (ts_value_has_wildcard(tuple))
+    return ts_fail(call->error, TS_ERROR_INVALID, _("_ has no size"));
   int count = tuple->kind == TS_TUPLE ? tuple->count : 1;
   const TsValue **products = ts_new(call->arena, const TsValue *, count);
   for (int i = 0; i < count; i++) {
@@ -311,7 +313,7 @@ const TsBuiltin ts_mode_builtins[] = {
      TS_BUILTIN_REGROUPS},
     {"depth", "#M", measure, DEPTH, "<I...>(x)", N_("How deeply the modes nest."),
      TS_BUILTIN_REGROUPS},
-    {"product_each", "s", product_each, 0, "(shape)", N_("The size of each mode.")},
+    {"product_each", "t", product_each, 0, "(shape)", N_("The size of each mode.")},
     {"take", "iiM", take_or_group, 0, "<B,E>(x)", N_("Modes B up to, not including, E."),
      TS_BUILTIN_REGROUPS},
     {"group group_modes", "iiM", take_or_group, 1, "<B,E>(x)",

@@ -28,7 +28,8 @@ static bool are_equal(const TsLayout *a, const TsLayout *b) {
 }
 
 /* Which of @layouts is the reference of @preset, if it has them all; or -1. */
-static int reference_side(const TsPreset *preset, const TsValue *const layouts[3], TsDType dtype) {
+static int reference_side(const TsPreset *preset, const TsValue *const layouts[3], TsDType dtype,
+                          bool *is_narrower) {
   g_autoptr(TsArena) arena = ts_arena_new();
   TsEvaluator evaluator = {
       arena, NULL, {.arena = arena}, ts_new(arena, TsOptions, 1), .text = preset->name};
@@ -37,6 +38,7 @@ static int reference_side(const TsPreset *preset, const TsValue *const layouts[3
   if (!value || value->kind != TS_OBJECT || value->object->kind != TS_OBJECT_COPY)
     return -1;
   TsCopy copy = *(const TsCopy *)value->object->details;
+  *is_narrower = copy.dtype.bits < dtype.bits;
   copy.dtype = dtype;
   const TsLayout *const bits[] = {copy.source, copy.destination, copy.reference};
   for (int i = 0; i < 3 && layouts[i]; i++)
@@ -49,18 +51,20 @@ static int reference_side(const TsPreset *preset, const TsValue *const layouts[3
 TsCopyMatch ts_match_copy(const TsValue *const layouts[3], TsDType dtype) {
   if (are_equal(layouts[0]->layout, layouts[1]->layout))
     return (TsCopyMatch){NULL, layouts[layouts[2] ? 2 : 0]};
-  const char *name = NULL;
-  int votes[2] = {0};
+  /* An instruction made for narrower elements counts only if no other has these layouts. */
+  const char *names[2] = {0};
+  int matches[2] = {0}, votes[2] = {0};
   for (guint i = 0; i < ts_catalog_presets()->len; i++) {
     const TsPreset *preset = ts_catalog_presets()->pdata[i];
-    int side = rearranges(preset) ? reference_side(preset, layouts, dtype) : -1;
+    bool is_narrower = false;
+    int side = rearranges(preset) ? reference_side(preset, layouts, dtype, &is_narrower) : -1;
     if (side >= 0) {
-      name = preset->name;
+      names[is_narrower] = preset->name;
+      matches[is_narrower]++;
       votes[side]++;
     }
   }
-  return (TsCopyMatch){votes[0] + votes[1] == 1 ? name : NULL, layouts[2] ? layouts[2]
-                                                               : !votes[0] != !votes[1]
-                                                                   ? layouts[votes[1] > 0]
-                                                                   : NULL};
+  int best = matches[0] == 0;
+  const TsValue *agreed = !votes[0] != !votes[1] ? layouts[votes[1] > 0] : NULL;
+  return (TsCopyMatch){matches[best] == 1 ? names[best] : NULL, layouts[2] ? layouts[2] : agreed};
 }

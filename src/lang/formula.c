@@ -109,7 +109,7 @@ static bool read_axes(TsEvaluator *evaluator, const TsNode *list, bool may_ask, 
     mapping->size = ts_mul(mapping->size, size);
     *was_open |= is_open;
   }
-  if (mapping->size == 0)
+  if (mapping->size == 0 && !evaluator->unknowns)
     ts_paste_fail_unknowns(&paste);
   return mapping->size != 0;
 }

@@ -207,7 +207,18 @@ static const TsTerm *compile_lookup(Compiler *self, const Scope *scope, const Ts
   return index ? new_term(self, (TsTerm){CALL, 0, function, index, NULL, node}) : NULL;
 }
 
+static bool calls_bare_macro(const Compiler *self, const TsNode *node) {
+  const TsNode *formula = node->kind == TS_NODE_NAME && node->count
+                              ? g_hash_table_lookup(self->evaluator->functions, node->name)
+                              : NULL;
+  return formula && formula->token == TS_TOKEN_DEFINE && is_compound(formula->children[0]);
+}
+
 static const TsTerm *compile_operator(Compiler *self, const Scope *scope, const TsNode *node) {
+  for (int i = 0; i < node->count; i++)
+    if (calls_bare_macro(self, node->children[i]))
+      return refuse(self, node->children[i], TS_ERROR_INVALID,
+                    _("the macro pastes this in with no brackets around it: add them"));
   const TsTerm **operands = compile_arguments(self, scope, node);
   if (!operands)
     return NULL;
