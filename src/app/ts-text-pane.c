@@ -53,8 +53,16 @@ static void tag(TsTextPane *self, const char *name, const char *shown, int origi
     gtk_text_buffer_get_iter_at_offset(self->buffer, &ends[i],
                                        (int)g_utf8_pointer_to_offset(shown, p));
   }
-  gtk_text_buffer_apply_tag_by_name(self->buffer, name, &ends[0], &ends[1]);
   gtk_text_buffer_move_mark(self->buffer, self->mark, &ends[0]);
+  /* A line in which no tag starts or ends may be drawn in the style of the last one laid out. */
+  while (gtk_text_iter_compare(&ends[0], &ends[1]) < 0) {
+    GtkTextIter end = ends[0];
+    if (!gtk_text_iter_ends_line(&end))
+      gtk_text_iter_forward_to_line_end(&end);
+    gtk_text_buffer_apply_tag_by_name(self->buffer, name, &ends[0],
+                                      gtk_text_iter_compare(&end, &ends[1]) < 0 ? &end : &ends[1]);
+    gtk_text_iter_forward_line(&ends[0]);
+  }
 }
 
 /* The lines take a few frames to get their true heights, and the pane its own. */
