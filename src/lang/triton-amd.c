@@ -123,5 +123,6 @@ void ts_triton_wmma_operand(TsTritonLayout *self, const TsTritonOperand *operand
   ts_triton_repeat(self, TS_INPUT_REGISTER, operand->k,
                    tiling.instruction.at[2] / (halves * width));
   /* Version 1 repeats its data in both halves, which Triton still counts as steps along K. */
-  tile_operand(self, operand, &tiling, self->shape.at[operand->k] / (version == 1 ? halves : 1));
+  int64_t depth = self->shape.at[operand->k] / (version == 1 ? halves : 1);
+  tile_operand(self, operand, &tiling, tiling.tiles.at[operand->other] > 1 ? depth : 1);
 }

@@ -8,17 +8,24 @@ typedef struct {
   TsPaste *paste;
   const char *p;
   int depth, nodes, lookups;
-  bool lacks_value; /* a name was asked for, and has no value yet */
+  bool wants_layout; /* so a name that is not defined cannot be asked for */
+  bool lacks_value;  /* a name was asked for, and has no value yet */
 } Parser;
 
 static TsTritonNode *parse_value(Parser *self);
 
 static int place(const Parser *self, const char *p) { return (int)(p - self->paste->text); }
 
-static const char *peek(Parser *self) { return self->p = ts_triton_skip_space(self->p); }
+/* The next word, past Python's comments. */
+static const char *peek(Parser *self) {
+  const char *p = ts_triton_skip_space(self->p);
+  while (p[0] == '#' && p[1] == ' ')
+    p = ts_triton_skip_space(p + strcspn(p, "\r\n"));
+  return p;
+}
 
 static bool accept(Parser *self, const char *word) {
-  const char *end = ts_triton_skip(self->p, word);
+  const char *end = ts_triton_skip(peek(self), word);
   self->p = end ? end : self->p;
   return end != NULL;
 }
@@ -56,9 +63,9 @@ static TsTritonNode *parse_integer(Parser *self) {
   const char *start = peek(self);
   bool negative = accept(self, "-");
   int64_t number;
-  const char *end = ts_triton_skip_number(self->p, &number);
+  const char *end = ts_triton_skip_number(peek(self), &number);
   if (!end)
-    return expected(self, g_ascii_isdigit(*self->p) ? _("a smaller number") : _("a number"));
+    return expected(self, g_ascii_isdigit(*peek(self)) ? _("a smaller number") : _("a number"));
   self->p = end;
   return new_node(self, start,
                   (TsTritonNode){TS_TRITON_INTEGER, .integer = negative ? -number : number});
@@ -69,7 +76,7 @@ static TsTritonNode *parse_list(Parser *self) {
   const char *start = self->p++, *close = *start == '[' ? "]" : ")";
   g_autoptr(GPtrArray) items = g_ptr_array_new();
   bool has_comma = true;
-  while (has_comma && !ts_triton_skip(self->p, close)) {
+  while (has_comma && *peek(self) != *close) {
     const char *from = peek(self);
     TsTritonNode *item = parse_value(self);
     if (item && accept(self, ":")) {
@@ -106,6 +113,7 @@ static bool parse_field(Parser *self, const TsTritonEncoding *encoding, GPtrArra
     if (g_str_equal(((TsTritonNode *)items->pdata[i])->field, field))
       return ts_fail_at(paste->error, place(self, start), place(self, end), TS_ERROR_INVALID,
                         _("%s is given twice"), label ? label : field);
+  self->wants_layout = g_str_equal(field, "parent");
   TsTritonNode *value = parse_value(self);
   if (!value)
     return false;
@@ -159,38 +167,56 @@ static const char *defined_at(const char *text, const char *p, size_t length) {
 
 /* The last definition before @use, since a log defines an alias anew in each dump. Failing that,
  * an alias's first after it. */
-static const char *find_definition(const char *text, const char *name, const char *use) {
+static const char *find_definition(const char *text, const char *name, const char *use,
+                                   int *count) {
   const char *found = NULL;
   size_t length = strlen(name);
   for (const char *p = strstr(text, name); p; p = strstr(p + length, name)) {
     if (p >= use && (found || *name != '#'))
       break;
     const char *value = defined_at(text, p, length);
-    found = value ? value : found;
+    found = value ? ts_triton_skip_space(value) : found;
+    *count += value != NULL;
   }
   return found;
 }
 
+/* A Python statement must end with the value, or the value is only a part of it. */
+static TsTritonNode *parse_definition(Parser *self, const char *definition, bool is_python) {
+  const char *resume = self->p;
+  self->p = definition;
+  TsTritonNode *node = parse_value(self);
+  if (node && is_python && !strchr("\r\n#;", self->p[strspn(self->p, " \t")]))
+    node = expected(self, _("the end of the line"));
+  self->p = resume;
+  return node;
+}
+
+/* A number is asked for unless the text defines it once, in a way that can be read. */
 static TsTritonNode *parse_reference(Parser *self, const char *start) {
   TsPaste *paste = self->paste;
   const char *end = self->p, *name = ts_format(paste->arena, "%.*s", (int)(end - start), start);
   if (++self->lookups > MAX_LOOKUPS)
     return ts_fail_at(paste->error, place(self, start), place(self, end), TS_ERROR_LIMIT,
                       _("the layout is past the limit of %d uses of names"), MAX_LOOKUPS);
-  const char *definition = find_definition(paste->text, name, start);
-  if (definition) {
-    self->p = definition;
-    TsTritonNode *node = parse_value(self);
-    self->p = end;
+  int count = 0;
+  const char *definition = *end == '(' ? NULL : find_definition(paste->text, name, start, &count);
+  if (definition && (*name == '#' || *definition == '[' || ts_triton_called(definition)))
+    return parse_definition(self, definition, *name != '#');
+  TsTritonNode *node = count == 1 ? parse_definition(self, definition, true) : NULL;
+  if (node || g_error_matches(*paste->error, TS_ERROR, TS_ERROR_LIMIT))
     return node;
-  }
-  if (*name == '#' || *end == '(')
+  g_clear_error(paste->error);
+
+  if (g_str_has_suffix(name, "num_warps") && accept(self, "()"))
+    name = "num_warps";
+  else if (*name == '#' || *end == '(' || self->wants_layout)
     return ts_fail_at(paste->error, place(self, start), place(self, end), TS_ERROR_INVALID,
                       *end == '(' ? _("cannot call %.100s: write its value")
                                   : _("%.100s is not defined: paste the line that defines it too"),
                       name);
   int64_t value = 1;
-  self->lacks_value |= !ts_paste_ask(paste, name, name, 1, &value);
+  self->lacks_value |= !ts_paste_ask(paste, name, _("a number in the layout"), 1, &value);
   return new_node(self, start, (TsTritonNode){TS_TRITON_INTEGER, .integer = value});
 }
 
@@ -255,7 +281,7 @@ static TsTritonNode *parse_name(Parser *self) {
 }
 
 static TsTritonNode *parse_operand(Parser *self) {
-  const char *start = peek(self);
+  const char *start = self->p = peek(self);
   if (*start == '[' || *start == '(')
     return parse_list(self);
   if (*start == '#')
@@ -338,7 +364,8 @@ static bool parse_mlir_type(Parser *self, TsTritonType *type) {
       !expect(self, ",") || !(type->attribute = parse_value(self)))
     return false;
   while (accept(self, ",")) {
-    if (!g_ascii_isdigit(*peek(self)))
+    self->p = peek(self);
+    if (!g_ascii_isdigit(*self->p))
       self->p = ts_triton_skip_name(self->p + (*self->p == '#'));
     else if (!(type->allocation = parse_extents(self)))
       return false;

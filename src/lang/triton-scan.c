@@ -6,15 +6,10 @@
 #define MAX_GLUON_HEAD 256
 
 const char *ts_triton_skip_space(const char *p) {
-  for (;;) {
-    gunichar c = g_utf8_get_char(p);
-    if (g_unichar_isspace(c) || g_unichar_type(c) == G_UNICODE_FORMAT)
-      p = g_utf8_next_char(p);
-    else if (p[0] == '#' && p[1] == ' ')
-      p += strcspn(p, "\r\n");
-    else
-      return p;
-  }
+  for (gunichar c;
+       c = g_utf8_get_char(p), g_unichar_isspace(c) || g_unichar_type(c) == G_UNICODE_FORMAT;)
+    p = g_utf8_next_char(p);
+  return p;
 }
 
 const char *ts_triton_skip(const char *p, const char *word) {
