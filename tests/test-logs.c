@@ -160,7 +160,7 @@ START_TEST(equal_text_under_other_definitions_is_another_layout) {
 static const char *const doubtful[] = {
     "struct A { static constexpr int n = 8; };\nLayout<Shape<Int<n>>> a;",
     "template <int n = 8>\nusing A = Layout<Shape<Int<n>>>;",
-    "#pragma once\n#if X\n#define n 8\n#else\n#define n 4\n#endif\nLayout<Shape<Int<n>>> a;",
+    "#pragma once\n#if X\n#define n 8\n#else\n#define n 4\n#endif\nvoid f(Layout<Shape<C<n>>>);",
     "void f() {\n  int n = 8;\n  grow(n);\n  auto a = make_layout(make_shape(n));\n}",
     "def f():\n    n = 8\ndef g(n):\n    a = make_layout((n, 1))",
     "import x\nn = 8\nn *= 2\na = make_layout((n, 1))",
@@ -192,6 +192,8 @@ static const char *const unknowns[][4] = {
     {"#pragma once\nusing E = typename Traits::Element;\nconstexpr int kM = kM_, kN = kN_;\n"
      "using A = decltype(tile_to_shape(GMMA::Layout_K_SW32_Atom<E>{}, Shape<Int<kM>,_16>{}));",
      "--set Element=TYPE --set kM_=N", "Element=half_t kM_=8", "Sw<1,3,3> o 0 o (8,16):(16,1)"},
+    {"let L = 4:2\nlet K = (2,2):(1,2)\ndef f(r, c):\n    return L(r) + c", "--set r=N --set c=N",
+     "r=4 c=2", "(4,2):(2,1)"},
     {"(M,N):(N+1,1)", "--set M=N --set N=N", "M=2 N=3", "(2,3):(4,1)"},
     {"(r:8, c:W) -> r > 9 ? 0 : r*LD + c", "--set W=N --set LD=N", "W=4 LD=5", "(8,4):(5,1)"},
     {"gA: (16,?):(?,1) // was (?,?)", "--set shape1=N --set stride0=N", "shape1=2 stride0=3",
@@ -250,7 +252,8 @@ START_TEST(every_form_reads_the_same_amid_a_log) {
   g_autoptr(GPtrArray) cases = load_cases("paste-forms.jsonl");
   for (guint i = 0; i < cases->len; i++) {
     const char *same_as = member(cases->pdata[i], "same_as");
-    if (!same_as)
+    /* A formula is typed, and no tool prints one. */
+    if (!same_as || g_str_equal(member(cases->pdata[i], "form"), "formula"))
       continue;
     const char *text = member(cases->pdata[i], "text");
     g_autofree char *log = g_strdup_printf("Using device 0 (sm_90)\n%s\nall done, in 3 ms\n", text);

@@ -239,7 +239,7 @@ static Place place_of_child(const Walk *walk, const TsNode *node, Place place, i
   if (node->kind == TS_NODE_OPERATOR && node->token == '@')
     return place;
   bool is_number = node->kind == TS_NODE_OPERATOR || node->kind == TS_NODE_FORMULA ||
-                   ts_name_in(name, " Int C Sw S Swizzle ceil_div int long ");
+                   ts_name_in(name, " Int C Sw S Swizzle ceil_div min max int long ");
   return (Place){is_number ? NUMBER : ANYTHING, ""};
 }
 

@@ -3,6 +3,7 @@
 #include "lang/descriptor-paste.h"
 #include "lang/log.h"
 #include "lang/paste.h"
+#include "lang/words.h"
 #include "layout/composed.h"
 
 #define MAX_TITLE 240
@@ -104,7 +105,10 @@ static void entitle(TsDocument *document, const TsReading *reading) {
                         : !memchr(text + range.start, '\n', (size_t)(range.end - range.start)));
   document->is_literal =
       !is_short || (last && (last->kind == TS_NODE_LAYOUT || last->kind == TS_NODE_CHAIN));
-  if (!is_short) {
+  if (!is_short && !tree && document->value->kind == TS_OBJECT) {
+    /* The heading of a dump. */
+    range.end = MIN(range.end, (int)(ts_line_end(text + range.start) - text));
+  } else if (!is_short) {
     text = ts_value_excerpt(document->arena, document->value);
     range = (TsRange){0, (int)strlen(text)};
   }

@@ -147,6 +147,13 @@ static bool starts_leaf(const Scanner *self, const char *word, const char *end) 
          (*word == '_' || end[1] == '_' || sign_before(self->floor, word));
 }
 
+/* After the word "tensor", which MLIR's and PyTorch's printouts start with too. */
+static bool starts_dsl_tensor(const char *p) {
+  return g_str_has_prefix(p, "<ptr<") || g_str_has_prefix(p, "<(") ||
+         g_str_has_prefix(p, "(raw_ptr(") ||
+         (*p == '<' && g_str_has_prefix(ts_skip_word(p + 1), " o "));
+}
+
 /* An atom or a class of the catalog. A short name with no arguments may be any word. */
 static bool is_catalog_name(const char *word, const char *end) {
   char name[LONGEST_NAME + 1] = {0};
@@ -165,6 +172,9 @@ static const char *scan_word(Scanner *self, const char *word) {
     return add_chain(self, word, skip_link(log, end, true), "CuTe");
   if (word > log->text && ts_char_in(word[-1], "({") && ts_word_in(word, end, " aka "))
     note_aka(self, word - 1);
+
+  if (ts_word_in(word, end, " tensor ") && starts_dsl_tensor(end))
+    return add_chain(self, word, skip_bracket(log, end), "CuTe DSL");
 
   bool is_type = *bracket == '<' && ts_word_in(word, end, TYPES);
   bool is_call = *end == '(' && ts_word_in(word, end, CALLS);

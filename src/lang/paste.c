@@ -106,6 +106,12 @@ static bool hides_a_find(const TsSurvey *survey, const char *clean) {
   return false;
 }
 
+/* A pasted function looks like a source file, but it is what is meant. */
+static bool ends_in_formula(const TsNode *tree) {
+  const TsNode *last = tree ? tree->children[tree->count - 1] : NULL;
+  return last && (last->kind == TS_NODE_BINDING ? last->subject : last)->kind == TS_NODE_FORMULA;
+}
+
 /* A text that is an expression as a whole is read as one, whatever layouts it has inside. */
 static void read_value(TsReading *reading, TsPaste *paste, const char *clean) {
   g_autoptr(TsLog) log = ts_log_new(paste->arena, paste->text);
@@ -121,7 +127,8 @@ static void read_value(TsReading *reading, TsPaste *paste, const char *clean) {
   reading->value = ts_program_run(&reading->program, paste, clean, paste->options);
   if (*paste->error && (*paste->error)->domain != TS_ERROR)
     return;
-  if (reading->value ? hides_a_find(survey, clean) : !is_typed)
+  if (reading->value ? hides_a_find(survey, clean)
+                     : !is_typed && !ends_in_formula(reading->program.tree))
     choose_find(reading, paste, log);
   else if (!*ts_skip_spaces(ts_line_end(ts_skip_spaces(paste->text))))
     survey->n_finds = 0;

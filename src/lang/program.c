@@ -5,9 +5,16 @@
 #include "lang/unknown.h"
 #include "layout/mapping.h"
 
-static const TsValue *evaluate(TsProgram *program, TsArena *arena, const char *text,
-                               const TsOptions *options, GError **error) {
-  *program = (TsProgram){{arena, error, {.arena = arena, .error = error}, options, .text = text},
+static const TsValue *evaluate(TsProgram *program, TsPaste *paste, const char *text,
+                               const TsOptions *options) {
+  TsArena *arena = paste->arena;
+  GError **error = paste->error;
+  *program = (TsProgram){{arena,
+                          error,
+                          {.arena = arena, .error = error},
+                          options,
+                          .text = text,
+                          .unknowns = paste->unknowns},
                          ts_parse(arena, text, error)};
   return program->tree ? ts_evaluate(&program->evaluator, program->tree) : NULL;
 }
@@ -116,7 +123,7 @@ static TsRange origin_of(int position, const GArray *blanks, const TsRange *fill
 const TsValue *ts_program_run(TsProgram *program, TsPaste *paste, const char *text,
                               const TsOptions *options) {
   GError **error = paste->error;
-  const TsValue *value = evaluate(program, paste->arena, text, options, error);
+  const TsValue *value = evaluate(program, paste, text, options);
   TsErrorPrivate *details = ts_error_details(*error);
   if (!details || !details->end || (*error)->code > TS_ERROR_INVALID)
     return value;
@@ -132,7 +139,7 @@ const TsValue *ts_program_run(TsProgram *program, TsPaste *paste, const char *te
   g_clear_error(error);
   TsRange *filled = ts_new(paste->arena, TsRange, blanks->len);
   const char *complete = fill(paste, text, blanks, filled);
-  value = complete ? evaluate(program, paste->arena, complete, options, error) : NULL;
+  value = complete ? evaluate(program, paste, complete, options) : NULL;
   details = complete ? ts_error_details(*error) : NULL;
   if (details && details->end) {
     details->start = origin_of(details->start, blanks, filled).start;

@@ -87,15 +87,10 @@ static const char *field(const Reader *self, const char *names) {
 }
 
 static const char *infix_of(const char *word, const char *end) {
-  static const char *const calls[][2] = {{" bitwise_xor ", ")^("},
-                                         {" bitwise_and ", ")&("},
-                                         {" bitwise_or ", ")|("},
-                                         {" shift_left ", ")<<("},
-                                         {" shift_right ", ")>>("},
-                                         {" floordiv FloorDiv ", ")//("},
-                                         {" floormod FloorMod truncmod ", ")%("},
-                                         {" truncdiv ", ")/("},
-                                         {" int32 int64 ", ","}};
+  static const char *const calls[][2] = {
+      {" bitwise_xor ", ")^("},       {" bitwise_and ", ")&("},  {" bitwise_or ", ")|("},
+      {" shift_left ", ")<<("},       {" shift_right ", ")>>("}, {" floordiv FloorDiv ", ")//("},
+      {" floormod FloorMod ", ")%("}, {" int32 int64 ", ","}};
   for (size_t i = 0; i < G_N_ELEMENTS(calls); i++)
     if (ts_word_in(word, end, calls[i][0]))
       return calls[i][1];
@@ -184,6 +179,9 @@ static const char *flatten(const Reader *self, const List *index, const List *sh
 static const TsValue *evaluate(const Reader *self, const char *axes, const char *body,
                                TsRange range) {
   TsPaste *paste = self->paste;
+  /* TVM's remainder is Python's, and // is what tells the language so. */
+  if (strchr(body, '%') && strchr(body, '-') && !strstr(body, "//"))
+    body = ts_format(paste->arena, "(%s) // 1", body);
   const TsValue *value =
       ts_paste_evaluate_text(paste, ts_format(paste->arena, "(%s) -> %s", axes, body), range);
   if (!value || (value->kind == TS_RULE && value->mapping->target == TS_TARGET_OFFSET))
