@@ -4,14 +4,13 @@
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 #include "probe/kernels/operand-lists.cuh"
 
-PTX void ptx_wgmma_fence(void) { asm volatile("wgmma.fence.sync.aligned;" : : : "memory"); }
+#define BEFORE_WGMMA "{ .reg .pred p; setp.ne.b32 p, %6, 0; wgmma.fence.sync.aligned; "
+#define AFTER_WGMMA "; wgmma.commit_group.sync.aligned; }"
 
-/* The inputs are listed as outputs only to come first. ptxas wants a fence in the same basic block,
- * and the kernel's own is on the other side of the branches that choose the opcode. */
+/* The inputs are listed as outputs only to come first. */
 #define WGMMA(n, opcode, a_operand, flags)                                                         \
-  asm volatile("{ .reg .pred p; setp.ne.b32 p, %6, 0; wgmma.fence.sync.aligned;"                   \
-               "  wgmma.mma_async.sync.aligned.m64n" #n opcode " {" TEXT_##n "}, " a_operand       \
-                                                                             ", %5, p" flags "; }" \
+  asm volatile(BEFORE_WGMMA "wgmma.mma_async.sync.aligned.m64n" #n opcode " {" TEXT_##n            \
+               "}, " a_operand ", %5, p" flags AFTER_WGMMA                                         \
                : FOUR("+r", m.a_registers, 0), "+l"(m.a), "+l"(m.b), "+r"(accumulate), LIST_##n    \
                :                                                                                   \
                : "memory")
@@ -52,13 +51,11 @@ PTX void ptx_wgmma_fence(void) { asm volatile("wgmma.fence.sync.aligned;" : : : 
     }                                                                                              \
     break;
 
-PTX void ptx_wgmma(int n, uint32_t *d, const PtxWgmma *mma) {
+PTX void ptx_wgmma_group(int n, uint32_t *d, const PtxWgmma *mma) {
   PtxWgmma m = *mma;
   uint32_t accumulate = m.accumulate;
   switch (n) { PTX_EACH_N(WGMMA_CASE) }
 }
-
-PTX void ptx_wgmma_commit(void) { asm volatile("wgmma.commit_group.sync.aligned;" : : : "memory"); }
 
 PTX void ptx_wgmma_wait(int n, uint32_t *d) {
   asm volatile("wgmma.wait_group.sync.aligned 0;" : : : "memory");

@@ -27,11 +27,12 @@
 #endif
 
 /* Every N of a wgmma. */
-#define PTX_EACH_N(X)                                                                              \
-  X(8)                                                                                             \
-  X(16) X(24) X(32) X(40) X(48) X(56) X(64) X(72) X(80) X(88) X(96) X(104) X(112) X(120) X(128)    \
-      X(136) X(144) X(152) X(160) X(168) X(176) X(184) X(192) X(200) X(208) X(216) X(224) X(232)   \
-          X(240) X(248) X(256)
+/* clang-format off */
+#define PTX_EACH_N(X) \
+  X(8) X(16) X(24) X(32) X(40) X(48) X(56) X(64) X(72) X(80) X(88) X(96) X(104) X(112) X(120) \
+  X(128) X(136) X(144) X(152) X(160) X(168) X(176) X(184) X(192) X(200) X(208) X(216) X(224) \
+  X(232) X(240) X(248) X(256)
+/* clang-format on */
 
 #define PTX_MOST_LOADED 32        /* registers of one tcgen05.ld */
 #define PTX_MOST_ACCUMULATORS 128 /* registers of one wgmma */
@@ -86,10 +87,16 @@ PTX void ptx_mbarrier_arrive_expect_tx(uint32_t barrier, int bytes);
 PTX bool ptx_mbarrier_try_wait(uint32_t barrier, int parity);
 PTX void ptx_tma_load(uint32_t to, const TsTensorMap *map, int x, int y, uint32_t barrier);
 
-/* sm_90a. On a GPU @n must be a constant. */
-PTX void ptx_wgmma_fence(void);
-PTX void ptx_wgmma(int n, uint32_t *d, const PtxWgmma *mma);
-PTX void ptx_wgmma_commit(void);
+/* sm_90a. On a GPU @n must be a constant, and the three instructions of a group are one piece of
+ * assembly: ptxas wants none of the branches that choose the opcode to lie between them. */
+#ifdef __CUDACC__
+PTX void ptx_wgmma_group(int n, uint32_t *d, const PtxWgmma *mma);
+#else
+void ptx_wgmma_fence(void);
+void ptx_wgmma(int n, uint32_t *d, const PtxWgmma *mma);
+void ptx_wgmma_commit(void);
+#define ptx_wgmma_group(n, d, mma) (ptx_wgmma_fence(), ptx_wgmma(n, d, mma), ptx_wgmma_commit())
+#endif
 PTX void ptx_wgmma_wait(int n, uint32_t *d);
 
 /* sm_100a, sm_103a and sm_110a. On a GPU @ctas, the cta_group, must be a constant. */

@@ -33,9 +33,7 @@ DEVICE void multiply_by_wgmma(const TsKernelParameters *p, Shared shared, int n)
   NO_UNROLL
   for (int step = 0; step < p->sample.steps; step++) {
     PtxWgmma mma = prepare_wgmma(p, shared, step);
-    ptx_wgmma_fence();
-    ptx_wgmma(n, d, &mma);
-    ptx_wgmma_commit();
+    ptx_wgmma_group(n, d, &mma);
     ptx_wgmma_wait(n, d);
   }
   uint32_t *dump = my_dump(p, TS_DUMP_REGISTERS_D, n / 2);
