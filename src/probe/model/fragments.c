@@ -31,15 +31,15 @@ void ptx_ldmatrix(int count, bool transpose, uint32_t *registers, uint32_t addre
 }
 
 /* A warp's fragments of @rows (8 or 16), by lane, become the factor's rows from @first_row. */
-static void gather(Factor *factor, TsSampleType type, int first_row, int rows,
-                   const uint32_t *const *fragments) {
+static inline void gather(Factor *factor, TsSampleType type, int first_row, int rows,
+                          const uint32_t *const *fragments) {
+  uint32_t words[16][STEP_WORDS];
   int blocks = rows / 8;
-  for (int row = 0; row < rows; row++) {
-    uint32_t words[STEP_WORDS];
-    for (int word = 0; word < STEP_WORDS; word++)
-      words[word] = fragments[row % 8 * 4 + word % 4][row / 8 + word / 4 * blocks];
-    ts_factor_set_row(factor, type, first_row + row, words);
-  }
+  for (int lane = 0; lane < WARP; lane++)
+    for (int r = 0; r < 2 * blocks; r++)
+      words[lane / 4 + r % blocks * 8][lane % 4 + r / blocks * 4] = fragments[lane][r];
+  for (int row = 0; row < rows; row++)
+    ts_factor_set_row(factor, type, first_row + row, words[row]);
 }
 
 /* Copies the accumulators of thread @index of a warp or warpgroup to or from the model's D. */

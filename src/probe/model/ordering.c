@@ -7,8 +7,7 @@
 void ts_clock_join(Clock *restrict clock, const Clock *restrict other) {
   for (int channel = 0; channel < N_CHANNELS; channel++)
     for (int i = 0; i < MOST_THREADS; i++)
-      if (other->times[channel][i] > clock->times[channel][i])
-        clock->times[channel][i] = other->times[channel][i];
+      clock->times[channel][i] = MAX(clock->times[channel][i], other->times[channel][i]);
 }
 
 int16_t ts_model_tick(Thread *thread) {
