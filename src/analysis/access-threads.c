@@ -257,6 +257,8 @@ bool ts_pattern_build(TsWalk *walk, TsArena *arena, const TsAccess *access,
   if (!repeat(&self, block, mapping, error))
     return false;
   walk->pattern = pattern;
+  if (reading == read_registers && self.per_register > 1)
+    walk->hint = walk->op.transposes ? _("Try it without .trans") : _("Try .trans");
   walk->description = describe(&self, reading, block);
   walk->n_instructions = pattern->n_warps * ts_ceil_div(pattern->n_blocks * pattern->n_slots,
                                                         MAX(walk->op.matrices, 1));

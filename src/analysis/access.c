@@ -142,12 +142,12 @@ static void take(TsFlat *flat, TsMode *mode, int64_t count) {
 static bool build_default(TsWalk *walk, TsArena *arena, bool goes_across, const TsMapping *mapping,
                           GError **error) {
   TsRows rows = ts_rows_of(mapping, 0);
-  const char *axis = mapping->axes[rows.axis].name;
+
   if (rows.along.extent % walk->vector != 0)
     return ts_fail(error, TS_ERROR_INVALID,
                    _("%s moves %d elements at once, which does not divide the %" PRId64
-                     " along the contiguous axis (%s)"),
-                   walk->op.name, walk->vector, rows.along.extent, axis);
+                     " of the contiguous mode %d"),
+                   walk->op.name, walk->vector, rows.along.extent, rows.axis);
   walk->step = rows.along.stride;
   walk->n_vectors = mapping->size / walk->vector;
   TsMode along = {rows.along.extent / walk->vector, walk->step * walk->vector};
@@ -161,14 +161,13 @@ static bool build_default(TsWalk *walk, TsArena *arena, bool goes_across, const 
                      walk->op.name, stack->extent);
     /* Two down and two across are the A operand of mma.m16n8k16. */
     take(&walk->starts, stack, stack->extent % 16 ? TS_MATRIX_ROWS : 16);
-    walk->description = ts_format(arena, _("blocks of 8 × 16 bytes, the bytes along %s"), axis);
+    walk->description =
+        ts_format(arena, _("blocks of 8 × 16 bytes, contiguous in mode %d"), rows.axis);
   } else if (goes_across) {
     take(&walk->starts, &across, across.extent);
-    walk->description =
-        ts_format(arena, _("consecutive lanes go across the contiguous axis (%s)"), axis);
+    walk->description = ts_format(arena, _("lanes go across the contiguous mode %d"), rows.axis);
   } else {
-    walk->description =
-        ts_format(arena, _("consecutive lanes go along the contiguous axis (%s)"), axis);
+    walk->description = ts_format(arena, _("lanes go along the contiguous mode %d"), rows.axis);
   }
   const TsMode others[] = {along, across, rows.rest[0], rows.rest[1]};
   for (size_t i = 0; i < G_N_ELEMENTS(others); i++)

@@ -56,6 +56,7 @@ typedef struct {
   int pieces; /* instructions that it takes to move one element, if that is the wider */
   int64_t n_instructions;
   const char *description;
+  const char *hint; /* what to try if a vector is not contiguous; may be NULL */
 
   const TsPattern *pattern; /* of given threads, or else: */
   TsFlat starts;            /* from a vector's number to its first element */

@@ -58,8 +58,9 @@ static bool place_lane(TsIssue *issue, const TsWalk *walk, const TsMapping *mapp
       g_autofree char *after = name_element(mapping, elements[v]);
       return refuse(issue, lane, error,
                     _("is not contiguous: %s moves %d neighbours, but %s is at offset %" PRId64
-                      " and %s at %" PRId64),
-                    walk->op.name, walk->vector, before, offsets[v - 1], after, offsets[v]);
+                      " and %s at %" PRId64 "%s%s"),
+                    walk->op.name, walk->vector, before, offsets[v - 1], after, offsets[v],
+                    walk->hint ? ". " : "", walk->hint ? walk->hint : "");
     }
   int64_t bit = ts_bit_address(mapping, offsets[0]);
   int excess = (int)(bit & (walk->op.bytes * 8 - 1));

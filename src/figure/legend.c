@@ -92,6 +92,10 @@ typedef enum {
   KEY_PADDING,
   KEY_SHARED_DOT,
   KEY_DIFFERENT,
+  KEY_SERVED,
+  KEY_COLLIDING,
+  KEY_FAULTY,
+  KEY_BANK,
   KEY_THREADS,
   KEY_LANES,
   KEY_SHARED,
@@ -103,11 +107,15 @@ static void add_key(Flow *flow, Key key) {
   static const char *const meanings[] = {N_("no element"),
                                          N_("several owners"),
                                          N_("differs"),
+                                         N_("a lane"),
+                                         N_("a lane that collides"),
+                                         N_("the faulty lane"),
+                                         N_("the banks where they do"),
                                          N_("T thread, V value"),
                                          N_("L lane, C column"),
                                          N_("+n: that many more owners"),
                                          N_("tags label the first cell of a block")};
-  bool has_sample = key <= KEY_DIFFERENT;
+  bool has_sample = key <= KEY_BANK;
   keep_together(flow, words_width(_(meanings[key])) + has_sample * (SWATCH + 6));
   TsBox box = ts_box_grow(take(flow, has_sample * SWATCH), -1);
   flow->x += has_sample * 6;
@@ -116,10 +124,24 @@ static void add_key(Flow *flow, Key key) {
     canvas->hatch(canvas, box, flow->theme->hatch);
   if (canvas && key == KEY_SHARED_DOT)
     ts_paint_shared_mark(canvas, ts_box_grow(box, -1), flow->theme->ink);
-  if (canvas)
+  if (canvas && key == KEY_BANK)
+    ts_paint_bank_mark(canvas, flow->theme, box);
+  else if (canvas && key >= KEY_SERVED)
+    ts_paint_lane_tag(canvas, flow->theme, box, "n", key != KEY_SERVED);
+  else if (canvas)
     ts_canvas_outline(canvas, box, key == KEY_DIFFERENT ? 2 : 1,
                       key == KEY_DIFFERENT ? flow->theme->alert : flow->theme->hatch);
   add_words(flow, _(meanings[key]), flow->theme->muted, TS_ANCHOR_START);
+}
+
+static unsigned spotlight_keys(const TsPlot *plot) {
+  const TsSpotlight *spotlight = plot->spotlight;
+  unsigned keys = (unsigned)(spotlight && spotlight->banks && plot->is_memory) << KEY_BANK;
+  for (int i = 0; spotlight && i < spotlight->n_spots; i++)
+    keys |= 1U << (spotlight->has_fault           ? KEY_FAULTY
+                   : spotlight->spots[i].is_wrong ? KEY_COLLIDING
+                                                  : KEY_SERVED);
+  return keys;
 }
 
 static unsigned keys_of(const TsFrame *frame) {
@@ -151,7 +173,7 @@ double ts_paint_legend(TsCanvas *canvas, const TsArrangement *const *arrangement
     for (int i = 0; i < arrangements[s]->sheet->n_plots; i++) {
       const TsFrame *frame = &arrangements[s]->frames[i];
       const TsColoring *coloring = frame->detail.coloring;
-      keys |= keys_of(frame);
+      keys |= keys_of(frame) | spotlight_keys(frame->plot);
       bool is_new = coloring->title != NULL;
       for (int j = 0; j < n_shown; j++)
         is_new &= !look_alike(shown[j], coloring);

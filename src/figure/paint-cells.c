@@ -17,10 +17,12 @@ static bool is_highlighted(const TsPlot *plot, TsCell cell) {
 }
 
 TsLook ts_cell_look(const TsPlot *plot, TsCell cell) {
-  if (cell.element < 0 || (!plot->has_highlight && !plot->rival))
+  if (cell.element < 0 || (!plot->has_highlight && !plot->rival && !plot->spotlight))
     return TS_LOOK_PLAIN;
   if (plot->has_highlight)
     return is_highlighted(plot, cell) ? TS_LOOK_HIGHLIGHTED : TS_LOOK_FADED;
+  if (!plot->rival)
+    return ts_spotlight_has(plot->spotlight, cell.target) ? TS_LOOK_PLAIN : TS_LOOK_FADED;
   return ts_mapping_at(plot->rival, cell.element) != cell.target ? TS_LOOK_DIFFERENT
                                                                  : TS_LOOK_FADED;
 }

@@ -135,6 +135,8 @@ static void paint_frame(TsCanvas *canvas, const TsTheme *theme, const TsFrame *f
         paint_panel(&panel);
     }
   pin_differences(canvas, theme, frame);
+  if (frame->plot->spotlight)
+    ts_paint_spotlight(canvas, theme, frame, visible);
   ts_paint_annotation_marks(canvas, theme, frame, visible);
   canvas->clip = outer_clip;
 }

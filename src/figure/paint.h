@@ -28,6 +28,13 @@ void ts_paint_cells(const TsPanel *panel);
 void ts_paint_marks(const TsPanel *panel);
 void ts_paint_labels(const TsPanel *panel);
 void ts_paint_rulers(TsCanvas *canvas, const TsTheme *theme, const TsFrame *frame, TsBox visible);
+void ts_paint_spotlight(TsCanvas *canvas, const TsTheme *theme, const TsFrame *frame,
+                        TsBox visible);
+
+/* A lane's number on @box, and the column of a bank in which lanes collide. */
+void ts_paint_lane_tag(TsCanvas *canvas, const TsTheme *theme, TsBox box, const char *text,
+                       bool is_wrong);
+void ts_paint_bank_mark(TsCanvas *canvas, const TsTheme *theme, TsBox column);
 
 /* The sign of a cell that several elements share. */
 void ts_paint_shared_mark(TsCanvas *canvas, TsBox cell, TsColor color);

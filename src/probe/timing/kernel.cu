@@ -58,8 +58,10 @@ static __device__ void repeat(const TsTimingRequest &request, uint32_t base,
                               TsTimingResult *result) {
   int32_t offset = request.addresses[threadIdx.x % 32];
   uint32_t address = base + offset, sink = 0;
+  /* The barriers keep every warp's work, to its last result, between the readings. */
   __syncthreads();
   int64_t start = clock64();
+  __syncthreads();
   if (offset >= 0) {
 #pragma unroll 1
     for (int round = 0; round < request.rounds; round++, address += request.zero) {
@@ -68,12 +70,12 @@ static __device__ void repeat(const TsTimingRequest &request, uint32_t base,
         sink ^= Instruction::run(address + copy * LINE);
     }
   }
+  if (sink & request.zero)
+    result->sink = sink;
   __syncthreads();
   int64_t cycles = clock64() - start;
   if (threadIdx.x == 0)
     result->cycles = cycles;
-  if (sink & request.zero)
-    result->sink = sink;
 }
 
 /* The one of @First, @Rest... that @index numbers. */

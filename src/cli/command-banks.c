@@ -1,0 +1,243 @@
+#include "cli/command-banks.h"
+
+#include "figure/spotlight.h"
+#include "lang/source.h"
+#include "trace/timing.h"
+
+#include <stdio.h>
+
+static char *address_list, *source_text, *instruction_text, *phase_text;
+static gboolean measures, draws_whole;
+
+typedef struct {
+  TsArena *arena;
+  const TsMemoryOp *op;
+  const TsTile *tile; /* NULL for bare addresses, as is the walk */
+  const TsWalk *walk;
+  TsSurvey survey, source;
+  TsIssue issue; /* the one that is shown */
+  TsTiming timing;
+} Report;
+
+/* A source's sectors are reported as a load's. */
+static const TsMemoryOp global_load = {.is_global = true};
+
+static bool read_addresses(Report *report, const TsInvocation *invocation, GError **error) {
+  TsIssue *issue = &report->issue;
+  if (invocation->output || instruction_text)
+    return ts_fail(error, TS_ERROR_INVALID,
+                   _("-o and --instruction need a layout, not --addresses"));
+  if (!ts_addresses_parse(&issue->addresses, address_list, report->op, error))
+    return false;
+  ts_cost(&issue->cost, report->op, &issue->addresses);
+  ts_survey_add(&report->survey, 0, &issue->cost);
+  if (!source_text)
+    return true;
+  TsAddresses source;
+  TsCost cost;
+  if (!ts_addresses_parse(&source, source_text, report->op, error)) {
+    g_prefix_error(error, "--source: ");
+    return false;
+  }
+  if (source.active != issue->addresses.active)
+    return ts_fail(error, TS_ERROR_INVALID,
+                   _("--source and --addresses must have the same lanes active"));
+  ts_cost_of_source(&cost, report->op, &source, &issue->addresses);
+  ts_survey_add(&report->source, 0, &cost);
+  return true;
+}
+
+static bool survey_source(Report *report, const TsInvocation *invocation, GError **error) {
+  const TsMapping *destination = report->tile->part->mapping;
+  g_autoptr(GError) problem = NULL;
+  g_autoptr(TsDocument) document = ts_document_open(
+      source_text, strlen(source_text),
+      &(TsOptions){.dtype = destination->dtype, .settings = invocation->options.settings},
+      &problem);
+  const TsPart *part = document ? ts_document_part(document, NULL, &problem) : NULL;
+  if (part && ts_survey_source(&report->source, report->walk, part->mapping, destination, &problem))
+    return true;
+  g_autofree char *message = ts_error_describe(problem, source_text, true);
+  g_set_error(error, problem->domain, problem->code, "--source: %s", message);
+  return false;
+}
+
+/* Leaves @number alone if there is no @text. */
+static bool read_index(const char *flag, const char *text, int64_t count, int64_t *number,
+                       GError **error) {
+  return !text || (ts_parse_integers(flag, text, 0, 1, number, error) &&
+                   (*number < count ||
+                    ts_fail(error, TS_ERROR_INVALID,
+                            _("--%s counts from 0, and there are %" PRId64), flag, count)));
+}
+
+static bool walk_tile(Report *report, const TsAccess *access, const TsInvocation *invocation,
+                      GError **error) {
+  const TsMapping *mapping = report->tile->part->mapping;
+  report->walk = ts_walk_new(report->arena, access, mapping, error);
+  if (!report->walk || !ts_survey(&report->survey, report->walk, mapping, error) ||
+      (source_text && !survey_source(report, invocation, error)))
+    return false;
+  int64_t index = report->survey.worst;
+  return read_index("instruction", instruction_text, report->walk->n_instructions, &index, error) &&
+         ts_issue(&report->issue, report->walk, mapping, index, error);
+}
+
+static bool draw(const Report *report, const TsInvocation *invocation, GError **error) {
+  int64_t phase = ts_cost_worst_phase(&report->issue.cost);
+  if (g_strcmp0(phase_text, "all") == 0)
+    phase = TS_ALL_PHASES;
+  else if (!read_index("phase", phase_text, report->issue.cost.n_phases, &phase, error))
+    return false;
+  g_autoptr(TsScene) scene = ts_bank_scene(invocation, report->tile, report->walk, &report->issue,
+                                           (int)phase, "", draws_whole, error);
+  return scene && ts_invocation_export(invocation, &scene, 1, error);
+}
+
+static void add_bits(JsonBuilder *json, const char *name, uint32_t bits) {
+  int64_t numbers[32];
+  int count = 0;
+  for (; bits; bits &= bits - 1)
+    numbers[count++] = __builtin_ctz(bits);
+  ts_json_integers(json, name, numbers, count);
+}
+
+static void add_issue(JsonBuilder *json, const TsIssue *issue) {
+  ts_json_integer(json, "instruction", issue->index);
+  json_builder_begin_array(json_builder_set_member_name(json, "addresses"));
+  for (int lane = 0; lane < TS_WARP; lane++)
+    if (ts_has_lane(issue->addresses.active, lane))
+      json_builder_add_int_value(json, issue->addresses.at[lane]);
+    else
+      json_builder_add_null_value(json);
+  json_builder_begin_array(json_builder_set_member_name(json_builder_end_array(json), "phases"));
+  for (const TsPhase *phase = issue->cost.phases; phase < issue->cost.phases + issue->cost.n_phases;
+       phase++) {
+    ts_json_integer(json_builder_begin_object(json), "wavefronts", phase->wavefronts);
+    add_bits(json, "lanes", phase->lanes);
+    add_bits(json, "colliding", phase->colliding);
+    add_bits(json, "banks", phase->banks);
+    json_builder_end_object(json);
+  }
+  json_builder_end_array(json);
+}
+
+static void print_json(const Report *report) {
+  g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
+  ts_json_survey(json, report->op, &report->survey);
+  ts_json_string(json, "op", report->op->name);
+  if (report->tile) {
+    ts_json_tile(json, report->tile);
+    ts_json_string(json, "walk", report->walk->description);
+  }
+  add_issue(json, &report->issue);
+  if (source_text) {
+    json_builder_begin_object(json_builder_set_member_name(json, "source"));
+    ts_json_survey(json, &global_load, &report->source);
+    json_builder_end_object(json);
+  }
+  if (measures) {
+    json_builder_begin_object(json_builder_set_member_name(json, "measured"));
+    ts_json_integer(json, "wavefronts", report->timing.wavefronts);
+    json_builder_add_double_value(json_builder_set_member_name(json, "cycles"),
+                                  report->timing.cycles);
+    ts_json_integer(json, "predicted_cycles", report->issue.cost.cycles);
+    ts_json_string(json, "device", report->timing.device);
+    ts_json_string(json, "driver", report->timing.driver);
+    json_builder_end_object(json);
+  }
+  ts_json_print(json_builder_end_object(json));
+}
+
+static void print_text(const Report *report) {
+  TsArena *arena = report->arena;
+  const TsIssue *issue = &report->issue;
+  printf("%s: %s\n", report->op->name, ts_cost_verdict(arena, report->op, &report->survey.cost));
+  if (report->tile) {
+    ts_print_tile(arena, report->tile);
+    ts_print_titled(_("Walk"), report->walk->description);
+    ts_print_titled(_("Whole tile"), ts_survey_totals(arena, report->op, &report->survey));
+    ts_print_titled(_("Instruction"),
+                    ts_format(arena, "%" PRId64 "%s: %s", issue->index,
+                              issue->lanes.warp < 0
+                                  ? ""
+                                  : ts_format(arena, _(", of warp %" PRId64), issue->lanes.warp),
+                              ts_cost_verdict(arena, report->op, &issue->cost)));
+  }
+  for (int i = 0; i < issue->cost.n_phases; i++)
+    ts_print_titled(ts_format(arena, _("Phase %d"), i),
+                    ts_phase_text(arena, &issue->cost.phases[i]));
+  if (report->op->is_async)
+    ts_print_titled(_("Source"), source_text
+                                     ? ts_cost_verdict(arena, &global_load, &report->source.cost)
+                                     : _("give its layout with --source to count its sectors"));
+  if (source_text && report->tile)
+    ts_print_titled("", ts_survey_totals(arena, &global_load, &report->source));
+  if (report->timing.wavefronts)
+    ts_print_titled(_("Measured"), ts_timing_text(arena, &report->timing, &issue->cost));
+}
+
+static bool check_flags(const TsInvocation *invocation, const TsMemoryOp *op, GError **error) {
+  if (!invocation->count == !address_list)
+    return ts_fail(error, TS_ERROR_INVALID, _("give either a layout or --addresses"));
+  if (source_text && !op->is_async)
+    return ts_fail(error, TS_ERROR_INVALID, _("--source is the global side of a cp.async"));
+  return invocation->output || !(phase_text || draws_whole) ||
+         ts_fail(error, TS_ERROR_INVALID, _("--phase and --whole are for a figure: give -o FILE"));
+}
+
+static int run(TsInvocation *invocation, GError **error) {
+  g_auto(TsBankRequest) request = {0};
+  if (!ts_bank_request_read(&request, invocation, 1, error) ||
+      !check_flags(invocation, &request.accesses->op, error))
+    return TS_EXIT_BAD_INPUT;
+  g_autoptr(TsArena) arena = ts_arena_new();
+  Report *report = ts_new(arena, Report, 1);
+  report->arena = arena;
+  report->op = &request.accesses->op;
+  report->tile = address_list ? NULL : &request.tile;
+  if (!(address_list ? read_addresses(report, invocation, error)
+                     : walk_tile(report, request.accesses, invocation, error)) ||
+      (invocation->output && !draw(report, invocation, error)))
+    return TS_EXIT_BAD_INPUT;
+  if (measures && !ts_timing_run(&report->timing, report->op, &report->issue.addresses, error)) {
+    g_prefix_error(error, _("cannot measure (the model has %s): "),
+                   ts_cost_text(arena, report->op, report->issue.cost.actual));
+    return TS_EXIT_BAD_INPUT;
+  }
+  (invocation->json ? print_json : print_text)(report);
+  return report->survey.conflicting || report->source.conflicting ? TS_EXIT_DIFFERS : TS_EXIT_OK;
+}
+
+#define FLAG(name, place, help, value)                                                             \
+  { name, 0, 0, G_OPTION_ARG_FILENAME, place, help, value }
+
+const TsCommand ts_command_banks = {
+    "banks",
+    "[EXPR] --op OP",
+    N_("Count an access's bank conflicts, or its sectors of global memory"),
+    "  tilescope-cli banks '(128,64):(64,1)' --dtype f16 --op ldmatrix.x4 -o conflict.png\n"
+    "  tilescope-cli banks '(32,32):(32,1)' --dtype f32 --op ld.b32 --access across\n"
+    "  tilescope-cli banks '(64,64):(64,1)' --dtype f16 --op st.b32 --access "
+    "SM80_16x8x16_F16F16F16F16_TN\n"
+    "  tilescope-cli banks --op ld.b32 --addresses $(seq -s, 0 8 248) --measure\n",
+    0,
+    1,
+    TS_FLAGS_EXPRESSION | TS_FLAGS_JSON | TS_FLAGS_FIGURE,
+    (const GOptionEntry[]){
+        TS_ACCESS_FLAGS,
+        FLAG("addresses", &address_list,
+             N_("In place of a layout: each lane's byte address, or _ if it is inactive"),
+             "A,B,..."),
+        FLAG("source", &source_text, N_("The global side of a cp.async: its layout or addresses"),
+             "EXPR|A,B,..."),
+        FLAG("instruction", &instruction_text,
+             N_("The one to list, draw and measure (default: the worst)"), "N"),
+        FLAG("phase", &phase_text, N_("The one to draw (default: the worst)"), "N|all"),
+        {"whole", 0, 0, G_OPTION_ARG_NONE, &draws_whole,
+         N_("Draw the whole tile, not only the part around the lanes"), NULL},
+        {"measure", 0, 0, G_OPTION_ARG_NONE, &measures, N_("Time it on this machine's GPU too"),
+         NULL},
+        G_OPTION_ENTRY_NULL},
+    run,
+};

@@ -1,0 +1,30 @@
+# Whoever links this brings the driver, layout/base.c, layout/arena.c and analysis/banks-op.c.
+timing_sources = files('../timing.c')
+if nvcc.found()
+  timing_fatbin = custom_target('timing.fatbin',
+    input: 'kernel.cu',
+    output: 'timing.fatbin',
+    depend_files: 'request.h',
+    command: [
+      nvcc, '--fatbin', '-std=c++17',
+      '-gencode', 'arch=compute_75,code=compute_75',
+      '-gencode', 'arch=compute_90,code=[sm_90,compute_90]',
+      '-o', '@OUTPUT@', '@INPUT@',
+    ],
+  )
+  timing_sources += custom_target('timing-fatbin.h',
+    input: timing_fatbin,
+    output: 'timing-fatbin.h',
+    capture: true,
+    command: [
+      find_program('bin2c', dirs: import('fs').parent(nvcc.full_path())),
+      '--const', '--static', '--type', 'longlong', '--name', 'timing_fatbin', '@INPUT@',
+    ],
+  )
+endif
+
+timing_library = static_library('tilescope-timing', timing_sources,
+  c_args: nvcc.found() ? ['-DTS_HAS_TIMING_KERNEL'] : [],
+  include_directories: probe_includes,
+  dependencies: probe_glib,
+)
