@@ -161,8 +161,7 @@ static bool build_default(TsWalk *walk, TsArena *arena, bool goes_across, const 
                      walk->op.name, stack->extent);
     /* Two down and two across are the A operand of mma.m16n8k16. */
     take(&walk->starts, stack, stack->extent % 16 ? TS_MATRIX_ROWS : 16);
-    walk->description =
-        ts_format(arena, _("blocks of 8 × 16 bytes, contiguous in mode %d"), rows.axis);
+    walk->description = ts_format(arena, _("8 × 16-byte blocks, along mode %d"), rows.axis);
   } else if (goes_across) {
     take(&walk->starts, &across, across.extent);
     walk->description = ts_format(arena, _("lanes go across the contiguous mode %d"), rows.axis);

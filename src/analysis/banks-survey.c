@@ -153,18 +153,21 @@ const char *ts_cost_verdict(TsArena *arena, const TsMemoryOp *op, const TsCost *
                        ngettext("%s in %d cache line", "%s in %d cache lines", (gulong)cost->lines),
                        actual, cost->lines);
   if (cost->actual > cost->ideal)
-    return ts_format(arena, _("%s against an ideal of %d"), actual, cost->ideal);
+    return ts_format(arena, op->is_global ? _("%s, against %d sectors") : _("%s against %d"),
+                     actual, cost->ideal);
   return ts_format(arena, op->is_global ? _("%s, coalesced") : _("%s, no conflict"), actual);
 }
 
 const char *ts_survey_totals(TsArena *arena, const TsMemoryOp *op, const TsSurvey *survey) {
   const char *actual = ts_cost_text(arena, op, survey->actual);
+  if (survey->conflicting)
+    actual = ts_format(arena, _("%s against %" PRId64), actual, survey->ideal);
   const char *instructions = ts_format(
       arena,
       ngettext("%" PRId64 " instruction", "%" PRId64 " instructions", (gulong)survey->instructions),
       survey->instructions);
-  if (!survey->conflicting)
-    return ts_format(arena, _("%s in %s"), actual, instructions);
-  return ts_format(arena, _("%s against %" PRId64 "; over the ideal in %" PRId64 " of %s"), actual,
-                   survey->ideal, survey->conflicting, instructions);
+  if (survey->conflicting == 0 || survey->conflicting == survey->instructions)
+    return ts_format(arena, _("%s, in %s"), actual, instructions);
+  return ts_format(arena, _("%s, in %s, %" PRId64 " of them over the ideal"), actual, instructions,
+                   survey->conflicting);
 }

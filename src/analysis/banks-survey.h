@@ -37,5 +37,5 @@ void ts_survey_add(TsSurvey *survey, int64_t index, const TsCost *cost);
 /* "32 wavefronts against 4", or "4 wavefronts, no conflict". */
 const char *ts_cost_verdict(TsArena *arena, const TsMemoryOp *op, const TsCost *cost);
 
-/* "1024 wavefronts against 128, in 32 instructions, 32 with conflicts". */
+/* "1024 wavefronts against 128, in 32 instructions". */
 const char *ts_survey_totals(TsArena *arena, const TsMemoryOp *op, const TsSurvey *survey);

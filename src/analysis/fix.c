@@ -13,9 +13,21 @@ void ts_fixes_free(TsFixes *fixes) {
   ts_arena_unref(fixes->arena);
 }
 
+/* A swizzled box is no wider than its swizzle, so a longer row of a tile is not one row of a box.
+ */
+static bool rows_suit_box(const TsFix *fix, TsSwizzle swizzle) {
+  const TsMapping *mapping = fix->part->mapping;
+  TsFlat leaves;
+  ts_flat_leaves(&leaves, fix->fit.layout);
+  ts_flat_sort(&leaves);
+  return leaves.count <= 1 || leaves.modes[0].extent * mapping->dtype.bits <=
+                                  INT64_C(8) << (swizzle.base + swizzle.bits);
+}
+
 static void find_acceptance(TsFix *fix, TsArena *arena) {
   const TsMapping *mapping = fix->part->mapping;
-  fix->tma = ts_tma_mode(mapping, &fix->fit).mode;
+  TsTmaMode tma = ts_tma_mode(mapping, &fix->fit);
+  fix->tma = !tma.swizzle.bits || rows_suit_box(fix, tma.swizzle) ? tma.mode : NULL;
   TsDescribedTile tile = {{TS_ARCH_TCGEN05, .is_mn_major = ts_mapping_vector_axis(mapping) == 0,
                            .bits = mapping->dtype.bits}};
   if (!fix->fit.value || !ts_descriptor_fit(&(TsAlgebra){arena}, fix->fit.value, &tile))
@@ -208,7 +220,11 @@ TsSpelling ts_fix_spell(TsArena *arena, const TsFix *fix, int notation) {
 }
 
 const char *ts_fix_change(TsArena *arena, const TsFixes *fixes, const TsFix *fix, int access) {
-  const char *after = ts_cost_verdict(arena, &fix->walks[access]->op, &fix->surveys[access].cost);
+  const TsMemoryOp *op = &fix->walks[access]->op;
+  const TsCost *cost = &fix->surveys[access].cost;
+  const char *after = fix == &fixes->before || cost->actual > cost->ideal
+                          ? ts_cost_verdict(arena, op, cost)
+                          : ts_cost_text(arena, op, cost->actual);
   if (fix == &fixes->before)
     return after;
   return fixes->before.faults[access]

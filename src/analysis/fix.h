@@ -59,5 +59,5 @@ const char *ts_fix_acceptance(TsArena *arena, const TsFix *fix);
 /* The layout as code, in one of ts_notations. */
 TsSpelling ts_fix_spell(TsArena *arena, const TsFix *fix, int notation);
 
-/* "32 → 4 wavefronts, no conflict": the worst instruction of one access, before and under @fix. */
+/* "32 → 4 wavefronts": the worst instruction of one access, before and under @fix. */
 const char *ts_fix_change(TsArena *arena, const TsFixes *fixes, const TsFix *fix, int access);

@@ -1,5 +1,278 @@
 #include "app/ts-banks-pane.h"
 
-GtkWidget *ts_banks_pane_new(TsSession *session G_GNUC_UNUSED) {
-  return gtk_box_new(GTK_ORIENTATION_VERTICAL, 12);
+#include "app/ts-banks-stepper.h"
+#include "app/ts-fix-list.h"
+#include "app/ts-widgets.h"
+#include "app/ts-window-private.h"
+#include "lang/source.h"
+
+#include <adwaita.h>
+
+#define TS_TYPE_BANKS_PANE (ts_banks_pane_get_type())
+G_DECLARE_FINAL_TYPE(TsBanksPane, ts_banks_pane, TS, BANKS_PANE, GtkBox)
+
+typedef struct {
+  GtkWidget *op, *threads, *verdict;
+} Party;
+
+struct _TsBanksPane {
+  GtkBox parent;
+  TsSession *session;
+  TsStudy *study; /* the newest, finished or not */
+  TsJob *job;     /* while it is not */
+  Party parties[TS_N_PARTIES];
+  GtkWidget *notice, *types, *fixes;
+  TsBanksStepper *stepper;
+};
+
+G_DEFINE_FINAL_TYPE(TsBanksPane, ts_banks_pane, GTK_TYPE_BOX)
+
+static const char *const op_names[TS_N_PARTIES] = {
+    "ldmatrix.x4 ldmatrix.x4.trans ldmatrix.x2 ldmatrix.x2.trans ldmatrix.x1 ldmatrix.x1.trans "
+    "ld.b128 ld.b64 ld.b32 ld.b16 ld.b8 ld.global.b256 ld.global.b128 ld.global.b64 ld.global.b32 "
+    "ld.global.b16 ld.global.b8",
+    "cp.async.cg.b128 cp.async.ca.b64 cp.async.ca.b32 st.b128 st.b64 st.b32 st.b16 st.b8 "
+    "stmatrix.x4 stmatrix.x4.trans stmatrix.x2 stmatrix.x2.trans stmatrix.x1 stmatrix.x1.trans "
+    "st.global.b256 st.global.b128 st.global.b64 st.global.b32 st.global.b16 st.global.b8"};
+
+static GtkWidget *verdict_new(bool is_good, const char *headline, const char *details) {
+  GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6),
+            *lines = gtk_box_new(GTK_ORIENTATION_VERTICAL, 1);
+  gtk_widget_set_css_classes(row, (const char *[]){"verdict", is_good ? "equal" : NULL, NULL});
+  gtk_box_append(GTK_BOX(row), gtk_image_new_from_icon_name(is_good ? "emblem-ok-symbolic"
+                                                                    : "dialog-warning-symbolic"));
+  gtk_box_append(GTK_BOX(lines), ts_paragraph_new(headline, "heading numeric"));
+  gtk_box_append(GTK_BOX(lines), ts_paragraph_new(details, "caption numeric"));
+  gtk_box_append(GTK_BOX(row), lines);
+  return row;
+}
+
+/* NULL if there is nothing to say. @lead names the side of a comparison. */
+static GtkWidget *finding_new(const TsFinding *finding, const char *threads, const char *lead) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  if (finding->error) {
+    g_autofree char *message = ts_error_describe(finding->error, threads, false);
+    return verdict_new(false,
+                       ts_format(arena, "%s%s", lead,
+                                 finding->survey.has_fault ? _("Broken vector") : _("Not counted")),
+                       message);
+  }
+  if (!finding->walk)
+    return NULL;
+  const TsSurvey *survey = &finding->survey;
+  const TsMemoryOp *op = &finding->walk->op;
+  return verdict_new(!survey->conflicting,
+                     ts_format(arena, "%s%s", lead, ts_cost_verdict(arena, op, &survey->cost)),
+                     ts_format(arena, _("Whole tile: %s"), ts_survey_totals(arena, op, survey)));
+}
+
+static const char *notice_of(TsBanksPane *self, TsArena *arena) {
+  const TsSubject *subject = &self->study->subjects[TS_A];
+  if (!subject->document)
+    return ts_session_get_outcome(self->session)->shows_readings
+               ? _("Choose whether the swizzle counts bytes or elements.")
+               : _("Enter a layout to find its bank conflicts.");
+  if (subject->lacks_type)
+    return _("The addresses depend on the element type. Choose one:");
+  if (subject->error)
+    return ts_format(arena, "%s.", subject->error->message);
+  if (subject->tile.type_note && !ts_subject_is_drawn(subject))
+    return ts_format(arena, _("%s Choose the type to see the lanes:"), subject->tile.type_note);
+  return subject->tile.type_note;
+}
+
+static void show_study(TsBanksPane *self) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  const TsStudy *study = self->study;
+  const TsSubject *subjects = study->subjects;
+  const char *notice = notice_of(self, arena);
+  g_object_set(self->notice, "label", notice ? notice : "", "visible", notice != NULL, NULL);
+  gtk_widget_set_visible(self->types, subjects->lacks_type || (subjects->tile.type_note &&
+                                                               !ts_subject_is_drawn(subjects)));
+  for (int party = 0; party < TS_N_PARTIES; party++) {
+    GtkWidget *box = self->parties[party].verdict;
+    ts_remove_children(box);
+    const TsWalk *walk = subjects->findings[party].walk;
+    if (walk)
+      gtk_box_append(GTK_BOX(box),
+                     ts_paragraph_new(ts_format(arena, _("Walk: %s"), walk->description),
+                                      "caption dim-label"));
+    for (int side = TS_A; side <= TS_B; side++) {
+      GtkWidget *verdict = finding_new(&subjects[side].findings[party], study->threads[party],
+                                       !subjects[TS_B].document ? ""
+                                       : side == TS_A           ? "A: "
+                                                                : "B: ");
+      if (verdict)
+        gtk_box_append(GTK_BOX(box), verdict);
+    }
+    gtk_widget_set_visible(box, gtk_widget_get_first_child(box) != NULL);
+  }
+  ts_banks_stepper_set_study(self->stepper, self->study);
+  GtkWidget *fixes = study->fixes ? ts_fix_list_new(study->fixes) : NULL;
+  if (study->fixes_error)
+    fixes = ts_paragraph_new(ts_format(arena, _("No fix: %s."), study->fixes_error->message),
+                             "dim-label");
+  adw_bin_set_child(ADW_BIN(self->fixes), fixes);
+  gtk_widget_set_can_target(self->fixes, TRUE);
+}
+
+static void abandon_study(TsBanksPane *self) {
+  if (self->job)
+    g_atomic_int_set(&self->job->cancelled, true);
+  g_clear_pointer(&self->job, g_atomic_rc_box_release);
+  g_clear_pointer(&self->study, ts_study_unref);
+}
+
+static void compute(GTask *task, gpointer source G_GNUC_UNUSED, gpointer study,
+                    GCancellable *cancellable G_GNUC_UNUSED) {
+  ts_study_compute(study);
+  g_task_return_boolean(task, TRUE);
+}
+
+static void on_computed(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data) {
+  g_autoptr(TsBanksPane) self = data;
+  if (g_task_get_task_data(G_TASK(result)) != self->study)
+    return;
+  g_clear_pointer(&self->job, g_atomic_rc_box_release);
+  show_study(self);
+}
+
+static void start_study(TsBanksPane *self) {
+  const char *ops[TS_N_PARTIES], *threads[TS_N_PARTIES];
+  for (int party = 0; party < TS_N_PARTIES; party++) {
+    GtkDropDown *op = GTK_DROP_DOWN(self->parties[party].op);
+    ops[party] = gtk_drop_down_get_selected(op)
+                     ? gtk_string_object_get_string(gtk_drop_down_get_selected_item(op))
+                     : NULL;
+    threads[party] = gtk_editable_get_text(GTK_EDITABLE(self->parties[party].threads));
+    gtk_widget_set_visible(self->parties[party].threads, ops[party] != NULL);
+  }
+  abandon_study(self);
+  /* The last answer stays, so that the pane does not flash at each key. */
+  gtk_widget_set_can_target(self->fixes, FALSE);
+  self->study = ts_study_new(ts_session_get_outcome(self->session), ops, threads);
+  g_autoptr(GTask) task = g_task_new(NULL, NULL, on_computed, g_object_ref(self));
+  g_task_set_task_data(task, g_atomic_rc_box_acquire(self->study), (GDestroyNotify)ts_study_unref);
+  self->job = g_atomic_rc_box_acquire(ts_session_run(self->session, task, compute));
+}
+
+static void on_scene_changed(TsBanksPane *self) {
+  const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  bool is_current = self->study && outcome->shown[TS_A];
+  for (int side = TS_A; is_current && side <= TS_B; side++)
+    is_current = self->study->subjects[side].document == outcome->shown[side];
+  if (!is_current && gtk_widget_get_mapped(GTK_WIDGET(self)))
+    start_study(self);
+}
+
+/* Before and after differ in memory, so a comparison shows that view. */
+static void apply(GtkWidget *widget, const char *action, GVariant *value) {
+  TsBanksPane *self = TS_BANKS_PANE(widget);
+  TsInput input = *ts_session_get_input(self->session);
+  input.comparing = g_str_equal(action, "banks.compare");
+  ts_input_borrow_side(&input, input.comparing ? TS_B : TS_A,
+                       &(TsInput){.texts = {(char *)g_variant_get_string(value, NULL)}}, TS_A);
+  ts_session_visit(self->session, &input);
+  TsStyle style = ts_session_get_style(self->session);
+  if (input.comparing && style.views == TS_VIEW_LOGICAL) {
+    style.views = TS_VIEW_MEMORY;
+    ts_session_set_style(self->session, style);
+  }
+}
+
+static void copy(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *value) {
+  gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), g_variant_get_string(value, NULL));
+  ts_window_toast(TS_WINDOW(gtk_widget_get_root(widget)), _("Copied"));
+}
+
+static void choose_type(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *value) {
+  TsSession *session = TS_BANKS_PANE(widget)->session;
+  TsInput input = *ts_session_get_input(session);
+  ts_dtype_parse(g_variant_get_string(value, NULL), &input.dtype);
+  ts_session_visit(session, &input);
+}
+
+static void ts_banks_pane_map(GtkWidget *widget) {
+  GTK_WIDGET_CLASS(ts_banks_pane_parent_class)->map(widget);
+  on_scene_changed(TS_BANKS_PANE(widget));
+}
+
+static void ts_banks_pane_unmap(GtkWidget *widget) {
+  if (TS_BANKS_PANE(widget)->job)
+    abandon_study(TS_BANKS_PANE(widget));
+  GTK_WIDGET_CLASS(ts_banks_pane_parent_class)->unmap(widget);
+}
+
+static void ts_banks_pane_dispose(GObject *object) {
+  abandon_study(TS_BANKS_PANE(object));
+  G_OBJECT_CLASS(ts_banks_pane_parent_class)->dispose(object);
+}
+
+static void ts_banks_pane_class_init(TsBanksPaneClass *klass) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  G_OBJECT_CLASS(klass)->dispose = ts_banks_pane_dispose;
+  widget_class->map = ts_banks_pane_map;
+  widget_class->unmap = ts_banks_pane_unmap;
+  gtk_widget_class_install_action(widget_class, "banks.apply", "s", apply);
+  gtk_widget_class_install_action(widget_class, "banks.compare", "s", apply);
+  gtk_widget_class_install_action(widget_class, "banks.copy", "s", copy);
+  gtk_widget_class_install_action(widget_class, "banks.type", "s", choose_type);
+}
+
+static void add_party(TsBanksPane *self, int which, GtkSizeGroup *titles) {
+  Party *party = &self->parties[which];
+  g_auto(GStrv) names = g_strsplit(op_names[which], " ", -1);
+  GtkStringList *choices = gtk_string_list_new((const char *[]){_("None"), NULL});
+  gtk_string_list_splice(choices, 1, 0, (const char *const *)names);
+  party->op = gtk_drop_down_new(G_LIST_MODEL(choices), NULL);
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(party->op), which == TS_READER);
+  party->threads = g_object_new(
+      GTK_TYPE_ENTRY, "placeholder-text", _("Threads: along, across or a layout"), "tooltip-text",
+      _("Lanes go 'along' (the default) or 'across' the contiguous mode. Or give a thread-value "
+        "layout, a formula, a tiled copy or an MMA's operand."),
+      "width-chars", 1, "max-width-chars", 1, NULL);
+  gtk_accessible_update_property(
+      GTK_ACCESSIBLE(party->threads), GTK_ACCESSIBLE_PROPERTY_LABEL,
+      which == TS_READER ? _("The reader's threads") : _("The writer's threads"), -1);
+  party->verdict = gtk_box_new(GTK_ORIENTATION_VERTICAL, 4);
+  g_signal_connect_swapped(party->op, "notify::selected", G_CALLBACK(start_study), self);
+  g_signal_connect_swapped(party->threads, "changed", G_CALLBACK(start_study), self);
+
+  GtkWidget *section = gtk_box_new(GTK_ORIENTATION_VERTICAL, 4), *form = ts_form_new();
+  ts_form_append(form, which == TS_READER ? _("Reader") : _("Writer"), party->op);
+  gtk_size_group_add_widget(titles, gtk_widget_get_first_child(form));
+  gtk_box_append(GTK_BOX(section), form);
+  gtk_box_append(GTK_BOX(section), party->threads);
+  gtk_box_append(GTK_BOX(section), party->verdict);
+  gtk_box_append(GTK_BOX(self), section);
+}
+
+static void ts_banks_pane_init(TsBanksPane *self) {
+  static const char *const types[] = {"e4m3", "f16", "f32", "f64"};
+  gtk_widget_add_css_class(GTK_WIDGET(self), "banks");
+  self->notice = ts_paragraph_new("", "");
+  gtk_widget_hide(self->notice);
+  self->types = g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, "visible", FALSE, NULL);
+  gtk_widget_add_css_class(self->types, "linked");
+  for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+    gtk_box_append(GTK_BOX(self->types),
+                   g_object_new(GTK_TYPE_BUTTON, "label", types[i], "action-target",
+                                g_variant_new_string(types[i]), "action-name", "banks.type", NULL));
+  g_autoptr(GtkSizeGroup) titles = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
+  for (int party = 0; party < TS_N_PARTIES; party++)
+    add_party(self, party, titles);
+  self->fixes = adw_bin_new();
+  gtk_box_append(GTK_BOX(self), self->notice);
+  gtk_box_append(GTK_BOX(self), self->types);
+  gtk_box_append(GTK_BOX(self), self->fixes);
+}
+
+GtkWidget *ts_banks_pane_new(TsSession *session) {
+  TsBanksPane *self = g_object_new(TS_TYPE_BANKS_PANE, "orientation", GTK_ORIENTATION_VERTICAL,
+                                   "spacing", 10, NULL);
+  self->session = session;
+  self->stepper = ts_banks_stepper_new(session);
+  gtk_box_insert_child_after(GTK_BOX(self), GTK_WIDGET(self->stepper), self->types);
+  ts_session_watch(session, "scene-changed", on_scene_changed, self);
+  return GTK_WIDGET(self);
 }

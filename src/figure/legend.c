@@ -150,12 +150,14 @@ static unsigned keys_of(const TsFrame *frame) {
   TsTarget target = grid->mapping->target;
   return (unsigned)grid->has_padding << KEY_PADDING |
          (unsigned)grid->has_sharing << (labelled ? KEY_SHARED : KEY_SHARED_DOT) |
-         (unsigned)(frame->plot->rival && !frame->plot->has_highlight) << KEY_DIFFERENT |
+         (unsigned)(frame->plot->rival && !frame->plot->has_highlight && !frame->plot->spotlight)
+             << KEY_DIFFERENT |
          (unsigned)(labelled && grid->by_target && ts_has_threads(grid->mapping)) << KEY_THREADS |
          (unsigned)(frame->detail.labels != TS_LABELS_NONE && !grid->by_target &&
                     target == TS_TARGET_TMEM)
              << KEY_LANES |
-         (unsigned)(frame->detail.labels == TS_LABELS_BLOCKS) << KEY_BLOCKS;
+         (unsigned)(frame->detail.labels == TS_LABELS_BLOCKS && !frame->plot->spotlight)
+             << KEY_BLOCKS;
 }
 
 static bool look_alike(const TsColoring *a, const TsColoring *b) {

@@ -21,7 +21,7 @@ TsLook ts_cell_look(const TsPlot *plot, TsCell cell) {
     return TS_LOOK_PLAIN;
   if (plot->has_highlight)
     return is_highlighted(plot, cell) ? TS_LOOK_HIGHLIGHTED : TS_LOOK_FADED;
-  if (!plot->rival)
+  if (plot->spotlight)
     return ts_spotlight_has(plot->spotlight, cell.target) ? TS_LOOK_PLAIN : TS_LOOK_FADED;
   return ts_mapping_at(plot->rival, cell.element) != cell.target ? TS_LOOK_DIFFERENT
                                                                  : TS_LOOK_FADED;

@@ -62,7 +62,9 @@ static void label_unit(const TsPanel *panel, TsGridPosition position, TsCell fir
 void ts_paint_labels(const TsPanel *panel) {
   const TsFrame *frame = panel->frame;
   const int64_t *unit = frame->detail.unit;
-  if (frame->detail.labels == TS_LABELS_NONE)
+  /* Blocks' tags would lie among those of the lanes. */
+  if (frame->detail.labels == TS_LABELS_NONE ||
+      (frame->detail.labels == TS_LABELS_BLOCKS && frame->plot->spotlight))
     return;
   int64_t columns[2], rows[2];
   ts_frame_cells_in(frame, TS_X, panel->start[TS_X], panel->canvas->clip, unit[TS_X], columns);

@@ -6,7 +6,7 @@
 #define TAG_HEIGHT 11
 #define FLAG_HEIGHT 14
 #define ROOM_FOR_CORNER 28 /* a cell this tall has its label clear of a tag */
-#define SMALLEST_TAG 9
+#define SMALLEST_TAG 10
 #define SMALLEST_MARK 3
 #define CLUSTER_REACH 12
 #define BANK_BAR 3

@@ -104,7 +104,7 @@ static void paint_panel(const TsPanel *panel) {
 /* Sampling could skip a lone difference, so the first ones are pinned. */
 static void pin_differences(TsCanvas *canvas, const TsTheme *theme, const TsFrame *frame) {
   const TsPlot *plot = frame->plot;
-  if (!plot->rival || frame->detail.step[TS_X] * frame->detail.step[TS_Y] == 1)
+  if (!plot->rival || plot->spotlight || frame->detail.step[TS_X] * frame->detail.step[TS_Y] == 1)
     return;
   for (int i = 0; i < plot->comparison->n_kept; i++) {
     TsBox cell = ts_frame_box(frame, ts_grid_find(&plot->grid, plot->comparison->kept[i]));

@@ -3,7 +3,7 @@
 
 #include "figure/scene.h"
 
-/* Gives the plots of @part a copy of @spotlight, and takes any other away. Either may be NULL. */
+/* Gives the plots of @part a copy of @spotlight, which may be NULL. With no part, clears all. */
 void ts_scene_set_spotlight(TsScene *scene, const TsPart *part, const TsSpotlight *spotlight);
 
 /* For export: cuts long plots down to the rows and columns around their spotlight. */

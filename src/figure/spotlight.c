@@ -65,7 +65,8 @@ void ts_scene_set_spotlight(TsScene *scene, const TsPart *part, const TsSpotligh
       spotlight ? ts_arena_copy(scene->arena, spotlight, size_for(spotlight->count)) : NULL;
   TsPlot *plot;
   for (int i = 0; (plot = ts_scene_plot(scene, i)); i++)
-    plot->spotlight = plot->part == part ? copy : NULL;
+    if (!part || plot->part == part)
+      plot->spotlight = part ? copy : NULL;
 }
 
 /* Keeps the smallest aligned stretch, a power of two long, that holds @low to @high. */

@@ -1,0 +1,10 @@
+/* The ranked fixes, a card each. */
+#pragma once
+
+#include "analysis/fix.h"
+
+#include <gtk/gtk.h>
+
+/* Keeps nothing of @fixes. Its buttons activate "banks.apply" and "banks.compare" with a layout's
+ * text, and "banks.copy" with its code. */
+GtkWidget *ts_fix_list_new(const TsFixes *fixes);
