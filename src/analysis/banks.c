@@ -3,7 +3,6 @@
 #define WORD_SHIFT 2
 #define SECTOR_SHIFT 5
 #define LINE_SHIFT 7
-#define QUARTER_WARP 8
 
 static int first_lane(uint32_t lanes) { return __builtin_ctz(lanes); }
 
@@ -51,25 +50,26 @@ static TsPhase serve(const TsMemoryOp *op, const TsAddresses *addresses, uint32_
   return phase;
 }
 
-/* How many different blocks of 1 << @shift bytes the @lanes reach in @a; or pairs, with @b. */
-static int count_blocks(const TsAddresses *a, const TsAddresses *b, uint32_t lanes, int shift) {
+/* How many different blocks of 1 << @shift bytes @a reaches. With @b, how many pairs of such a
+ * block and a sector of @b. */
+static int count_blocks(const TsAddresses *a, int shift, const TsAddresses *b) {
   int count = 0;
-  for (uint32_t rest = lanes; rest; rest &= rest - 1) {
+  for (uint32_t rest = a->active; rest; rest &= rest - 1) {
     int lane = first_lane(rest);
     bool is_last = true;
     for (uint32_t later = rest & (rest - 1); is_last && later; later &= later - 1)
       is_last = (a->at[lane] ^ a->at[first_lane(later)]) >> shift ||
-                (b && (b->at[lane] ^ b->at[first_lane(later)]) >> shift);
+                (b && (b->at[lane] ^ b->at[first_lane(later)]) >> SECTOR_SHIFT);
     count += is_last;
   }
   return count;
 }
 
 static void count_sectors(TsCost *cost, const TsMemoryOp *op, const TsAddresses *addresses) {
-  int64_t bytes = (int64_t)count_blocks(addresses, NULL, addresses->active, 0) * op->bytes;
-  *cost = (TsCost){count_blocks(addresses, NULL, addresses->active, SECTOR_SHIFT),
+  int64_t bytes = (int64_t)count_blocks(addresses, 0, NULL) * op->bytes;
+  *cost = (TsCost){count_blocks(addresses, SECTOR_SHIFT, NULL),
                    (int)ts_ceil_div(bytes, TS_SECTOR_BYTES),
-                   .lines = count_blocks(addresses, NULL, addresses->active, LINE_SHIFT)};
+                   .lines = count_blocks(addresses, LINE_SHIFT, NULL)};
 }
 
 void ts_cost(TsCost *cost, const TsMemoryOp *op, const TsAddresses *addresses) {
@@ -93,13 +93,10 @@ void ts_cost(TsCost *cost, const TsMemoryOp *op, const TsAddresses *addresses) {
 void ts_cost_of_source(TsCost *cost, const TsMemoryOp *op, const TsAddresses *source,
                        const TsAddresses *destination) {
   count_sectors(cost, op, source);
-  if (!op->bypasses_l1)
-    return;
-  /* Without L1, a sector is fetched again for each sector of shared memory that it goes to. */
-  cost->actual = 0;
-  for (int first = 0; first < TS_WARP; first += QUARTER_WARP)
-    cost->actual +=
-        count_blocks(source, destination, source->active & 0xffU << first, SECTOR_SHIFT);
+  /* Without L1, what is counted is each sector of shared memory that a line is sent to. */
+  if (op->bypasses_l1)
+    cost->actual = count_blocks(source, LINE_SHIFT, destination);
+  cost->ideal = MIN(cost->ideal, cost->actual);
 }
 
 int ts_cost_worst_phase(const TsCost *cost) {

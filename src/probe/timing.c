@@ -47,12 +47,13 @@ static bool time_request(TsDriver *driver, TsTimingRequest *request, double *cyc
     return false;
   int64_t least = TS_HUGE;
   for (int i = 0; i < LAUNCHES; i++) {
-    TsTimingResult result;
-    if (!ts_driver_launch(driver, kernel, 1, TS_TIMING_THREADS, 0, (void *[]){request, &pointer},
+    TsTimingResult result = {TS_HUGE, 0};
+    if (!ts_driver_upload(driver, pointer, &result, sizeof result, error) ||
+        !ts_driver_launch(driver, kernel, 1, TS_TIMING_THREADS, 0, (void *[]){request, &pointer},
                           error) ||
         !ts_driver_download(driver, &result, pointer, sizeof result, error))
       return false;
-    least = MIN(least, result.cycles);
+    least = MIN(least, result.end - result.start);
   }
   *cycles = (double)least * TS_WARP / (TS_TIMING_THREADS * ROUNDS * TS_TIMING_UNROLL);
   return least > 0 || ts_fail(error, TS_ERROR_INVALID,

@@ -58,10 +58,8 @@ static __device__ void repeat(const TsTimingRequest &request, uint32_t base,
                               TsTimingResult *result) {
   int32_t offset = request.addresses[threadIdx.x % 32];
   uint32_t address = base + offset, sink = 0;
-  /* The barriers keep every warp's work, to its last result, between the readings. */
   __syncthreads();
-  int64_t start = clock64();
-  __syncthreads();
+  long long start = clock64();
   if (offset >= 0) {
 #pragma unroll 1
     for (int round = 0; round < request.rounds; round++, address += request.zero) {
@@ -72,10 +70,12 @@ static __device__ void repeat(const TsTimingRequest &request, uint32_t base,
   }
   if (sink & request.zero)
     result->sink = sink;
+  /* Every thread reads the clock. One alone would not do: warps end far apart, and a reading after
+   * a barrier can be taken before the barrier is passed. */
+  long long end = clock64();
   __syncthreads();
-  int64_t cycles = clock64() - start;
-  if (threadIdx.x == 0)
-    result->cycles = cycles;
+  atomicMin(&result->start, start);
+  atomicMax(&result->end, end);
 }
 
 /* The one of @First, @Rest... that @index numbers. */
@@ -93,8 +93,7 @@ extern "C" __global__ void __launch_bounds__(TS_TIMING_THREADS)
   __shared__ __align__(LINE) char memory[TS_TIMING_RANGE + TS_TIMING_UNROLL * LINE];
   uint32_t base = (uint32_t)__cvta_generic_to_shared(memory);
   int width = __ffs(request.bytes) - 1, form = __ffs(request.matrices) - 1 + 3 * request.transposes;
-  if (threadIdx.x == 0)
-    result->cycles = 0;
+
   if (!request.matrices && request.stores)
     choose<St1, St2, St4, St8, St16>(width, request, base, result);
   else if (!request.matrices)

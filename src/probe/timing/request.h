@@ -18,6 +18,6 @@ typedef struct {
 } TsTimingRequest;
 
 typedef struct {
-  int64_t cycles; /* 0 if this GPU lacks the instruction */
+  long long start, end; /* the kernel only widens this span; not if the GPU lacks the instruction */
   uint32_t sink;
 } TsTimingResult;
