@@ -220,7 +220,7 @@ const TsCommand ts_command_banks = {
     "  tilescope-cli banks '(32,32):(32,1)' --dtype f32 --op ld.b32 --access across\n"
     "  tilescope-cli banks '(64,64):(64,1)' --dtype f16 --op st.b32 --access "
     "SM80_16x8x16_F16F16F16F16_TN\n"
-    "  tilescope-cli banks --op ld.b32 --addresses $(seq -s, 0 8 248) --measure\n",
+    "  tilescope-cli banks --op ldmatrix.x1 --addresses 0,64,128,192,256,320,384,448\n",
     0,
     1,
     TS_FLAGS_EXPRESSION | TS_FLAGS_JSON | TS_FLAGS_FIGURE,
