@@ -2,7 +2,7 @@
 #include "analysis/fix.h"
 #include "figure/spotlight-scene.h"
 #include "support.h"
-#include "trace/timing.h"
+#include "trace/spawn-timing.h"
 
 #define MMA "SM80_16x8x16_F32F16F16F32_TN"
 #define TILED_MMA "make_tiled_mma(" MMA "{}, Layout<Shape<_2,_2,_1>>{}, Tile<_32,_32,_16>{})"
@@ -86,9 +86,9 @@ static const TsWalk *walk_of(const Setup *setup, int access) {
   return walk;
 }
 
-static TsSurvey survey_of(const Setup *setup, int access) {
+static TsBankSurvey survey_of(const Setup *setup, int access) {
   g_autoptr(GError) error = NULL;
-  TsSurvey survey;
+  TsBankSurvey survey;
   ck_assert_msg(ts_survey(&survey, walk_of(setup, access), setup->tile.part->mapping, &error),
                 "%s: %s", setup->tile.document->title, error->message);
   return survey;

@@ -92,7 +92,7 @@ bool ts_issue(TsIssue *issue, const TsWalk *walk, const TsMapping *mapping, int6
   return true;
 }
 
-void ts_survey_add(TsSurvey *survey, int64_t index, const TsCost *cost) {
+void ts_survey_add(TsBankSurvey *survey, int64_t index, const TsCost *cost) {
   int excess = cost->actual - cost->ideal, most = survey->cost.actual - survey->cost.ideal;
   if (excess > most || (excess == most && cost->actual > survey->cost.actual)) {
     survey->worst = index;
@@ -106,9 +106,9 @@ void ts_survey_add(TsSurvey *survey, int64_t index, const TsCost *cost) {
 }
 
 /* With a @source, it counts that side. */
-static bool run_survey(TsSurvey *survey, const TsWalk *walk, const TsMapping *mapping,
+static bool run_survey(TsBankSurvey *survey, const TsWalk *walk, const TsMapping *mapping,
                        const TsMapping *source, GError **error) {
-  *survey = (TsSurvey){0};
+  *survey = (TsBankSurvey){0};
   g_autofree TsIssue *issue = g_new(TsIssue, 1);
   for (int64_t i = 0; i < walk->n_instructions; i++) {
     if (i % TICK_PERIOD == 0 && !ts_job_tick(i, walk->n_instructions, error))
@@ -120,7 +120,7 @@ static bool run_survey(TsSurvey *survey, const TsWalk *walk, const TsMapping *ma
       ts_cost_of_source(&issue->cost, &walk->op, &issue->addresses, &destination);
     }
     if (!is_sound) {
-      *survey = (TsSurvey){i, .has_fault = true};
+      *survey = (TsBankSurvey){i, .has_fault = true};
       return false;
     }
     ts_survey_add(survey, i, &issue->cost);
@@ -129,11 +129,11 @@ static bool run_survey(TsSurvey *survey, const TsWalk *walk, const TsMapping *ma
          ts_fail(error, TS_ERROR_INVALID, _("no lane of the access lies inside the tile"));
 }
 
-bool ts_survey(TsSurvey *survey, const TsWalk *walk, const TsMapping *mapping, GError **error) {
+bool ts_survey(TsBankSurvey *survey, const TsWalk *walk, const TsMapping *mapping, GError **error) {
   return run_survey(survey, walk, mapping, NULL, error);
 }
 
-bool ts_survey_source(TsSurvey *survey, const TsWalk *walk, const TsMapping *source,
+bool ts_survey_source(TsBankSurvey *survey, const TsWalk *walk, const TsMapping *source,
                       const TsMapping *destination, GError **error) {
   bool is_alike = source->rank == destination->rank && source->target == TS_TARGET_OFFSET &&
                   source->dtype.bits == destination->dtype.bits;
@@ -158,7 +158,7 @@ const char *ts_cost_verdict(TsArena *arena, const TsMemoryOp *op, const TsCost *
   return ts_format(arena, op->is_global ? _("%s, coalesced") : _("%s, no conflict"), actual);
 }
 
-const char *ts_survey_totals(TsArena *arena, const TsMemoryOp *op, const TsSurvey *survey) {
+const char *ts_survey_totals(TsArena *arena, const TsMemoryOp *op, const TsBankSurvey *survey) {
   const char *actual = ts_cost_text(arena, op, survey->actual);
   if (survey->conflicting)
     actual = ts_format(arena, _("%s against %" PRId64), actual, survey->ideal);

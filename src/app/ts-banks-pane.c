@@ -59,7 +59,7 @@ static GtkWidget *finding_new(const TsFinding *finding, const char *threads, con
   }
   if (!finding->walk)
     return NULL;
-  const TsSurvey *survey = &finding->survey;
+  const TsBankSurvey *survey = &finding->survey;
   const TsMemoryOp *op = &finding->walk->op;
   return verdict_new(!survey->conflicting,
                      ts_format(arena, "%s%s", lead, ts_cost_verdict(arena, op, &survey->cost)),

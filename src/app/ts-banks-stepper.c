@@ -2,7 +2,7 @@
 
 #include "app/ts-widgets.h"
 #include "figure/spotlight-scene.h"
-#include "trace/timing.h"
+#include "trace/spawn-timing.h"
 
 struct _TsBanksStepper {
   GtkBox parent;
@@ -39,7 +39,7 @@ static void reveal(TsBanksStepper *self) {
   if (!spotlight || !spotlight->count || !ts_session_get_scene(self->session) ||
       ts_session_get_outcome(self->session)->shown[TS_A] != document)
     return;
-  const TsSpot *first = spotlight->spots, *last = first + spotlight->n_spots - 1;
+  const TsLaneSpot *first = spotlight->spots, *last = first + spotlight->n_spots - 1;
   while (spotlight->banks && !first->is_wrong)
     first++;
   while (spotlight->banks && !last->is_wrong)

@@ -9,7 +9,7 @@ enum { TS_READER, TS_WRITER, TS_N_PARTIES };
 
 typedef struct {
   const TsWalk *walk; /* NULL unless there is an instruction to show, be it a faulty one */
-  TsSurvey survey;
+  TsBankSurvey survey;
   GError *error;
 } TsFinding;
 

@@ -140,7 +140,7 @@ static void add_counts(JsonBuilder *json, const TsMemoryOp *op, int64_t actual, 
     ts_json_integer(json, "lines", lines);
 }
 
-void ts_json_survey(JsonBuilder *json, const TsMemoryOp *op, const TsSurvey *survey) {
+void ts_json_survey(JsonBuilder *json, const TsMemoryOp *op, const TsBankSurvey *survey) {
   add_counts(json, op, survey->cost.actual, survey->cost.ideal, survey->cost.lines);
   json_builder_begin_object(json_builder_set_member_name(json, "total"));
   add_counts(json, op, survey->actual, survey->ideal, survey->lines);

@@ -2,7 +2,7 @@
 
 #include "figure/spotlight.h"
 #include "lang/source.h"
-#include "trace/timing.h"
+#include "trace/spawn-timing.h"
 
 #include <stdio.h>
 
@@ -14,7 +14,7 @@ typedef struct {
   const TsMemoryOp *op;
   const TsTile *tile; /* NULL for bare addresses, as is the walk */
   const TsWalk *walk;
-  TsSurvey survey, source;
+  TsBankSurvey survey, source;
   TsIssue issue; /* the one that is shown */
   TsTiming timing;
 } Report;

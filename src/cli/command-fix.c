@@ -85,7 +85,7 @@ static void print_text(const TsFixes *fixes, const TsTile *tile) {
 static bool draw(const TsFixes *fixes, const TsInvocation *invocation, GError **error) {
   const TsFix *const sides[] = {&fixes->before, ts_fixes_best(fixes)};
   const char *const leads[] = {fixes->count ? _("Before: ") : "", _("After: ")};
-  const TsSurvey *surveys = fixes->before.surveys;
+  const TsBankSurvey *surveys = fixes->before.surveys;
   int access = 0, phase = 0;
   for (int i = 1; i < fixes->n_accesses && !surveys[access].has_fault; i++)
     if (surveys[i].has_fault ||

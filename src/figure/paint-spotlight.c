@@ -80,7 +80,7 @@ static TsBox next_run(const TsFrame *frame, const int64_t *elements, int count, 
 }
 
 /* False if there was no room for the tag. */
-static bool paint_run(TsCanvas *canvas, const TsTheme *theme, TsBox box, const TsSpot *spot,
+static bool paint_run(TsCanvas *canvas, const TsTheme *theme, TsBox box, const TsLaneSpot *spot,
                       const TsFrame *frame) {
   char text[16];
   int others = __builtin_popcount(spot->lanes) - 1;
@@ -161,7 +161,8 @@ void ts_paint_spotlight(TsCanvas *canvas, const TsTheme *theme, const TsFrame *f
     mark_banks(canvas, theme, frame, visible);
   Cluster clusters[TS_WARP];
   int n_clusters = 0;
-  for (const TsSpot *spot = spotlight->spots; spot < spotlight->spots + spotlight->n_spots; spot++)
+  for (const TsLaneSpot *spot = spotlight->spots; spot < spotlight->spots + spotlight->n_spots;
+       spot++)
     for (int next = 0; next < spot->count;) {
       TsBox box = next_run(frame, spotlight->numbers + spot->first, spot->count, &next);
       if (!paint_run(canvas, theme, box, spot, frame) && n_clusters < TS_WARP)

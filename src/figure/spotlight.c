@@ -13,8 +13,8 @@ static int compare_numbers(const void *a, const void *b) {
   return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-static TsSpot *find_spot(TsSpotlight *self, const TsIssue *issue, int lane) {
-  for (TsSpot *spot = self->spots; spot < self->spots + self->n_spots; spot++)
+static TsLaneSpot *find_spot(TsSpotlight *self, const TsIssue *issue, int lane) {
+  for (TsLaneSpot *spot = self->spots; spot < self->spots + self->n_spots; spot++)
     if (issue->addresses.at[__builtin_ctz(spot->lanes)] == issue->addresses.at[lane])
       return spot;
   return NULL;
@@ -35,7 +35,7 @@ TsSpotlight *ts_spotlight_new(const TsIssue *issue, const TsWalk *walk, const Ts
   for (int lane = 0; lane < TS_WARP; lane++) {
     if (!ts_has_lane(lanes, lane))
       continue;
-    TsSpot *spot = find_spot(self, issue, lane);
+    TsLaneSpot *spot = find_spot(self, issue, lane);
     if (!spot) {
       spot = &self->spots[self->n_spots++];
       spot->first = self->count;

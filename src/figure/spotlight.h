@@ -10,12 +10,12 @@ typedef struct {
   uint32_t lanes;
   bool is_wrong;    /* it collides, or has a fault */
   int first, count; /* among the elements */
-} TsSpot;
+} TsLaneSpot;
 
 /* One block of memory, for g_free(). */
 typedef struct TsSpotlight {
   int n_spots;
-  TsSpot spots[TS_WARP];
+  TsLaneSpot spots[TS_WARP];
   uint32_t banks; /* in which lanes collide */
   bool has_fault;
   int count;

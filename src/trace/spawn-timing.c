@@ -1,4 +1,4 @@
-#include "trace/timing.h"
+#include "trace/spawn-timing.h"
 
 #include "trace/spawn.h"
 
