@@ -2,7 +2,7 @@ test_arguments = [
   '-DTS_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
   '-DTS_CLI="@0@"'.format(cli.full_path()),
 ]
-support = static_library('test-support', 'support.c',
+support = static_library('test-support', 'support.c', 'trial.c',
   c_args: test_arguments,
   dependencies: [core, check],
 )
@@ -17,19 +17,27 @@ test_environment = {
 }
 
 names = [
-  'cases',
-  'laws',
-  'mapping',
-  'language',
-  'atoms',
   'amd',
-  'index-maps',
-  'tmem',
-  'descriptors',
-  'kernels',
-  'trace',
-  'figure',
+  'atoms',
+  'banks',
+  'cases',
   'cli',
+  'descriptors',
+  'figure',
+  'fuzz',
+  'identify',
+  'index-maps',
+  'kernels',
+  'language',
+  'laws',
+  'logs',
+  'mapping',
+  'model',
+  'model-faults',
+  'sample',
+  'tmem',
+  'trace',
+  'triton',
 ]
 foreach name : names
   program = executable('test-' + name, 'test-' + name + '.c',
@@ -56,7 +64,10 @@ if adwaita.found() and xvfb_run.found()
   }
   window_names = [
     'window',
+    'window-banks',
     'window-gemm',
+    'window-identify',
+    'window-paste',
   ]
   foreach name : window_names
     program = executable('test-' + name, 'test-' + name + '.c',

@@ -190,6 +190,17 @@ START_TEST(an_edited_descriptor_shows_what_is_read) {
   ck_assert_int_eq(overlay->mismatches, 0);
 }
 
+START_TEST(measured_data_is_identified) {
+  g_auto(Run) run =
+      cli("trace", RECORDED "h100-wgmma-f16.json", "--identify", _i ? "D" : "A.read", "--json");
+  g_autoptr(JsonNode) root = parse_json(run.out);
+  g_autofree char *found = offsets_of_text(member(json_node_get_object(root), "cute"));
+  g_autofree char *truth = offsets_of_text(_i ? "((4,8,4),(2,2,8)):((128,1,16),(64,8,512))"
+                                              : "Sw<3,3,3> o 0 o (64,64):(64,1)");
+  ck_assert_str_eq(found, truth);
+  assert_contains(run.out, _i ? "SM90_64x64x" : "Layout_K_SW128_Atom");
+}
+
 static const struct {
   const char *from, *to, *message;
 } damages[] = {
@@ -317,6 +328,7 @@ static void add(TCase *tests) {
   add_table_test(tests, an_h100_did_what_the_model_does, recorded);
   add_table_test(tests, a_belief_is_tested_against_measured_data, beliefs);
   tcase_add_test(tests, an_edited_descriptor_shows_what_is_read);
+  tcase_add_loop_test(tests, measured_data_is_identified, 0, 2);
   add_table_test(tests, an_altered_file_is_refused_by_name, damages);
   tcase_add_test(tests, no_truncation_or_mutation_passes_for_another_trace);
   tcase_add_loop_test(tests, any_observation_can_be_drawn, 0, 3);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/fix.h"
-#include "app/ts-outcome.h"
+#include "show/outcome.h"
 
 enum { TS_READER, TS_WRITER, TS_N_PARTIES };
 

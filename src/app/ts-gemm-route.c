@@ -1,8 +1,10 @@
 #include "app/ts-gemm-route.h"
 
+#include "analysis/identify.h"
 #include "app/ts-widgets.h"
 
 #define WORDS_SHOWN 8
+#define NAMES_SHOWN 3
 
 struct _TsGemmRoute {
   GtkBox parent;
@@ -57,19 +59,24 @@ static void add_route(TsGemmRoute *self, TsArena *arena, const TsOverlay *overla
   }
 }
 
-static void on_word_clicked(GtkButton *button, TsGemmRoute *self) {
+static void on_link_clicked(GtkButton *button, TsGemmRoute *self) {
   ts_session_visit_text(self->session, TS_A, g_object_get_data(G_OBJECT(button), "expression"));
+}
+
+static GtkWidget *new_link(TsGemmRoute *self, const char *label, const char *expression) {
+  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", label, "halign", GTK_ALIGN_START,
+                                   "tooltip-text", _("Open it on the Explore page"), "css-classes",
+                                   (const char *[]){"flat", "fact", NULL}, NULL);
+  g_object_set_data_full(G_OBJECT(button), "expression", g_strdup(expression), g_free);
+  g_signal_connect(button, "clicked", G_CALLBACK(on_link_clicked), self);
+  return button;
 }
 
 static void add_word(TsGemmRoute *self, GtkWidget *form, const char *name, const char *word,
                      const char *expression) {
-  GtkWidget *button =
-      g_object_new(GTK_TYPE_BUTTON, "label", word, "halign", GTK_ALIGN_START, "tooltip-text",
-                   _("Decode it on the Explore page"), "css-classes",
-                   (const char *[]){"flat", "fact", "monospace", NULL}, NULL);
-  g_object_set_data_full(G_OBJECT(button), "expression", g_strdup(expression), g_free);
-  g_signal_connect(button, "clicked", G_CALLBACK(on_word_clicked), self);
-  ts_form_append(form, name, button);
+  GtkWidget *link = new_link(self, word, expression);
+  gtk_widget_add_css_class(link, "monospace");
+  ts_form_append(form, name, link);
 }
 
 static void add_descriptors(TsGemmRoute *self, TsArena *arena, const TsTrace *trace, int operand) {
@@ -105,6 +112,40 @@ static void add_instruction(TsGemmRoute *self, TsArena *arena, const TsTrace *tr
   gtk_box_append(add_section(self, _("Instruction descriptor"), "heading"), form);
 }
 
+/* An operand has at most 2^16 elements, so this takes a few milliseconds. */
+static void on_identify(GtkButton *button, TsGemmRoute *self) {
+  const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  g_autoptr(TsArena) arena = ts_arena_new();
+  g_autoptr(GError) error = NULL;
+  const TsMapping *mapping =
+      ts_trace_mapping(arena, outcome->overlay->trace, outcome->input.gemm.view.station, &error);
+  const TsIdentity *identity = mapping ? ts_identify(arena, mapping, &error) : NULL;
+  const TsSpelling *cute = identity ? &identity->spellings[TS_AS_CUTE] : NULL;
+  GtkBox *section = GTK_BOX(gtk_widget_get_parent(GTK_WIDGET(button)));
+  gtk_widget_set_visible(GTK_WIDGET(button), FALSE);
+  if (!cute || !cute->text) {
+    add_text(section, cute ? cute->obstacle : error->message, "dim-label");
+    return;
+  }
+  add_text(section, cute->text, "monospace");
+  for (int i = 0; i < MIN(identity->n_names, NAMES_SHOWN); i++)
+    add_text(section, identity->names[i].text, "dim-label");
+  GtkWidget *link = new_link(self, _("Explore it"), cute->text);
+  gtk_box_append(section, link);
+  gtk_widget_grab_focus(link);
+}
+
+static void add_identity(TsGemmRoute *self, TsArena *arena, int station) {
+  GtkWidget *button =
+      g_object_new(GTK_TYPE_BUTTON, "label", _("Identify"), "halign", GTK_ALIGN_START,
+                   "css-classes", (const char *[]){"flat", "fact", NULL}, NULL);
+  g_signal_connect(button, "clicked", G_CALLBACK(on_identify), self);
+  gtk_box_append(
+      add_section(self, ts_format(arena, _("The layout observed at %s"), ts_station_name(station)),
+                  "heading"),
+      button);
+}
+
 static void update(TsGemmRoute *self) {
   const TsOutcome *outcome = ts_session_get_outcome(self->session);
   ts_remove_children(GTK_WIDGET(self->content));
@@ -122,6 +163,8 @@ static void update(TsGemmRoute *self) {
     add_route(self, arena, outcome->overlay, pick);
   else
     add_section(self, _("Select a cell to see where that element was at each stage."), "dim-label");
+  if (outcome->input.gemm.view.station >= 0)
+    add_identity(self, arena, outcome->input.gemm.view.station);
   if (trace->sample->arch == TS_SAMPLE_SM80)
     return;
   gtk_box_append(self->content, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));

@@ -5,9 +5,10 @@
 #include <stdio.h>
 
 static const TsCommand *const commands[] = {
-    &ts_command_list,         &ts_command_eval,  &ts_command_table,   &ts_command_dump,
-    &ts_command_render,       &ts_command_where, &ts_command_compare, &ts_command_desc,
-    &ts_command_instructions, &ts_command_gemm,  &ts_command_trace,
+    &ts_command_list,         &ts_command_scan,   &ts_command_eval,  &ts_command_table,
+    &ts_command_dump,         &ts_command_render, &ts_command_where, &ts_command_compare,
+    &ts_command_identify,     &ts_command_desc,   &ts_command_banks, &ts_command_fix,
+    &ts_command_instructions, &ts_command_gemm,   &ts_command_trace,
 };
 
 static void print_usage(FILE *file) {
@@ -17,7 +18,7 @@ static void print_usage(FILE *file) {
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
     (void)fprintf(file, "  %-13s %s\n", commands[i]->name, _(commands[i]->summary));
   (void)fputs(_("\nRun 'tilescope-cli COMMAND --help' for a command's flags and examples.\n"
-                "Exit status: 0 for success, 1 if layouts differ, 2 for bad input.\n"),
+                "Exit status: 0 for success, 1 for a difference or a conflict, 2 for bad input.\n"),
               file);
 }
 

@@ -74,3 +74,5 @@ gpu_library = static_library('tilescope-gpu',
   link_with: sample_library,
   dependencies: [probe_glib, cc.find_library('dl', required: false)],
 )
+
+subdir('timing')

@@ -106,3 +106,37 @@ int ts_trace_find_station(const TsTrace *trace, const char *name, GError **error
   ts_fail(error, TS_ERROR_INVALID, _("this trace has no stage '%s'; it has %s"), shown, names->str);
   return -1;
 }
+
+static const TsPlacement *offsets_read(TsArena *arena, const TsPlacement *reads,
+                                       const TsPlacement *stored) {
+  const TsStation *station = reads->station;
+  g_autoptr(GArray) homes = g_array_new(FALSE, FALSE, sizeof(TsHome));
+  for (int cta = 0; cta < station->ctas; cta++)
+    for (int slot = 0; slot < reads->slots; slot++) {
+      int element = ts_placement_tenant(reads, cta, slot);
+      if (element < 0 || ts_placement_count_homes(stored, element) == 0)
+        continue;
+      TsHome home = ts_placement_home(stored, element, 0);
+      home.element = cta * ts_station_cta_rows(station) + slot / station->extents[1] +
+                     station->extents[0] * (slot % station->extents[1]);
+      g_array_append_val(homes, home);
+    }
+  return ts_placement_new(arena, stored->station, homes);
+}
+
+const TsMapping *ts_trace_mapping(TsArena *arena, const TsTrace *trace, int index, GError **error) {
+  const TsPlacement *placement = trace->observed[index];
+  TsStationKind kind = placement->station->kind;
+  if (kind == TS_STATION_READ)
+    placement =
+        offsets_read(arena, placement, trace->observed[ts_trace_previous_station(trace, index)]);
+  const TsMapping *mapping = ts_placement_mapping(arena, placement, TS_WHOLE);
+  for (int64_t i = 0; i < mapping->size; i++)
+    if (ts_mapping_at(mapping, i) > mapping->high)
+      return ts_fail(error, TS_ERROR_INVALID,
+                     kind == TS_STATION_REGISTERS
+                         ? _("%s is no layout: some registers hold no element")
+                         : _("%s is no layout: some elements were seen nowhere"),
+                     ts_station_name(index));
+  return mapping;
+}

@@ -39,6 +39,10 @@ const char *ts_station_title(int index);
 /* A station's name, in any case, or an operand's for its last station. -1 on error. */
 int ts_trace_find_station(const TsTrace *trace, const char *name, GError **error);
 
+/* What was seen at a station, as a mapping like the catalog's. For the tensor core's reads it gives
+ * the offsets that were read. Fails if the observation has gaps. */
+const TsMapping *ts_trace_mapping(TsArena *arena, const TsTrace *trace, int index, GError **error);
+
 /* "tcgen05.mma", "wgmma" or "mma.sync". */
 const char *ts_sample_instruction(TsSampleArch arch);
 const char *ts_sample_describe(TsArena *arena, const TsSample *sample);

@@ -1,4 +1,5 @@
 #include "cli/probe/probe.h"
+#include "probe/timing.h"
 #include "trace/overlay.h"
 #include "trace/spawn.h"
 
@@ -107,6 +108,10 @@ static int run_sample(GError **error) {
 }
 
 static int run(char **argv, GError **error) {
+  if (g_strcmp0(argv[1], "time") == 0) {
+    ts_probe_arm();
+    return ts_timing_main(argv + 1, error) ? TS_PROBE_OK : TS_PROBE_REFUSED;
+  }
   bool has_arguments = argv[1] != NULL;
   g_autoptr(GOptionContext) context = g_option_context_new("[info|matrix]");
   g_option_context_set_summary(
