@@ -278,8 +278,31 @@ START_TEST(a_wait_that_runs_out_ends_cleanly) {
 }
 END_TEST
 
+static void free_at_once(G_GNUC_UNUSED const TsKernelParameters *p) {
+  ptx_sync_cluster();
+  if (ptx_thread() < 32)
+    ptx_tcgen05_alloc(2, ptx_shared_base(), 32);
+  ptx_sync_cta();
+  if (ptx_thread() < 32)
+    ptx_tcgen05_dealloc(2, ptx_ld_shared(ptx_shared_base()).words[0], 32);
+}
+
+START_TEST(catches_a_dealloc_that_can_overtake_the_peers_alloc) {
+  static const Fault none = {PAIR, "none"};
+  g_autoptr(TsMachine) model = ts_model_new();
+  g_autoptr(GError) error = NULL;
+  TsSample sample;
+  ck_assert(parse_sample(PAIR, &sample, NULL));
+  g_autoptr(Trial) trial = trial_new(&sample);
+  fault = &none;
+  ck_assert(!ts_model_launch(model, free_at_once, &sample, &trial->launch, &error));
+  assert_contains(error->message, "the other CTA's allocation is finished");
+}
+END_TEST
+
 static void add_tests(TCase *tests) {
   add_table_test(tests, catches_each_mistake, faults);
+  tcase_add_test(tests, catches_a_dealloc_that_can_overtake_the_peers_alloc);
   tcase_add_test(tests, a_wait_that_runs_out_ends_cleanly);
 }
 

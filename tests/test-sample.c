@@ -34,6 +34,8 @@ static const char *const refusals[][2] = {
     {"--swizzle 16", "--swizzle takes one of"},
     {"--m=-1", "--m takes a whole number"},
     {"--n 99999999999999999999", "--n takes a whole number"},
+    {"--k 0x", "--k takes a whole number"},
+    {"--k 64k", "--k takes a whole number"},
     {"--k ''", "--k takes a whole number"},
     {"--cta-group 3", "--cta-group takes 1 or 2"},
     {"--m 256", "not 256 with --cta-group 1"},

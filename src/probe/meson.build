@@ -32,6 +32,15 @@ sample_library = static_library('tilescope-sample',
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', version: '>= 13.0',
   required: get_option('cuda'),
 )
+# nvcc refuses a host compiler that is too new, or has no C++. That should not break a default build.
+if nvcc.found() and not get_option('cuda').enabled()
+  trial = run_command(nvcc, '--preprocess', '-x', 'cu', files('sample-data.h'), check: false)
+  if trial.returncode() != 0
+    warning('Building without CUDA, since nvcc does not work:', trial.stderr())
+    nvcc = find_program('', required: false)
+  endif
+endif
+
 images = []
 if nvcc.found()
   bin2c = find_program('bin2c', dirs: import('fs').parent(nvcc.full_path()))

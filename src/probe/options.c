@@ -112,13 +112,13 @@ static int find_choice(const Option *option, const char *text) {
   return TS_SAMPLE_UNSET;
 }
 
+/* Not g_ascii_string_to_unsigned(), which can refuse a good number when two threads first call it
+ * at once: it takes the errno of a contended lock for its own. */
 static int find_number(const char *text) {
-  bool is_hex = g_ascii_strncasecmp(text, "0x", 2) == 0;
-  guint64 number;
-  return g_ascii_string_to_unsigned(text + (is_hex ? 2 : 0), is_hex ? 16 : 10, 0, LARGEST_NUMBER,
-                                    &number, NULL)
-             ? (int)number
-             : TS_SAMPLE_UNSET;
+  char *end;
+  guint64 number = g_ascii_strtoull(text, &end, g_ascii_strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+  return g_ascii_isdigit(*text) && !*end && number <= LARGEST_NUMBER ? (int)number
+                                                                     : TS_SAMPLE_UNSET;
 }
 
 bool ts_sample_option_parse(TsSampleOptions *options, TsSampleOption option, const char *text,
