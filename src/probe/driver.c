@@ -64,15 +64,18 @@ static bool check(TsDriver *driver, const char *function, int result, GError **e
 /* The library is never closed: it has threads of its own. */
 static bool load_library(TsDriver *driver, GError **error) {
   void *library = dlopen("libcuda.so.1", RTLD_NOW);
-  if (!library)
-    return ts_fail(error, TS_ERROR_INVALID, _("this machine has no NVIDIA driver (%s)"), dlerror());
+  if (!library) {
+    ts_fail(error, TS_ERROR_INVALID, _("this machine has no NVIDIA driver (%s)"), dlerror());
+    return false;
+  }
   const char *missing = NULL;
 #define FIND(name, ...)                                                                            \
   *(void **)&driver->name = dlsym(library, #name);                                                 \
   missing = driver->name ? missing : #name;
   FUNCTIONS(FIND)
-  return !missing ||
-         ts_fail(error, TS_ERROR_INVALID, _("the NVIDIA driver is too old: it lacks %s"), missing);
+  if (missing)
+    ts_fail(error, TS_ERROR_INVALID, _("the NVIDIA driver is too old: it lacks %s"), missing);
+  return !missing;
 }
 
 /* CUDA tells only its own version. The management library, part of the driver, knows the release.

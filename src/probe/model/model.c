@@ -37,7 +37,8 @@ bool ts_model_launch(TsMachine *machine, TsKernelFunction *kernel, const TsSampl
 
   g_autofree char *fault = g_steal_pointer(&model->fault);
   g_autoptr(GError) late = NULL;
-  if (ts_launch_unpack(sample, launch, model->global, &late) && !fault)
+  ts_launch_unpack(sample, launch, model->global, &late);
+  if (!late && !fault)
     return true;
   if (late && fault)
     return ts_fail(error, TS_ERROR_INVALID, _("%s, and then %s"), late->message, fault);

@@ -14,7 +14,7 @@ static Thread *meet_allocators(Thread *thread, int ctas, int *columns) {
   ts_model_check_group(thread, ctas);
   if (!ts_model_meet(thread, &model->allocators, ctas * WARP, columns))
     return NULL;
-  Thread *warp = &model->threads[thread->index % model->threads_in_cta / WARP * WARP];
+  Thread *warp = &model->threads[thread->index % model->threads_in_cta - thread->index % WARP];
   for (int i = 0; i < ctas * WARP; i++) {
     const Thread *other = &warp[i / WARP * model->threads_in_cta + i % WARP];
     if (other->instruction != thread->instruction || *(int *)other->operands != *columns)
