@@ -47,6 +47,11 @@ void ts_window_add_file_actions(TsWindow *self);
 /* In ts-window-gemm.c. */
 void ts_window_add_gemm_page(TsWindow *self);
 
+/* In ts-window-steps.c, ts-window-tabs.c and ts-window-present.c. */
+void ts_window_add_steps(TsWindow *self);
+void ts_window_add_tabs(TsWindow *self);
+void ts_window_add_presentation(TsWindow *self);
+
 /* In ts-window-state.c. */
 void ts_window_restore_state(TsWindow *self);
 void ts_window_save_state(TsWindow *self);

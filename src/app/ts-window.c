@@ -190,6 +190,9 @@ static void ts_window_init(TsWindow *self) {
   ts_window_add_export_actions(self);
   ts_window_add_file_actions(self);
   ts_window_add_gemm_page(self);
+  ts_window_add_steps(self);
+  ts_window_add_tabs(self);
+  ts_window_add_presentation(self);
   ts_session_watch(session, "scene-changed", on_scene_changed, self);
   ts_session_watch(session, "input-changed", ts_window_update_actions, self);
   ts_session_watch(session, "hover-changed", update_readout, self);

@@ -26,7 +26,7 @@ typedef struct {
   TsDetail detail;
 } TsFrame;
 
-typedef struct {
+typedef struct TsArrangement {
   const TsSheet *sheet;
   double size[2];
   TsFrame frames[TS_MAX_OPERANDS];

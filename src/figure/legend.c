@@ -161,7 +161,7 @@ static unsigned keys_of(const TsFrame *frame) {
 }
 
 static bool look_alike(const TsColoring *a, const TsColoring *b) {
-  return a->mode == b->mode && a->count == b->count && g_strcmp0(a->title, b->title) == 0 &&
+  return a->count == b->count && g_strcmp0(a->title, b->title) == 0 &&
          (a->mode != TS_COLOR_OFFSET || (a->low == b->low && a->high == b->high));
 }
 

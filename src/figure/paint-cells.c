@@ -28,10 +28,10 @@ TsLook ts_cell_look(const TsPlot *plot, TsCell cell) {
 }
 
 static bool can_outline(const TsFrame *frame) {
-  const int64_t *unit =
-      frame->detail.labels == TS_LABELS_RUNS ? frame->detail.unit : (int64_t[]){1, 1};
-  return MIN((double)unit[TS_X] * frame->cell[TS_X], (double)unit[TS_Y] * frame->cell[TS_Y]) >=
-         SMALLEST_OUTLINED_CELL;
+  double size[] = {frame->cell[TS_X], frame->cell[TS_Y]};
+  if (frame->detail.labels == TS_LABELS_RUNS || frame->plot->merged)
+    size[frame->plot->grid.run_axis] *= (double)frame->plot->grid.run;
+  return MIN(size[TS_X], size[TS_Y]) >= SMALLEST_OUTLINED_CELL;
 }
 
 TsPaint ts_cell_paint(const TsPanel *panel, TsCell cell, TsLook look) {

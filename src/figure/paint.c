@@ -181,4 +181,6 @@ void ts_paint_sheet(TsCanvas *canvas, const TsArrangement *arrangement, TsBox vi
     ts_paint_annotation_tags(canvas, sheet->theme, frame, visible);
     paint_frame(canvas, sheet->theme, frame, visible);
   }
+  if (sheet->paint_over)
+    sheet->paint_over(canvas, arrangement, viewport);
 }

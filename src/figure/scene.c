@@ -35,6 +35,7 @@ TsScene *ts_scene_begin(TsDocument *document, const TsStyle *style) {
 TsSheet *ts_scene_add_sheet(TsScene *scene) {
   TsSheet *sheet = &scene->sheets[scene->n_sheets++];
   sheet->theme = scene->theme;
+  sheet->scene = scene;
   return sheet;
 }
 

@@ -49,10 +49,16 @@ typedef struct {
   const TsComparison *comparison;
 } TsPlot;
 
+typedef struct TsScene TsScene;
+struct TsArrangement;
+
 typedef struct {
   const TsTheme *theme;
   int n_plots;
   TsPlot *plots[TS_MAX_OPERANDS];
+  const TsScene *scene;
+  /* Marks that lead from plot to plot; may be NULL. */
+  void (*paint_over)(TsCanvas *canvas, const struct TsArrangement *arrangement, TsBox viewport);
 } TsSheet;
 
 /* An element of a part. In a linked scene it stands for the same one in the other parts. */
@@ -60,8 +66,6 @@ typedef struct {
   const TsPart *part; /* NULL: nothing */
   int64_t element;
 } TsPick;
-
-typedef struct TsScene TsScene;
 
 /* The element of @plot that stands for @pick of another part, or -1. */
 typedef int64_t (*TsLinkFunc)(const TsScene *scene, const TsPlot *plot, TsPick pick);

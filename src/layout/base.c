@@ -68,4 +68,6 @@ void ts_init_locale(void) {
   bindtextdomain(GETTEXT_PACKAGE, TS_LOCALEDIR);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);
+  /* GLib sets up its number parsers on first use, and fails one of two threads that race there. */
+  g_ascii_strtoull("0", NULL, 10);
 }
