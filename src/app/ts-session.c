@@ -196,7 +196,7 @@ static int choose_station(const TsGemmInput *old, const TsTrace *trace) {
   int station = old->view.station;
   if (!old->trace)
     return ts_trace_last_station(trace, TS_GEMM_D);
-  return station == TS_OVERVIEW || trace->observed[station]
+  return station < 0 || trace->observed[station]
              ? station
              : ts_trace_last_station(trace, station / TS_N_STATION_KINDS);
 }

@@ -204,10 +204,10 @@ void ts_window_update_actions(TsWindow *self) {
       {"run", input->gemm.is_shown},
       {"station step-station save-trace", has_trace},
       {"show-predicted", has_trace && input->gemm.view.station != TS_OVERVIEW},
-      {"views", !has_trace || input->gemm.view.station != TS_OVERVIEW},
+      {"views", !has_trace || input->gemm.view.station >= 0},
       {"next-difference",
        has_scene && (outcome->comparison.differing > 0 ||
-                     (station != TS_OVERVIEW && outcome->overlay->stations[station].mismatches))},
+                     (station >= 0 && outcome->overlay->stations[station].mismatches))},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
     g_auto(GStrv) names = g_strsplit(conditions[i].names, " ", -1);

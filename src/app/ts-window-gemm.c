@@ -39,10 +39,10 @@ static void change_view(GSimpleAction *action, GVariant *value, gpointer window)
     input.gemm.view.shows_predicted = g_variant_get_boolean(value);
   } else {
     int station = g_variant_get_int32(value);
-    if (station != TS_OVERVIEW &&
-        (station < 0 || station >= TS_N_STATIONS || !input.gemm.trace->observed[station]))
+    if (station >= TS_N_STATIONS || (station >= 0 && !input.gemm.trace->observed[station]))
       return;
     input.gemm.view.station = station;
+    input.step = 0;
     input.gemm.view.shows_predicted &= station != TS_OVERVIEW;
   }
   ts_session_visit(session, &input);
@@ -50,7 +50,7 @@ static void change_view(GSimpleAction *action, GVariant *value, gpointer window)
 
 static void step_station(GSimpleAction *action G_GNUC_UNUSED, GVariant *step, gpointer window) {
   const TsGemmInput *gemm = &ts_session_get_input(TS_WINDOW(window)->session)->gemm;
-  int station = gemm->view.station;
+  int station = MAX(gemm->view.station, TS_OVERVIEW);
   do
     station = (int)ts_floor_mod(station + 1 + g_variant_get_int32(step), TS_N_STATIONS + 1) - 1;
   while (station != TS_OVERVIEW && !gemm->trace->observed[station]);
