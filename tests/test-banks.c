@@ -304,6 +304,8 @@ static const struct {
     {"banks '(128,64):(68,1)' --op ldmatrix.x4", 2, "lane 1 of instruction 0 is misaligned"},
     {"banks 'Sw<3,2,4> o 0 o (8,64):(64,1)' --op ldmatrix.x4", 2,
      "lane 1 of instruction 0 is not contiguous"},
+    {"banks '((64,16),2,2):((1,64),1024,2048)' --op ldmatrix.x4.trans", 1,
+     "32 wavefronts against 4"},
     {"banks '(12,64):(64,1)' --op ldmatrix.x4", 2, "has 12 rows"},
     {"banks '(5,4):(32,1)' --op ld.b32 --dtype f32", 1, "Lanes 0-19 take 5 wavefronts"},
     {"banks '(24,8):(8,1)' --op st.b64 --dtype f32 --access " MMA " --json", 0,

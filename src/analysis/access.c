@@ -118,6 +118,11 @@ TsRows ts_rows_of(const TsMapping *mapping, int64_t step) {
   int other;
   step = step ? step : nearest_step(mapping);
   int64_t end = end_of_axis(mapping, step, &rows.axis);
+  /* A tile of MMAs, ((MN, K), MMAs along MN, MMAs along K), has its rows inside the first mode. */
+  const TsLayout *first = mapping->axes[0].nesting;
+  if (step == 1 && mapping->rank > 2 && first && first->rank == 2 && first->modes[0]->size > 1 &&
+      mapping->axes[1].size % TS_MATRIX_ROWS != 0)
+    end = first->modes[0]->size;
   rows.along = (TsMode){end / step, step};
   if (step == 1) {
     int64_t plane = end_of_axis(mapping, end, &other);

@@ -30,9 +30,17 @@ static int lanes_in_phase(const TsMemoryOp *op, const TsAddresses *addresses) {
 static TsPhase serve(const TsMemoryOp *op, const TsAddresses *addresses, uint32_t lanes) {
   int shift = MAX(ts_log2(op->bytes), WORD_SHIFT), words = 1 << (shift - WORD_SHIFT);
   int64_t wanted[TS_BANKS][TS_WARP], last_slot = TS_BANKS / words - 1;
+  TsPhase phase = {lanes, 1};
+  uint32_t used = 0, used_twice = 0;
+  for (uint32_t rest = lanes; rest; rest &= rest - 1) {
+    uint32_t slot = 1U << (addresses->at[first_lane(rest)] >> shift & last_slot);
+    used_twice |= used & slot;
+    used |= slot;
+  }
+  if (!used_twice)
+    return phase;
   uint32_t visitors[TS_BANKS] = {0};
   uint8_t counts[TS_BANKS] = {0};
-  TsPhase phase = {lanes, 1};
   for (uint32_t rest = lanes; rest; rest &= rest - 1) {
     int64_t vector = addresses->at[first_lane(rest)] >> shift, slot = vector & last_slot;
     int seen = 0;

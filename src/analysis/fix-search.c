@@ -8,6 +8,30 @@
 #define MOST_SWIZZLE_BITS 5
 #define SAMPLES 6 /* instructions of each access */
 
+typedef struct {
+  TsMapping mapping;
+  int64_t *offsets;
+} Table;
+
+static void read_table(const TsMapping *mapping, int64_t first, int64_t step, int count,
+                       int64_t *targets) {
+  for (int i = 0; i < count; i++)
+    targets[i] = ((const Table *)mapping)->offsets[first + i * step];
+}
+
+static bool fill_table(int64_t first, int count, const int64_t *targets, void *offsets) {
+  memcpy((int64_t *)offsets + first, targets, sizeof *targets * (size_t)count);
+  return true;
+}
+
+const TsMapping *ts_tabulate(TsArena *arena, const TsMapping *mapping, GError **error) {
+  static const TsMappingOps ops = {read_table};
+  Table *table = ts_new(arena, Table, 1);
+  *table = (Table){*mapping, ts_arena_adopt(arena, g_new(int64_t, mapping->size))};
+  table->mapping.ops = &ops;
+  return ts_mapping_scan(mapping, fill_table, table->offsets, error) ? &table->mapping : NULL;
+}
+
 static int64_t bytes_of(const TsSearch *search, const TsBase *base) {
   return ts_ceil_div((base->layout->high + 1) * search->bits, 8);
 }
@@ -56,54 +80,61 @@ static int compare_preference(const void *a, const void *b, void *by_slab) {
   return (first->wasted > second->wasted) - (first->wasted < second->wasted);
 }
 
-/* Finds the base's addresses on first use. False if it breaks a vector. */
-static bool prepare(const TsSearch *search, TsBase *base) {
-  if (base->was_tried)
-    return base->addresses[0] != NULL;
-  base->was_tried = true;
-  const TsMapping *mapping =
-      ts_mapping_from_value(search->arena, ts_value_layout(search->arena, base->layout),
-                            (TsDType){search->bits, NULL}, NULL);
-  g_autofree TsIssue *issue = g_new(TsIssue, 1);
-  for (int a = search->n_accesses - 1; mapping && a >= 0; a--) {
-    const TsWalk *walk = search->before->walks[a];
-    TsAddresses *addresses = ts_new(search->arena, TsAddresses, walk->n_instructions);
-    for (int64_t i = 0; i < walk->n_instructions; i++) {
-      if (!ts_issue(issue, walk, mapping, i, NULL))
-        return false;
-      addresses[i] = issue->addresses;
-    }
-    base->addresses[a] = addresses;
+/* NULL if the base breaks a vector, there or in an earlier instruction. */
+static const TsAddresses *addresses_of(const TsSearch *search, TsBase *base, int access,
+                                       int64_t instruction) {
+  TsArena *arena = search->arena;
+  const TsWalk *walk = search->before->walks[access];
+  if (!base->mapping) {
+    const TsMapping *mapping = ts_mapping_from_value(arena, ts_value_layout(arena, base->layout),
+                                                     (TsDType){search->bits, NULL}, NULL);
+    base->mapping = mapping ? ts_tabulate(arena, mapping, NULL) : NULL;
   }
-  return mapping != NULL;
+  if (!base->addresses[access])
+    base->addresses[access] = ts_new(arena, TsAddresses, walk->n_instructions);
+  TsAddresses *addresses = &base->addresses[access][instruction];
+  if (!addresses->active && !base->breaks_a_vector) {
+    base->breaks_a_vector =
+        !base->mapping || !ts_issue(search->issue, walk, base->mapping, instruction, NULL);
+    *addresses = search->issue->addresses;
+  }
+  return base->breaks_a_vector ? NULL : addresses;
 }
 
-static int excess_of(const TsSearch *search, const TsCandidate *candidate, int access,
-                     int64_t instruction) {
-  TsAddresses moved = candidate->base->addresses[access][instruction];
-  for (int lane = 0; lane < TS_WARP; lane++)
-    moved.at[lane] =
-        candidate->pad
-            ? moved.at[lane] +
-                  (int64_t)((uint32_t)moved.at[lane] / (uint32_t)candidate->period) * candidate->pad
-            : ts_swizzle_apply(candidate->swizzle, moved.at[lane]);
+static int excess_of(const TsCandidate *candidate, const TsMemoryOp *op, TsAddresses addresses) {
+  for (int64_t *at = addresses.at; at < addresses.at + TS_WARP; at++)
+    *at = candidate->pad ? *at + (uint32_t)*at / (uint32_t)candidate->period * candidate->pad
+                         : ts_swizzle_apply(candidate->swizzle, *at);
   TsCost cost;
-  ts_cost(&cost, &search->before->walks[access]->op, &moved);
+  ts_cost(&cost, op, &addresses);
   return cost.actual - cost.ideal;
 }
 
-/* The wavefronts over the ideal, or an estimate of a multiple of them. It stops at @bound. */
+/* The wavefronts over the ideal, or with @samples an estimate of a multiple of them; TS_HUGE if a
+ * vector breaks. It stops at @bound. */
 static int64_t score(const TsSearch *search, const TsCandidate *candidate, bool samples,
                      int64_t bound) {
   int64_t excess = 0;
   for (int a = 0; a < search->n_accesses; a++) {
-    int64_t count = search->before->walks[a]->n_instructions;
-    for (int64_t i = 0; excess < bound && i < (samples ? SAMPLES : count); i++)
-      excess += samples
-                    ? count * excess_of(search, candidate, a, ts_scattered_element(count, (int)i))
-                    : excess_of(search, candidate, a, i);
+    const TsWalk *walk = search->before->walks[a];
+    int64_t count = walk->n_instructions;
+    for (int64_t i = 0; excess < bound && i < (samples ? SAMPLES : count); i++) {
+      const TsAddresses *addresses = addresses_of(
+          search, candidate->base, a, samples ? ts_scattered_element(count, (int)i) : i);
+      if (!addresses)
+        return TS_HUGE;
+      excess += (samples ? count : 1) * excess_of(candidate, &walk->op, *addresses);
+    }
   }
   return excess;
+}
+
+/* Padding is for code that keeps its indexing, so it takes the nearest dense base that works. */
+static TsBase *base_to_pad(TsSearch *search) {
+  for (TsBase *base = search->bases; base < search->bases + search->n_bases; base++)
+    if (!base->gaps && score(search, &(TsCandidate){base}, true, TS_HUGE) < TS_HUGE)
+      return base;
+  return NULL;
 }
 
 bool ts_search_best(TsSearch *search, TsFixKind kind, TsCandidate *best, GError **error) {
@@ -113,8 +144,7 @@ bool ts_search_best(TsSearch *search, TsFixKind kind, TsCandidate *best, GError 
       list_swizzles(search, base, candidates);
     else if (kind == TS_BY_HARDWARE)
       list_hardware(base, candidates);
-    else if (!base->gaps && base < search->bases + 2 &&
-             (base == search->bases || !prepare(search, search->bases)))
+    else if (base == base_to_pad(search))
       list_paddings(search, base, candidates);
   g_array_sort_with_data(candidates, compare_preference, kind == TS_BY_HARDWARE ? search : NULL);
 
@@ -126,8 +156,7 @@ bool ts_search_best(TsSearch *search, TsFixKind kind, TsCandidate *best, GError 
     const TsCandidate *candidate = &g_array_index(candidates, TsCandidate, i);
     if (!ts_job_tick(i, candidates->len, error))
       return false;
-    if (!prepare(search, candidate->base))
-      continue;
+
     int64_t bound = MAX(least_sampled, 1), sampled = score(search, candidate, true, bound);
     int64_t excess = sampled < bound ? score(search, candidate, false, least) : TS_HUGE;
     if (excess < least) {

@@ -1,5 +1,5 @@
 /* The inside of the search for a fix. A candidate is a base layout under a swizzle or a padding.
- * Neither parts an aligned vector or joins two elements, so a base is checked once for all. */
+ * Neither parts an aligned vector or joins two elements, so only the base needs checking. */
 #pragma once
 
 #include "analysis/fix.h"
@@ -12,8 +12,10 @@ typedef struct {
   int64_t gaps;       /* in bytes */
   int slab;           /* the bytes of a row that stay together, if the rows are cut; else 0 */
 
-  bool was_tried;
-  TsAddresses *addresses[TS_MAX_ACCESSES]; /* of each instruction; NULL if one has a fault */
+  /* The search fills these in as it needs them. */
+  const TsMapping *mapping;
+  TsAddresses *addresses[TS_MAX_ACCESSES]; /* of each instruction */
+  bool breaks_a_vector;
 } TsBase;
 
 typedef struct {
@@ -28,10 +30,15 @@ typedef struct {
   const TsTile *tile;
   const TsFix *before;
   int n_accesses, bits;
-  int unit; /* the bytes that must stay together: the widest vector, or an element */
+  int unit;       /* the bytes that must stay together: the widest vector, or an element */
+  TsIssue *issue; /* scratch */
   int n_bases;
   TsBase bases[TS_MAX_BASE_LAYOUTS];
 } TsSearch;
+
+/* @mapping with its offsets in a table, for ts_issue() alone: that reads a few at a time, which is
+ * slow from a layout. NULL if the job is cancelled. */
+const TsMapping *ts_tabulate(TsArena *arena, const TsMapping *mapping, GError **error);
 
 /* Dense layouts of the tile's shape, those nearest to the given one first, and last that one. */
 void ts_search_add_bases(TsSearch *search);

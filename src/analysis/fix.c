@@ -40,7 +40,10 @@ static void find_acceptance(TsFix *fix, TsArena *arena) {
 /* Fills in all that follows from the part. A faulty vector is noted, and is no failure. */
 static bool assess(TsFix *fix, TsArena *arena, const TsAccess *accesses, int count,
                    GError **error) {
-  const TsMapping *mapping = fix->part->mapping;
+  g_autoptr(TsArena) scratch = ts_arena_new();
+  const TsMapping *mapping = fix->part->mapping, *table = ts_tabulate(scratch, mapping, error);
+  if (!table)
+    return false;
   for (int i = 0; i < count; i++) {
     g_autoptr(GError) fault = NULL;
     if (!(fix->walks[i] = ts_walk_new(arena, &accesses[i], mapping, error)))
@@ -48,8 +51,7 @@ static bool assess(TsFix *fix, TsArena *arena, const TsAccess *accesses, int cou
     if (fix->walks[i]->n_instructions > MAX_INSTRUCTIONS)
       return ts_fail(error, TS_ERROR_LIMIT,
                      _("a fix is limited to 2^16 instructions for each access"));
-    if (!ts_survey(&fix->surveys[i], fix->walks[i], mapping, &fault) &&
-        !fix->surveys[i].has_fault) {
+    if (!ts_survey(&fix->surveys[i], fix->walks[i], table, &fault) && !fix->surveys[i].has_fault) {
       g_propagate_error(error, g_steal_pointer(&fault));
       return false;
     }
@@ -151,15 +153,16 @@ static bool check_request(const TsMapping *mapping, const TsAccess *accesses, in
     return ts_fail(error, TS_ERROR_INVALID,
                    _("a fix needs elements whose width is a power of two, not %d bits"),
                    mapping->dtype.bits);
-  return ts_mul(mapping->size, mapping->dtype.bits) / 8 <= TS_MAX_FIXED_BYTES ||
+  return ts_mul(mapping->size, MAX(mapping->dtype.bits, 4)) / 8 <= TS_MAX_FIXED_BYTES ||
          ts_fail(error, TS_ERROR_LIMIT,
-                 _("a fix is limited to a tile of 1 MiB, which is more than any shared memory"));
+                 _("a fix is limited to 1 MiB and 2^21 elements, more than any shared memory"));
 }
 
 static bool search_all(TsFixes *fixes, const TsTile *tile, const TsAccess *accesses,
                        GError **error) {
   TsSearch search = {fixes->arena, tile, &fixes->before, fixes->n_accesses,
                      tile->part->mapping->dtype.bits};
+  search.issue = ts_new(fixes->arena, TsIssue, 1);
   search.unit = search.bits / 8;
   for (int i = 0; i < search.n_accesses; i++)
     search.unit = MAX(search.unit, accesses[i].op.bytes);
