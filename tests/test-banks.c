@@ -142,6 +142,9 @@ static const struct {
     {"(64,64):(64,1)", "stmatrix.x4", TILED_MMA,
      "make_tiled_copy_C(Copy_Atom<SM90_U32x4_STSM_N,half_t>{}, " TILED_MMA ")"},
     {"(64,32):(32,1)", "ldmatrix.x4", MMA "::ALayout", "(lane:32, v:1) -> (lane%16, lane/16*8)"},
+    {"(64,8):(8,1)", "ld.b128", "(t:32, v:16) -> (2*t + v/8, v%8)",
+     "make_tiled_copy_impl(Copy_Atom<UniversalCopy<uint128_t>,half_t>{}, (32,8):(1,32), "
+     "make_tile(32:2, 8:1))"},
     {"(64,32):(32,1)", "ld.b128", "((4,8),8):((512,1),64)", "(t:32, v:8) -> (t/4, t%4*8 + v)"},
 };
 

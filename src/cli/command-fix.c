@@ -54,7 +54,8 @@ static void print_json(const TsFixes *fixes, const TsTile *tile) {
 static void print_fix(const TsFixes *fixes, const TsFix *fix) {
   TsArena *arena = fixes->arena;
   for (int i = 0; i < fixes->n_accesses; i++)
-    ts_print_titled(fix->walks[i]->op.name, ts_fix_change(arena, fixes, fix, i));
+    ts_print_titled(i ? "" : _("Cost"), ts_format(arena, "%s: %s", fix->walks[i]->op.name,
+                                                  ts_fix_change(arena, fixes, fix, i)));
   ts_print_titled(_("Wasted"), ts_format(arena, _("%" PRId64 " bytes"), fix->wasted));
   ts_print_titled(_("Taken by"), ts_fix_acceptance(arena, fix));
 }
