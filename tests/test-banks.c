@@ -73,8 +73,10 @@ static Setup set_up(const char *layout, const char *dtype, const char *const *ac
   TsOptions options = {0};
   ck_assert(ts_dtype_parse(dtype, &options.dtype));
   g_autoptr(TsDocument) document = open_text(layout, &options);
-  ck_assert(ts_tile_init(&setup.tile, document, document->parts, setup.accesses, setup.count, NULL,
-                         NULL));
+  TsTile tile;
+  ck_assert(
+      ts_tile_init(&tile, document, document->parts, setup.accesses, setup.count, NULL, NULL));
+  setup.tile = tile;
   return setup;
 }
 
@@ -353,6 +355,7 @@ START_TEST(the_commands_answer_as_the_contract_says) {
 START_TEST(a_figure_tags_the_lanes_before_and_after) {
   g_autofree char *path = scratch_path("fix.svg");
   g_auto(Run) run = cli("fix", "(128,64):(64,1)", "--op", "ldmatrix.x4", "-o", path);
+  ck_assert_int_eq(run.status, 0);
   g_autofree char *svg = read_file(path);
   static const char *const parts[] = {"Before: ldmatrix.x4", "a lane that collides",
                                       "the banks where",     "After: ldmatrix.x4",
