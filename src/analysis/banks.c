@@ -87,9 +87,9 @@ void ts_cost(TsCost *cost, const TsMemoryOp *op, const TsAddresses *addresses) {
   }
   *cost = (TsCost){0};
   int width = lanes_in_phase(op, addresses);
-  uint32_t group = width < TS_WARP ? (1U << width) - 1 : UINT32_MAX;
+  uint64_t group = width < TS_WARP ? (1U << width) - 1 : UINT32_MAX;
   for (int first = 0; first < ts_memory_op_lanes(op); first += width) {
-    uint32_t lanes = addresses->active & group << first;
+    uint32_t lanes = addresses->active & (uint32_t)(group << first);
     if (!lanes)
       continue;
     cost->phases[cost->n_phases] = serve(op, addresses, lanes);
