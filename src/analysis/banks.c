@@ -88,7 +88,7 @@ void ts_cost(TsCost *cost, const TsMemoryOp *op, const TsAddresses *addresses) {
   *cost = (TsCost){0};
   int width = lanes_in_phase(op, addresses);
   uint64_t group = width < TS_WARP ? (1U << width) - 1 : UINT32_MAX;
-  for (int first = 0; first < ts_memory_op_lanes(op); first += width) {
+  for (int first = 0; first < TS_WARP; first += width) {
     uint32_t lanes = addresses->active & (uint32_t)(group << first);
     if (!lanes)
       continue;
