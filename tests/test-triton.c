@@ -74,6 +74,7 @@ static const struct {
      BLOCKED_16X16, "shape=16x16 num_warps=2"},
     {"VEC = 2 * 2\nBlockedLayout([1, VEC], [8, 4], [2, 1], [1, 0], ctas_per_cga=None)",
      BLOCKED_16X16, "shape=16x16"},
+    {"b2 = 4\nBlockedLayout([1, b2], [8, 4], [2, 1], [1, 0])", BLOCKED_16X16, "shape=16x16"},
     {"VEC = 8 if wide else 4\nBlockedLayout([1, VEC], [8, 4], [2, 1], [1, 0])", BLOCKED_16X16,
      "shape=16x16 VEC=4"},
     {"if a:\n  V = 4\nelse:\n  V = 8\nBlockedLayout([1, V], [8, 4], [2, 1], [1, 0])", BLOCKED_16X16,

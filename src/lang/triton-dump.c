@@ -139,9 +139,11 @@ static const TsValue *to_offsets(TsTritonLayout *self, const Dump *dump, TsRange
       continue;
     if (line->step == 1)
       axes[rank++] = (TsAxis){line->name, 1};
-    else if (!g_str_equal(line->name, axes[rank - 1].name))
+    else if (!rank || !g_str_equal(line->name, axes[rank - 1].name))
       ts_triton_fail(self, NULL, _("the line for %.100s=%" PRId64 " is missing or out of place"),
                      line->name, line->step);
+    if (self->failed || !rank)
+      return NULL;
     axes[rank - 1].size *= 2;
     ts_triton_add(self, TS_INPUT_REGISTER, &line->to);
   }

@@ -8,7 +8,7 @@ typedef struct {
   TsPaste *paste;
   const char *p;
   int depth, nodes, lookups;
-  bool wants_layout; /* so a name that is not defined cannot be asked for */
+  const char *field; /* whose value is being read; may be NULL */
   bool lacks_value;  /* a name was asked for, and has no value yet */
 } Parser;
 
@@ -113,7 +113,7 @@ static bool parse_field(Parser *self, const TsTritonEncoding *encoding, GPtrArra
     if (g_str_equal(((TsTritonNode *)items->pdata[i])->field, field))
       return ts_fail_at(paste->error, place(self, start), place(self, end), TS_ERROR_INVALID,
                         _("%s is given twice"), label ? label : field);
-  self->wants_layout = g_str_equal(field, "parent");
+  self->field = field;
   TsTritonNode *value = parse_value(self);
   if (!value)
     return false;
@@ -203,14 +203,14 @@ static TsTritonNode *parse_reference(Parser *self, const char *start) {
   const char *definition = *end == '(' ? NULL : find_definition(paste->text, name, start, &count);
   if (definition && (*name == '#' || *definition == '[' || ts_triton_called(definition)))
     return parse_definition(self, definition, *name != '#');
-  TsTritonNode *node = count == 1 ? parse_definition(self, definition, true) : NULL;
+  TsTritonNode *node = definition && count == 1 ? parse_definition(self, definition, true) : NULL;
   if (node || g_error_matches(*paste->error, TS_ERROR, TS_ERROR_LIMIT))
     return node;
   g_clear_error(paste->error);
 
   if (g_str_has_suffix(name, "num_warps") && accept(self, "()"))
     name = "num_warps";
-  else if (*name == '#' || *end == '(' || self->wants_layout)
+  else if (*name == '#' || *end == '(' || g_strcmp0(self->field, "parent") == 0)
     return ts_fail_at(paste->error, place(self, start), place(self, end), TS_ERROR_INVALID,
                       *end == '(' ? _("cannot call %.100s: write its value")
                                   : _("%.100s is not defined: paste the line that defines it too"),
@@ -246,7 +246,7 @@ static bool read_dtype(const char *name, TsDType *dtype) {
   if (ts_dtype_parse(name, dtype))
     return true;
   int64_t bits;
-  if (!ts_triton_skip_number(digits, &bits) || !ts_is_power_of_two(bits) || bits > POINTER_BITS)
+  if (!ts_triton_skip_number(digits, &bits) || bits < 1 || bits > TS_MAX_DTYPE_BITS)
     return false;
   g_autofree char *kind = g_strndup(name, (size_t)(digits - name));
   for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
@@ -275,7 +275,8 @@ static TsTritonNode *parse_name(Parser *self) {
     return new_node(self, start, (TsTritonNode){TS_TRITON_BOOLEAN, .integer = is_true});
   if (g_str_equal(name, "None"))
     return new_node(self, start, (TsTritonNode){TS_TRITON_NONE});
-  if (g_ascii_islower(*name) && read_dtype(name, &dtype))
+  if (g_strcmp0(self->field, "elementBitWidth") == 0 && g_ascii_islower(*name) &&
+      read_dtype(name, &dtype))
     return new_node(self, start, (TsTritonNode){TS_TRITON_DTYPE, .integer = dtype.bits});
   return parse_reference(self, start);
 }

@@ -151,10 +151,11 @@ static const TsValue *spread(TsTritonLayout *self, const TsValue *value, int64_t
   return ts_value_check(ts_value_with_layout(arena, value, layout), self->paste->error);
 }
 
-/* A CuTe value cannot name its axes or carry a note, so one that needs to becomes a rule. */
+/* A CuTe value carries no note, and a picture of tensor memory would take buffers for copies. Such
+ * a value becomes a rule. */
 static const TsValue *annotate(TsTritonLayout *self, const TsValue *value) {
   TsArena *arena = self->paste->arena;
-  if (!value || (!self->note && self->buffers == 1))
+  if (!value || (!self->note && (self->buffers == 1 || self->space == TS_TRITON_SHARED)))
     return value;
   TsMapping *mapping = ts_mapping_from_value(arena, value, self->dtype, self->paste->error);
   if (!mapping)
@@ -311,7 +312,7 @@ static const TsValue *tmem_cells(TsTritonLayout *self, int64_t *columns, int *ct
   const TsValue *cute = ts_linear_to_cute(self->paste->arena, &cells, axes, 2 + (axes[2].size > 1));
   if (!cute || cute->kind != TS_LAYOUT)
     ts_triton_fail(self, NULL, _("in tensor memory each basis is one bit of one coordinate"));
-  return self->failed ? NULL : spread(self, cute, *columns * 32 / self->dtype.bits);
+  return self->failed || !cute ? NULL : spread(self, cute, *columns * 32 / self->dtype.bits);
 }
 
 static const TsValue *tmem_value(TsTritonLayout *self) {
