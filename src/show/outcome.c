@@ -1,4 +1,4 @@
-#include "app/ts-outcome.h"
+#include "show/outcome.h"
 
 typedef struct {
   TsOutcome outcome;
@@ -123,7 +123,10 @@ void ts_outcome_compute(TsOutcome *outcome) {
     if (input->gemm.trace && ((Outcome *)outcome)->overlay_is_stale)
       lay_over(outcome);
     outcome->shown[TS_A] =
-        outcome->overlay ? ts_overlay_document(outcome->overlay, input->gemm.view) : NULL;
+        outcome->overlay ? ts_overlay_document(outcome->overlay, input->gemm.view, input->step)
+                         : NULL;
+    outcome->n_steps =
+        outcome->overlay ? ts_overlay_count_steps(outcome->overlay, input->gemm.view) : 0;
     return;
   }
   bool is_ambiguous = !input->comparing &&
@@ -206,7 +209,8 @@ TsPick ts_outcome_next_mismatch(const TsOutcome *outcome, TsPick pick) {
   int place = pick.part ? (int)ts_place_of(pick.part->mapping, pick.element) : -1;
   /* An element that was seen nowhere has no cell to select. */
   TsPick next = {0};
-  for (int tries = 0; !next.part && tries < verdict->mismatches; tries++) {
+  for (int tries = 0; !next.part && verdict->mismatches && tries < 2 * verdict->mismatches;
+       tries++) {
     place = ts_verdict_next_mismatch(verdict, place);
     next.part = ts_overlay_find(outcome->shown[TS_A], verdict->observed->station->operand, place,
                                 &next.element);
