@@ -53,7 +53,8 @@ def measure(command: list[str], runs: int) -> Cost:
     times = []
     for _ in range(runs):
         start = time.perf_counter()
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        status = subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode
+        assert status in (0, 1), command  # 1 is an answer: "differs" or "has conflicts"
         times.append(time.perf_counter() - start)
     return Cost(statistics.median(times), 0)
 
@@ -115,6 +116,26 @@ def time_eval(cli: str, includes: list[str], folder: Path) -> None:
     script = f"g++ -std=c++17 -w {flags} '{source}' -o '{program}' && '{program}'"
     peer = measure(["sh", "-c", script], 3) if includes else None
     row("`eval`", measure([cli, "eval", EXPRESSION], 51), peer, 300)
+
+
+def time_analyses(cli: str, folder: Path) -> None:
+    """Each against the PNG of the same 256 x 128 tile, which it should not exceed."""
+    plain, swizzled = "(256,128):(128,1)", "Sw<3,3,4> o 0 o (256,128):(128,1)"
+    jobs = {
+        "`identify`, a CUTLASS 2 class": [
+            "identify",
+            "TensorOpMultiplicand<16,64>(extent=(128,256))",
+        ],
+        "`identify`, a swizzled tile": ["identify", swizzled],
+        "`banks`, `ldmatrix.x4`": ["banks", plain, "--op", "ldmatrix.x4"],
+        "`fix`, `st.b128` and `ldmatrix.x4`": ["fix", plain, "--op=st.b128", "--op=ldmatrix.x4"],
+    }
+    print("\n| Work | Time | Its PNG | Share |\n|---|---|---|---|")
+    for work, (command, layout, *flags) in jobs.items():
+        png = measure([cli, "render", layout, "--dtype=f16", "-o", str(folder / "tile.png")], 15)
+        ours = measure([cli, command, layout, "--dtype=f16", *flags], 15)
+        share = ours.seconds / png.seconds
+        print(f"| {work} | {show(ours.seconds)} | {show(png.seconds)} | {share:.2f} |", flush=True)
 
 
 @contextmanager
@@ -224,6 +245,7 @@ def main() -> None:
         time_dump(cli, arguments.visualize_layout)
         time_eval(cli, arguments.include, Path(name))
         time_window(build, Path(name))
+        time_analyses(cli, Path(name))
 
 
 if __name__ == "__main__":

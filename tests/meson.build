@@ -48,6 +48,11 @@ foreach name : names
   test(name, program, depends: [cli, probe], env: test_environment, protocol: 'tap', timeout: 900)
 endforeach
 
+# The sanitized build runs a sample of the matrix instead, in test-trace.
+if get_option('b_sanitize') == 'none'
+  test('matrix', probe, args: ['matrix', '--simulate'], timeout: 900)
+endif
+
 xvfb_run = find_program('xvfb-run', required: get_option('tests').enabled() and adwaita.found())
 if adwaita.found() and xvfb_run.found()
   driver = static_library('test-driver', 'driver.c', dependencies: [core, adwaita, check])

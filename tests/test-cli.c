@@ -162,7 +162,7 @@ static int run_examples(const char *text, const char *prompt) {
   int count = 0;
   for (char **line = lines; *line; line++) {
     g_auto(GStrv) words = NULL;
-    if (!g_str_has_prefix(*line, prompt))
+    if (!g_str_has_prefix(*line, prompt) || strstr(*line, "# on a GPU"))
       continue;
     ck_assert(g_shell_parse_argv(*line + strlen(prompt), NULL, &words, NULL));
     g_auto(Run) run = run_cli(NULL, (const char *const *)words);
@@ -188,15 +188,16 @@ START_TEST(the_examples_in_each_commands_help_run) {
   }
 }
 
-static const char *const pages[] = {
-    "README.md",           "docs/cli.md",     "docs/language.md",
-    "docs/figures.md",     "docs/atoms.md",   "docs/tensor-memory.md",
-    "docs/descriptors.md", "docs/kernels.md", "docs/amd-and-bitblas.md"};
-
 START_TEST(the_examples_in_the_docs_print_what_they_show) {
-  g_autofree char *path = g_build_filename(TS_SOURCE_DIR, pages[_i], NULL);
-  g_autofree char *text = read_file(path);
-  ck_assert_int_gt(run_examples(text, "$ tilescope-cli "), 0);
+  g_autofree char *readme = read_file(TS_SOURCE_DIR "/README.md");
+  int count = run_examples(readme, "$ tilescope-cli ");
+  g_autoptr(GDir) folder = g_dir_open(TS_SOURCE_DIR "/docs", 0, NULL);
+  for (const char *name; (name = g_dir_read_name(folder));) {
+    g_autofree char *path = g_build_filename(TS_SOURCE_DIR, "docs", name, NULL);
+    g_autofree char *text = g_str_has_suffix(name, ".md") ? read_file(path) : g_strdup("");
+    count += run_examples(text, "$ tilescope-cli ");
+  }
+  ck_assert_int_gt(count, 50);
 }
 
 START_TEST(the_catalog_page_is_up_to_date) {
@@ -222,7 +223,7 @@ static void add(TCase *tests) {
   add_table_test(tests, a_failed_render_leaves_the_old_file, formats);
   tcase_add_test(tests, the_catalog_lists_every_upstream_name);
   tcase_add_test(tests, the_examples_in_each_commands_help_run);
-  add_table_test(tests, the_examples_in_the_docs_print_what_they_show, pages);
+  tcase_add_test(tests, the_examples_in_the_docs_print_what_they_show);
   tcase_add_test(tests, an_export_writes_through_a_link);
   tcase_add_test(tests, the_catalog_page_is_up_to_date);
 }

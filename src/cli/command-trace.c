@@ -67,7 +67,8 @@ const TsCommand ts_command_trace = {
     "trace",
     "FILE",
     N_("Compare a trace with the predicted layouts"),
-    "  tilescope-cli trace run.json\n"
+    "  tilescope-cli gemm --simulate -o run.json\n"
+    "  tilescope-cli trace run.json --identify A.shared\n"
     "  tilescope-cli trace run.json --at D:37,13 --json\n"
     "  tilescope-cli trace run.json --predict 'A.shared=Layout_K_SW64_Atom<half_t>'\n",
     1,
