@@ -47,12 +47,14 @@ if adwaita.found()
 endif
 subdir('src')
 subdir('po')
-
-if adwaita.found()
-  subdir('benchmarks')
+if get_option('b_sanitize') == 'none'
+  subdir('packaging')
 endif
 
 check = dependency('check', required: get_option('tests'))
 if check.found()
   subdir('tests')
+  if adwaita.found()
+    subdir('benchmarks')
+  endif
 endif

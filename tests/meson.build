@@ -51,6 +51,10 @@ endforeach
 # The sanitized build runs a sample of the matrix instead, in test-trace.
 if get_option('b_sanitize') == 'none'
   test('matrix', probe, args: ['matrix', '--simulate'], timeout: 900)
+  test('install', find_program('install.sh'),
+    args: [meson.project_build_root(), get_option('prefix')],
+    timeout: 300,
+  )
 endif
 
 xvfb_run = find_program('xvfb-run', required: get_option('tests').enabled() and adwaita.found())

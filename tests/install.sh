@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Installs the build in $1 into an empty folder, and uses it from there.
+set -euo pipefail
+root=$(mktemp -d)
+trap 'rm -rf "$root"' EXIT
+meson install -C "$1" --no-rebuild --quiet --destdir "$root"
+cd "$root$2"
+export PATH=$PWD/bin:$PATH
+
+tilescope-cli render 'UMMA::Layout_K_SW128_Atom<half_t>' -o "$root/figure.svg"
+grep -q '<svg' "$root/figure.svg"
+tilescope-cli trace share/tilescope/traces/h100-wgmma-f16.json | grep 'Measured on NVIDIA H100'
+tilescope-probe --simulate -o "$root/run.json"
+tilescope-cli trace "$root/run.json" --at D:37,13 | grep 'lane 37, column 13'
+grep -q 'ldmatrix' share/man/man1/tilescope-cli.1
+
+if [[ -x bin/tilescope ]]; then
+  desktop-file-validate share/applications/*.desktop
+  appstreamcli validate --no-net share/metainfo/*.xml
+  update-mime-database share/mime 2>/dev/null
+  grep -q '\*\.tilescope' share/mime/globs2
+  test -f share/icons/hicolor/scalable/apps/org.tilescope.Tilescope.svg
+fi
+
+# offers WORD...: what bash completes the last word to.
+offers() {
+  bash -c 'source /usr/share/bash-completion/bash_completion
+    source share/bash-completion/completions/tilescope
+    COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMP_LINE="$*"
+    COMP_POINT=${#COMP_LINE}
+    _tilescope
+    echo "${COMPREPLY[*]}"' bash "$@"
+}
+[[ $(offers tilescope-cli ide) == identify ]]
+[[ $(offers tilescope-cli banks --add) == --addresses ]]
+[[ $(offers tilescope-cli render --view b) == both ]]
+[[ $(offers tilescope-probe mat) == matrix ]]
