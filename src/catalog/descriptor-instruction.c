@@ -3,15 +3,6 @@
 
 #include "catalog/tcgen05-shapes.h"
 
-const TsMmaKind ts_mma_kinds[] = {
-    {"f16", 16, {"f16", "bf16"}},
-    {"tf32", 8, {[2] = "tf32"}},
-    {"f8f6f4", 32, {"e4m3", "e5m2", NULL, "e2m3", "e3m2", "e2m1"}},
-    {"i8", 32, {"u8", "s8"}},
-    {"mxf8f6f4", 32, {"e4m3", "e5m2", NULL, "e2m3", "e3m2", "e2m1"}},
-    {"mxf4", 64, {[1] = "e2m1"}},
-    {"mxf4nvf4", 64, {[1] = "e2m1"}},
-};
 const char *const ts_accumulator_types[TS_N_TYPE_CODES] = {"f16", "f32", "s32"};
 const char *const ts_scale_types[TS_N_TYPE_CODES] = {"ue4m3", "ue8m0"};
 
@@ -61,17 +52,21 @@ static void add_scale_id(Reader *self, const char *name, int low) {
   add(self, name, low, 2, ts_format(self->arena, _("byte %d"), id), fault);
 }
 
+static const char *clash_at(const Reader *self, int operand) {
+  const TsMmaKind *kind = &ts_mma_kinds[self->kind];
+  const char *types[] = {kind->types[bits_at(self, TS_IDESC_TYPES, 3)],
+                         kind->types[bits_at(self, TS_IDESC_TYPES + 3, 3)], self->types[2]};
+  int culprit;
+  const char *clash = types[0] && types[1] ? ts_mma_types_clash(types, &culprit) : NULL;
+  return clash && culprit == operand ? clash : NULL;
+}
+
 static const char *accumulator_fault(const Reader *self) {
-  int code = bits_at(self, TS_IDESC_D_TYPE, 2);
-  if (self->kind == TS_KIND_I8)
-    return code == 2 ? NULL : _("kind::i8 accumulates in s32");
-  if (code == 1 || (code == 0 && self->kind == TS_KIND_F8F6F4))
-    return NULL;
-  if (self->kind == TS_KIND_TF32)
-    return _("kind::tf32 accumulates in f32");
-  if (code != 0)
-    return _("this kind accumulates in f16 or f32");
-  return bits_at(self, TS_IDESC_TYPES, 6) ? _("f16 needs f16 inputs") : NULL;
+  const TsMmaKind *kind = &ts_mma_kinds[self->kind];
+  if (kind->sums[bits_at(self, TS_IDESC_D_TYPE, 2)])
+    return clash_at(self, TS_OPERAND_C);
+  return ts_format(self->arena, _("kind::%s accumulates in %s"), kind->name,
+                   (char *)ts_arena_adopt(self->arena, ts_mma_type_list(kind->sums)));
 }
 
 /* Why M and N are no shape of one CTA (@ctas 1) or a pair; sets the field that is to blame. */
@@ -125,7 +120,7 @@ static void add_operand_fields(Reader *self) {
     int code = bits_at(self, TS_IDESC_TYPES + 3 * i, 3);
     self->types[i] = ts_mma_kinds[self->kind].types[code];
     add(self, names[0][i], TS_IDESC_TYPES + 3 * i, 3, self->types[i],
-        self->types[i] ? NULL
+        self->types[i] ? clash_at(self, i)
                        : ts_format(self->arena, _("kind::%s has no type of code %d"),
                                    ts_mma_kinds[self->kind].name, code));
   }

@@ -21,24 +21,5 @@ enum {
   TS_IDESC_K96 = 31,
 };
 
-enum {
-  TS_KIND_F16,
-  TS_KIND_TF32,
-  TS_KIND_F8F6F4,
-  TS_KIND_I8,
-  TS_KIND_MXF8F6F4,
-  TS_KIND_MXF4,
-  TS_KIND_MXF4NVF4
-};
-
-#define TS_N_TYPE_CODES 8
-
-typedef struct {
-  const char *name;
-  int k;                              /* of a dense MMA */
-  const char *types[TS_N_TYPE_CODES]; /* of A and B, by their codes */
-} TsMmaKind;
-
-extern const TsMmaKind ts_mma_kinds[TS_N_MMA_KINDS];
 extern const char *const ts_accumulator_types[TS_N_TYPE_CODES],
     *const ts_scale_types[TS_N_TYPE_CODES];

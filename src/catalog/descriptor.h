@@ -3,6 +3,7 @@
 #pragma once
 
 #include "catalog/atom.h"
+#include "catalog/tcgen05-shapes.h"
 
 #define TS_DESCRIPTOR_RANGE (1 << 18) /* of the start, LBO and SBO, in bytes */
 #define TS_MMA_K_BITS 256             /* what one dense MMA takes of each row */
@@ -85,7 +86,6 @@ TsObject *ts_descriptor_object(TsArena *arena, const TsDescribedTile *tile, uint
                                const char *text);
 
 /* The kind of a tcgen05.mma decides what its instruction descriptor's bits mean. */
-#define TS_N_MMA_KINDS 7
 const char *ts_mma_kind_name(int kind);
 
 /* Takes "f16" or "kind::f16". Returns -1 on error. */

@@ -1,17 +1,5 @@
 /* Which tcgen05.mma are legal. The assembler checks none of this: it is all in a descriptor. */
-#include "catalog/tcgen05-shapes.h"
 #include "catalog/tcgen05.h"
-
-static const struct {
-  const char *name, *inputs, *outputs;
-} kinds[] = {
-    [TS_KIND_F16] = {"f16", "f16, bf16", "f32, f16"},
-    [TS_KIND_TF32] = {"tf32", "tf32", "f32"},
-    [TS_KIND_F8F6F4] = {"f8f6f4", "e4m3, e5m2, e2m3, e3m2, e2m1", "f32, f16"},
-    [TS_KIND_I8] = {"i8", "s8, u8", "s32"},
-    [TS_KIND_MXF8F6F4] = {"mxf8f6f4", "e4m3, e5m2, e2m3, e3m2, e2m1", "f32"},
-    [TS_KIND_MXF4] = {"mxf4", "e2m1", "f32"},
-};
 
 /* A sparse MMA's scales cover twice the elements that its qualifier says. */
 static int64_t block_size(const TsUmma *umma) { return umma->vector / (1 + umma->form.sparse); }
@@ -20,7 +8,7 @@ const char *ts_umma_instruction(TsArena *arena, const TsUmma *umma) {
   const TsUmmaForm *form = &umma->form;
   return ts_format(arena, "tcgen05.mma%s%s.cta_group::%d.kind::%s%s",
                    form->weight_stationary ? ".ws" : "", form->sparse ? ".sp" : "", 1 + form->pair,
-                   kinds[form->kind].name,
+                   ts_mma_kinds[form->kind].name,
                    form->kind < TS_KIND_MXF8F6F4    ? ""
                    : form->kind == TS_KIND_MXF8F6F4 ? ".block_scale"
                    : block_size(umma) == 32         ? ".block_scale.block32"
@@ -33,19 +21,17 @@ static bool is_among(TsDType type, const char *names) {
 }
 
 static bool check_types(const TsUmma *umma, GError **error) {
-  TsUmmaKind kind = umma->form.kind;
+  const TsMmaKind *kind = &ts_mma_kinds[umma->form.kind];
   for (int i = 0; i < 3; i++) {
-    const char *allowed = i == TS_OPERAND_C ? kinds[kind].outputs : kinds[kind].inputs;
+    g_autofree char *allowed = ts_mma_type_list(i == TS_OPERAND_C ? kind->sums : kind->types);
     g_autofree char *given = ts_dtype_to_cpp(umma->types[i]);
     if (!is_among(umma->types[i], allowed))
       return ts_fail(error, TS_ERROR_INVALID, _("%c cannot be %s: kind::%s takes %s there"),
-                     "ABC"[i], given, kinds[kind].name, allowed);
+                     "ABC"[i], given, kind -> name, allowed);
   }
-  if (kind == TS_KIND_F16 && !is_among(umma->types[0], umma->types[1].name))
-    return ts_fail(error, TS_ERROR_INVALID, _("kind::f16 does not mix f16 with bf16"));
-  if (is_among(umma->types[0], "bf16") && umma->types[TS_OPERAND_C].bits == 16)
-    return ts_fail(error, TS_ERROR_INVALID, _("bf16 inputs accumulate in f32, not in f16"));
-  return true;
+  const char *clash = ts_mma_types_clash(
+      (const char *[]){umma->types[0].name, umma->types[1].name, umma->types[2].name}, &(int){0});
+  return !clash || ts_fail(error, TS_ERROR_INVALID, "%s", clash);
 }
 
 static bool check_scales(const TsUmma *umma, GError **error) {

@@ -1,5 +1,35 @@
 #include "catalog/tcgen05-shapes.h"
 
+#include "layout/base.h"
+
+const TsMmaKind ts_mma_kinds[] = {
+    {"f16", 16, {"f16", "bf16"}, {"f16", "f32"}},
+    {"tf32", 8, {[2] = "tf32"}, {[1] = "f32"}},
+    {"f8f6f4", 32, {"e4m3", "e5m2", NULL, "e2m3", "e3m2", "e2m1"}, {"f16", "f32"}},
+    {"i8", 32, {"u8", "s8"}, {[2] = "s32"}},
+    {"mxf8f6f4", 32, {"e4m3", "e5m2", NULL, "e2m3", "e3m2", "e2m1"}, {[1] = "f32"}},
+    {"mxf4", 64, {[1] = "e2m1"}, {[1] = "f32"}},
+    {"mxf4nvf4", 64, {[1] = "e2m1"}, {[1] = "f32"}},
+};
+
+char *ts_mma_type_list(const char *const *types) {
+  GString *list = g_string_new(NULL);
+  for (int code = 0; code < TS_N_TYPE_CODES; code++)
+    if (types[code])
+      g_string_append_printf(list, "%s%s", list->len ? ", " : "", types[code]);
+  return g_string_free(list, FALSE);
+}
+
+const char *ts_mma_types_clash(const char *const types[3], int *culprit) {
+  bool is_bf16[] = {g_strcmp0(types[0], "bf16") == 0, g_strcmp0(types[1], "bf16") == 0};
+  *culprit = is_bf16[0] != is_bf16[1] ? 1 : 2;
+  if (is_bf16[0] != is_bf16[1])
+    return _("kind::f16 does not mix f16 with bf16");
+  return is_bf16[0] && g_strcmp0(types[2], "f16") == 0
+             ? _("bf16 inputs accumulate in f32, not in f16")
+             : NULL;
+}
+
 bool ts_shape_has_m(TsShapeRule rule, int64_t m) {
   if (rule.weight_stationary)
     return !rule.block_scaled && (m == 32 || m == 64 || m == 128);

@@ -1,16 +1,8 @@
 /* One tcgen05.mma: its form, the arguments of one use, their rules, and its figure. */
 #pragma once
 
+#include "catalog/tcgen05-shapes.h"
 #include "catalog/tmem.h"
-
-typedef enum {
-  TS_KIND_F16,
-  TS_KIND_TF32,
-  TS_KIND_F8F6F4,
-  TS_KIND_I8,
-  TS_KIND_MXF8F6F4,
-  TS_KIND_MXF4, /* and mxf4nvf4, which differs in its scales alone */
-} TsUmmaKind;
 
 /* What an atom's name says. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/input.h"
 #include "lang/descriptor-paste.h"
 
 #include <stdio.h>
@@ -187,7 +187,13 @@ static int run(TsInvocation *invocation, GError **error) {
   }
   if (!read_flags(&wanted, error))
     return TS_EXIT_BAD_INPUT;
-  const char *text = given.decode ? given.decode : invocation->arguments[0];
+  g_autoptr(GString) piped = NULL;
+  if (g_strcmp0(given.decode, "-") == 0 &&
+      !(piped = ts_invocation_read_file(invocation, "-", error)))
+    return TS_EXIT_BAD_INPUT;
+  const char *text = piped          ? g_strstrip(piped->str)
+                     : given.decode ? given.decode
+                                    : invocation->arguments[0];
   uint64_t word;
   bool decodes = given.decode || ts_read_pasted_word(text, &word);
   document = decodes ? NULL : ts_invocation_read(invocation, 0, error);
