@@ -60,9 +60,18 @@ static const char *const numbers[] = {"0",
                                       "4294967296",
                                       "9223372036854775806",
                                       "99999999999999999999"};
+static const char *const sources[] = {
+    ("#pragma once\n#define N 4\nstruct A {\n  constexpr int k = N * 2;\n"
+     "  using S = Layout<Shape<Int<k>, Int<B::m>>>;\n};"),
+    "auto a = tile_to_shape(GMMA::Layout_K_SW32_Atom<E>{}, make_shape(8 * m, _16{}));",
+    "def f(r, c, ld=16):\n    p = r // 2 % 4\n    return r * ld + (c ^ p if r > 1 else c)",
+    "__device__ int f(int r, int c) { int p = (r & 3) << 1; p ^= c; return r * 8 + p; }",
+    "#define IDX(r, c) ((r) * 8 + ((c) ^ (r)))",
+    "lambda r, c: (r // 4, r % 4 * 2 + c)"};
 static const char *const settings[] = {
-    NULL, "shape=16x16", "shape=64x128 shape0=8 shape1=16 stride0=16 stride1=1 value=0",
-    "T=8 m=2 SBO=256 x=0 replicate=2 bits=16", "shape=3 shape0=-1 T=9223372036854775806 value=x"};
+    NULL, "shape=16x16 r=8 c=8", "shape=64x128 shape0=8 shape1=16 stride0=16 stride1=1 value=0",
+    "T=8 m=2 SBO=256 x=0 replicate=2 bits=16 E=f16 r=4 c=2",
+    "shape=3 shape0=-1 T=9223372036854775806 value=x"};
 
 #define any(random, table) (table)[g_rand_int_range(random, 0, G_N_ELEMENTS(table))]
 
@@ -78,9 +87,8 @@ static GPtrArray *load_forms(void) {
     for (guint row = 0; row < cases->len; row++)
       g_ptr_array_add(forms, g_strdup(member(cases->pdata[row], "text")));
   }
-  g_ptr_array_add(forms,
-                  g_strdup("#pragma once\n#define N 4\nstruct A {\n  constexpr int k = N*2;\n"
-                           "  using S = Layout<Shape<Int<k>,Int<B::n>>>;\n};"));
+  for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
+    g_ptr_array_add(forms, g_strdup(sources[i]));
   return forms;
 }
 
