@@ -183,8 +183,8 @@ START_TEST(mutated_pastes_are_read_or_refused) {
     for (int edits = g_rand_int_range(random, 1, 4); edits > 0; edits--)
       mutate(random, text, forms);
     if (g_getenv("TS_FUZZ_LAST"))
-      g_file_set_contents_full(last_input, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_NONE,
-                               0600, NULL);
+      g_file_set_contents_full(last_input, text->str, (gssize)text->len,
+                               G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
     TsOptions options = {.settings = any(random, settings)};
     options.pick = g_rand_int_range(random, TS_PICK_ANY, count_finds(text) + 1);
     g_autoptr(GError) error = NULL;
