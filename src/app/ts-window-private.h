@@ -18,6 +18,7 @@ struct _TsWindow {
   GtkWindow *browser; /* of instructions; made on first use */
 
   AdwToastOverlay *toasts;
+  AdwToast *toast; /* the one that is shown */
   GtkMenuButton *main_button, *export_button;
   GMenuModel *main_menu, *export_menu;
   TsStage *stage;
@@ -45,6 +46,11 @@ void ts_window_add_file_actions(TsWindow *self);
 
 /* In ts-window-gemm.c. */
 void ts_window_add_gemm_page(TsWindow *self);
+
+/* In ts-window-steps.c, ts-window-tabs.c and ts-window-present.c. */
+void ts_window_add_steps(TsWindow *self);
+void ts_window_add_tabs(TsWindow *self);
+void ts_window_add_presentation(TsWindow *self);
 
 /* In ts-window-state.c. */
 void ts_window_restore_state(TsWindow *self);

@@ -17,19 +17,21 @@ static bool is_highlighted(const TsPlot *plot, TsCell cell) {
 }
 
 TsLook ts_cell_look(const TsPlot *plot, TsCell cell) {
-  if (cell.element < 0 || (!plot->has_highlight && !plot->rival))
+  if (cell.element < 0 || (!plot->has_highlight && !plot->rival && !plot->spotlight))
     return TS_LOOK_PLAIN;
   if (plot->has_highlight)
     return is_highlighted(plot, cell) ? TS_LOOK_HIGHLIGHTED : TS_LOOK_FADED;
+  if (plot->spotlight)
+    return ts_spotlight_has(plot->spotlight, cell.target) ? TS_LOOK_PLAIN : TS_LOOK_FADED;
   return ts_mapping_at(plot->rival, cell.element) != cell.target ? TS_LOOK_DIFFERENT
                                                                  : TS_LOOK_FADED;
 }
 
 static bool can_outline(const TsFrame *frame) {
-  const int64_t *unit =
-      frame->detail.labels == TS_LABELS_RUNS ? frame->detail.unit : (int64_t[]){1, 1};
-  return MIN((double)unit[TS_X] * frame->cell[TS_X], (double)unit[TS_Y] * frame->cell[TS_Y]) >=
-         SMALLEST_OUTLINED_CELL;
+  double size[] = {frame->cell[TS_X], frame->cell[TS_Y]};
+  if (frame->detail.labels == TS_LABELS_RUNS || frame->plot->merged)
+    size[frame->plot->grid.run_axis] *= (double)frame->plot->grid.run;
+  return MIN(size[TS_X], size[TS_Y]) >= SMALLEST_OUTLINED_CELL;
 }
 
 TsPaint ts_cell_paint(const TsPanel *panel, TsCell cell, TsLook look) {

@@ -104,7 +104,7 @@ static void paint_panel(const TsPanel *panel) {
 /* Sampling could skip a lone difference, so the first ones are pinned. */
 static void pin_differences(TsCanvas *canvas, const TsTheme *theme, const TsFrame *frame) {
   const TsPlot *plot = frame->plot;
-  if (!plot->rival || frame->detail.step[TS_X] * frame->detail.step[TS_Y] == 1)
+  if (!plot->rival || plot->spotlight || frame->detail.step[TS_X] * frame->detail.step[TS_Y] == 1)
     return;
   for (int i = 0; i < plot->comparison->n_kept; i++) {
     TsBox cell = ts_frame_box(frame, ts_grid_find(&plot->grid, plot->comparison->kept[i]));
@@ -135,6 +135,8 @@ static void paint_frame(TsCanvas *canvas, const TsTheme *theme, const TsFrame *f
         paint_panel(&panel);
     }
   pin_differences(canvas, theme, frame);
+  if (frame->plot->spotlight)
+    ts_paint_spotlight(canvas, theme, frame, visible);
   ts_paint_annotation_marks(canvas, theme, frame, visible);
   canvas->clip = outer_clip;
 }
@@ -179,4 +181,6 @@ void ts_paint_sheet(TsCanvas *canvas, const TsArrangement *arrangement, TsBox vi
     ts_paint_annotation_tags(canvas, sheet->theme, frame, visible);
     paint_frame(canvas, sheet->theme, frame, visible);
   }
+  if (sheet->paint_over)
+    sheet->paint_over(canvas, arrangement, viewport);
 }
