@@ -45,7 +45,8 @@ static const TsValue *mma_from_layouts(TsCall *call) {
     mma.captions[i] = mma.holders[i] == TS_HELD_BY_ADDRESS ? _("registers") : NULL;
   }
   mma.instruction = ts_format(
-      call->arena, _("An MMA of %" PRId64 " × %" PRId64 " × %" PRId64 "; its types are not given"),
+      call->arena,
+      _("Atoms of %" PRId64 " × %" PRId64 " × %" PRId64 ", whose element types are not given"),
       mma.shape[TS_M], mma.shape[TS_N], mma.shape[TS_K]);
   return ts_atom_value(call->algebra, ts_mma_object(call->algebra, &mma));
 }

@@ -15,6 +15,8 @@
 
 #define MAX_MEMORY ((size_t)256 << 20)
 #define SPARE_ARGUMENTS 4
+#define MAX_DEPTH 1024 /* more than any tree has, so only functions that call each other reach it  \
+                        */
 
 /* Python names arguments that are in their place anyway: make_layout(shape, stride=...). */
 static bool is_in_place(const TsNode *call, int index) {
@@ -346,16 +348,17 @@ static const TsValue *evaluate_program(TsEvaluator *self, const TsNode *node) {
     const TsNode *expression = statement->kind == TS_NODE_BINDING ? statement->subject : statement;
     self->root = i + 1 == node->count ? expression : NULL;
     bool is_function = statement != expression && expression->kind == TS_NODE_FORMULA;
-    if (is_function) {
-      g_hash_table_insert(functions, (gpointer)statement->name, (gpointer)expression);
-      g_hash_table_remove(variables, statement->name);
-      value = self->root ? ts_evaluate_formula(self, expression, statement->name, true) : NULL;
-      continue;
-    }
-    if (!(value = ts_evaluate(self, expression)))
+    /* A function with open extents has no value until it is called, or ends the text. */
+    bool has_value = !is_function || self->root || !ts_formula_is_open(expression);
+    if (has_value &&
+        !(value = is_function ? ts_evaluate_formula(self, expression, statement->name, self->root)
+                              : ts_evaluate(self, expression)))
       break;
-    if (statement->kind == TS_NODE_BINDING)
-      g_hash_table_insert(variables, (gpointer)statement->name, (gpointer)value);
+    if (statement->kind == TS_NODE_BINDING) {
+      g_hash_table_insert(variables, (gpointer)statement->name, has_value ? (gpointer)value : NULL);
+      g_hash_table_insert(functions, (gpointer)statement->name,
+                          is_function ? (gpointer)expression : NULL);
+    }
   }
   self->variables = self->functions = NULL;
   return value;
@@ -400,10 +403,13 @@ static const TsValue *dispatch(TsEvaluator *self, const TsNode *node) {
 
 const TsValue *ts_evaluate(TsEvaluator *evaluator, const TsNode *node) {
   const TsValue *value = NULL;
-  if (ts_arena_bytes(evaluator->arena) > MAX_MEMORY)
+  if (++evaluator->depth > MAX_DEPTH)
+    ts_fail(evaluator->error, TS_ERROR_LIMIT, _("calls are past the limit of nesting"));
+  else if (ts_arena_bytes(evaluator->arena) > MAX_MEMORY)
     ts_fail(evaluator->error, TS_ERROR_LIMIT,
             _("the expression's values are past the limit of 256 MiB"));
   else if (ts_job_tick(0, 1, evaluator->error))
     value = ts_algebra_finish(&evaluator->algebra, dispatch(evaluator, node));
+  evaluator->depth--;
   return value ? value : ts_error_point(evaluator->error, node->start, node->end);
 }

@@ -25,7 +25,8 @@ typedef struct {
   const TsOptions *options;
   const char *text;
   GHashTable *variables;
-  GHashTable *functions; /* name -> a formula's node; a variable of that name hides it */
+  GHashTable *functions; /* name -> a formula's node; in both tables a value may be NULL */
+  int depth;             /* of the evaluation, formulas included */
   GArray *unknowns; /* of TsUnknown: receives the extents that a formula leaves open; may be NULL */
   const TsNode *root; /* the last statement, which the options apply to */
 
@@ -53,6 +54,8 @@ const TsValue *ts_evaluate_instruction(TsEvaluator *evaluator, const TsNode *nod
  * whole text may leave its extents to the options. */
 const TsValue *ts_evaluate_formula(TsEvaluator *evaluator, const TsNode *node, const char *name,
                                    bool is_result);
+
+bool ts_formula_is_open(const TsNode *formula);
 
 /* f(3, 5), where f is one of the functions. */
 const TsValue *ts_evaluate_constant_call(TsEvaluator *evaluator, const TsNode *node);

@@ -55,6 +55,17 @@ static const TsMappingOps ops = {read_span, NULL, NULL, derive};
 
 static bool is_preset(const TsNode *parameter) { return parameter->token == '='; }
 
+bool ts_formula_is_open(const TsNode *formula) {
+  for (int i = 0; i < formula->subject->n_template; i++) {
+    const TsNode *axis = formula->subject->children[i];
+    const TsNode *extent = axis->kind == TS_NODE_LAYOUT ? axis->children[1] : NULL;
+    if (extent &&
+        (extent->value ? extent->value->kind == TS_WILDCARD : g_strcmp0(extent->name, "_") == 0))
+      return true;
+  }
+  return formula->is_pasted;
+}
+
 /* An open extent is the value set under the axis's name, or else that of --extent. */
 static int64_t ask_extent(TsPaste *paste, const TsNode *name, int axis, int rank) {
   int64_t extent = 0;
@@ -172,9 +183,7 @@ static bool check_results(TsEvaluator *evaluator, Formula *self, const TsNode *b
 /* With the names that it uses and the extents that it was given, so that the text stands alone. */
 static const char *standalone_text(const TsEvaluator *evaluator, const TsNode *node,
                                    const char *name, const TsMapping *mapping, bool was_open) {
-  bool uses_names =
-      g_hash_table_size(evaluator->variables) || g_hash_table_size(evaluator->functions);
-  int start = uses_names ? 0 : node->start;
+  int start = name || g_hash_table_size(evaluator->variables) ? 0 : node->start;
   GString *text = g_string_new_len(evaluator->text + start, node->end - start);
   if (was_open && !name)
     g_string_insert(text, node->start - start, ANONYMOUS " = ");

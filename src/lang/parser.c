@@ -6,6 +6,9 @@
 /* Bounds the evaluator's recursion on chains such as 1+1+1+..., which have no brackets. */
 #define MAX_HEIGHT 512
 
+/* Python's a < b < c uses b twice, so a short text can make a tree that takes long to walk. */
+#define MAX_WEIGHT (2 * TS_MAX_TEXT)
+
 static TsNode *parse_expression(TsParser *parser);
 static TsNode *parse_primary(TsParser *parser);
 
@@ -36,8 +39,14 @@ TsNode *ts_node_new(TsParser *parser, TsNode fields, TsNode *const *children, gu
   fields.count = (int)count;
   fields.children = ts_arena_copy(parser->arena, children, sizeof(TsNode *) * count);
   fields.height = fields.subject ? fields.subject->height + 1 : 1;
-  for (guint i = 0; i < count; i++)
+  fields.weight = fields.subject ? fields.subject->weight + 1 : 1;
+  for (guint i = 0; i < count; i++) {
     fields.height = MAX(fields.height, children[i]->height + 1);
+    fields.weight = MIN(fields.weight + children[i]->weight, MAX_WEIGHT + 1);
+  }
+  if (fields.weight > MAX_WEIGHT)
+    return ts_fail_at(parser->error, fields.end - 1, fields.end, TS_ERROR_LIMIT,
+                      _("written out, the expression is past the limit of 2^21 operations"));
   if (fields.height > MAX_HEIGHT)
     return ts_fail_at(parser->error, fields.end - 1, fields.end, TS_ERROR_LIMIT,
                       _("the expression is past the limit of %d operations in a chain"),

@@ -25,7 +25,7 @@ typedef struct TsNode TsNode;
 struct TsNode {
   TsNodeKind kind;
   int start, end;
-  int height;
+  int height, weight; /* the weight counts a shared node at each of its uses */
   const char *name;
   int name_start, name_end;
   bool is_qualified; /* it had a namespace, so it is no variable */

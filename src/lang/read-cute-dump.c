@@ -264,6 +264,23 @@ static const char *copy_text(const Dump *dump) {
               : NULL;
 }
 
+/* "Tiled MMA 32 × 16 × 8", or "Thr Copy 8 × 16, thread=3". */
+static const TsValue *entitle(const Dump *dump, const TsValue *value) {
+  TsArena *arena = dump->paste->arena;
+  TsObject *object = ts_arena_copy(arena, value->object, sizeof *object);
+  /* A copy from the catalog has a name already, and may be drawn in tensor memory. */
+  if (g_str_has_prefix(object->text, "Copy_Atom<"))
+    return value;
+  const int64_t *first = object->operands[0].value->fragment->extents;
+  const int64_t *second = object->operands[1].value->fragment->extents;
+  const char *size = dump->is_copy ? ts_format(arena, "%" PRId64 " × %" PRId64, first[0], first[1])
+                                   : ts_format(arena, "%" PRId64 " × %" PRId64 " × %" PRId64,
+                                               first[0], second[0], first[1]);
+  object->title = ts_join(arena, headings[dump->is_copy][dump->top], " ", size,
+                          object->highlight ? ", " : "", object->highlight, NULL);
+  return ts_value_object(arena, object);
+}
+
 static const TsValue *read_dump(TsPaste *paste, TsRange range) {
   Dump dump = {paste};
   scan(&dump, paste->text, paste->text + range.start);
@@ -273,7 +290,8 @@ static const TsValue *read_dump(TsPaste *paste, TsRange range) {
   else if (text && dump.top == THREAD)
     text = ts_format(paste->arena, "get_slice(%s, crd2idx(%s, %s))", text,
                      text_of(&dump, THREAD_ID), text_of(&dump, THREADS_VMNK));
-  return text ? ts_paste_evaluate_text(paste, text, range) : NULL;
+  const TsValue *value = text ? ts_paste_evaluate_text(paste, text, range) : NULL;
+  return value ? entitle(&dump, value) : NULL;
 }
 
 const TsReader ts_reader_cute_dump = {"CuTe dump", find, read_dump};

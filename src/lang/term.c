@@ -27,7 +27,7 @@ struct TsTerm {
 typedef struct {
   TsEvaluator *evaluator;
   int64_t visits;
-  int calls, depth;
+  int calls;
 } Compiler;
 
 /* The first @count names of a formula have these values. */
@@ -293,11 +293,11 @@ static const TsTerm *compile_name(Compiler *self, const Scope *scope, const TsNo
   const TsTerm *known = node->count ? NULL : find_name(scope, node->name);
   if (known)
     return known;
+  const TsNode *formula = g_hash_table_lookup(self->evaluator->functions, node->name);
+  if (formula && node->count)
+    return compile_call(self, scope, node, formula);
   if (!node->count || g_hash_table_contains(self->evaluator->variables, node->name))
     return compile_value(self, scope, node);
-  const TsNode *formula = g_hash_table_lookup(self->evaluator->functions, node->name);
-  if (formula)
-    return compile_call(self, scope, node, formula);
   if (ts_name_in(node->name, " min max ") && !node->n_template)
     return compile_extreme(self, scope, node);
   if (ts_name_in(node->name, PAIRS))
@@ -321,10 +321,11 @@ static const TsTerm *dispatch(Compiler *self, const Scope *scope, const TsNode *
 }
 
 static const TsTerm *compile(Compiler *self, const Scope *scope, const TsNode *node) {
-  if (++self->visits > MAX_COST / 4 || ++self->depth > 2 * MAX_HEIGHT)
+  if (++self->visits > MAX_COST / 4 || self->evaluator->depth >= 2 * MAX_HEIGHT)
     return refuse_size(self, node);
+  self->evaluator->depth++;
   const TsTerm *term = dispatch(self, scope, node);
-  self->depth--;
+  self->evaluator->depth--;
   return term;
 }
 

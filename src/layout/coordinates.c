@@ -217,6 +217,20 @@ void ts_box_split(const TsCoordinateBox *box, int64_t target, int64_t *coordinat
     coordinates[c] = target / box->weights[c] + box->corner[c];
 }
 
+bool ts_box_is_flat(const TsCoordinateBox *box) {
+  for (int c = 2; c < box->count; c++)
+    if (box->least[c] != box->most[c])
+      return false;
+  return true;
+}
+
+bool ts_boxes_differ(const TsCoordinateBox *a, const TsCoordinateBox *b) {
+  if (!a || !b)
+    return a != b;
+  return memcmp(a->corner, b->corner, sizeof a->corner) != 0 ||
+         memcmp(a->weights, b->weights, sizeof a->weights) != 0;
+}
+
 static const TsValue *fill(TsArena *arena, const TsValue *nesting, const int64_t *coordinates) {
   if (nesting->kind == TS_INTEGER)
     return ts_value_integer(arena, coordinates[nesting->integer]);

@@ -46,6 +46,13 @@ typedef struct {
 void ts_box_split(const TsCoordinateBox *box, int64_t target, int64_t *coordinates);
 const TsValue *ts_box_nest(TsArena *arena, const TsCoordinateBox *box, const int64_t *coordinates);
 
+/* Whether only the first two coordinates vary. */
+bool ts_box_is_flat(const TsCoordinateBox *box);
+
+/* Whether equal targets can be different coordinates. NULL stands for a mapping to anything else.
+ */
+bool ts_boxes_differ(const TsCoordinateBox *a, const TsCoordinateBox *b);
+
 /* "((1,2),3)" */
 void ts_box_print(const TsCoordinateBox *box, int64_t target, GString *out);
 

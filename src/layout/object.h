@@ -88,6 +88,7 @@ struct TsObject {
     const TsValue *value;
   } members[TS_MAX_MEMBERS]; /* what :: and . reach */
   TsFact facts[TS_MAX_FACTS];
+  const char *title;     /* of a figure, where the text would be too long; may be NULL */
   const char *caption;   /* under a figure's title, in place of the first fact; may be NULL */
   const char *highlight; /* a selection to show it with; may be NULL */
   const TsAnnotation *annotation; /* may be NULL */
