@@ -210,6 +210,30 @@ START_TEST(coordinates_are_tabled_as_coordinates) {
   ck_assert_str_eq(csv.out, "\"(0,0)\",\"(0,1)\"\n");
 }
 
+/* Whatever a damaged printout gives, it is an error or a value that reads back. */
+START_TEST(damaged_printouts_never_crash) {
+  static const char *const pieces[] = {
+      "(", ")", ",", ":", "@", "@1", "/",  " o ", "0", "1",
+      "7", "-", "_", "<", ">", "\"", "\n", "()",  "r", "4611686018427387904"};
+  g_autoptr(GRand) random = g_rand_new_with_seed(5);
+  g_autoptr(GPtrArray) rows = load_cases("printouts.jsonl");
+  for (int trial = 0; trial < 1500; trial++) {
+    JsonObject *row = rows->pdata[trial / 2 % rows->len];
+    const char *sample = member(row, "expr") ? member(row, "expr") : member(row, "text");
+    g_autoptr(GString) text =
+        g_string_new(trial % 2 ? sample : variants[trial / 2 % G_N_ELEMENTS(variants)].text);
+    int place = g_rand_int_range(random, 0, (int)text->len);
+    g_string_erase(text, place, g_rand_int_range(random, 0, 2));
+    g_string_insert(text, place, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
+    g_autoptr(GError) error = NULL;
+    TsOptions options = {.settings = trial % 2 ? member(row, "settings") : NULL};
+    g_autoptr(TsDocument) document = ts_document_open(text->str, text->len, &options, &error);
+    ck_assert_msg(!document != !error, "%s", text->str);
+    if (document && document->n_parts == 1 && document->parts[0].mapping->size <= TS_SPAN)
+      assert_reads_back(document);
+  }
+}
+
 static void add(TCase *tests) {
   tcase_add_loop_test(tests, pastes_have_the_offsets_of_their_plain_form, 0, 2);
   tcase_add_test(tests, pastes_with_no_plain_form_are_understood);
@@ -218,6 +242,7 @@ static void add(TCase *tests) {
   add_table_test(tests, doubtful_pastes_are_refused, mistakes);
   tcase_add_test(tests, a_function_that_doubles_its_work_is_refused);
   tcase_add_test(tests, a_swizzled_pointer_that_may_start_anywhere_says_so);
+  tcase_add_test(tests, damaged_printouts_never_crash);
   tcase_add_test(tests, coordinates_are_tabled_as_coordinates);
 }
 

@@ -193,7 +193,8 @@ static const char *shape_text(const Dump *dump) {
   return NULL;
 }
 
-/* Up to CUTLASS 3.3 the tile has a shape, and is divided by the inverse of each permutation. */
+/* Up to CUTLASS 3.3 the tile has a shape, and is divided by the inverse of each permutation.
+ * Its left_inverse filled the gaps in, which today's does not. */
 static const char *old_tile_text(const Dump *dump) {
   const TsValue *permutations = dump->values[OLD_PERMUTATION];
   const char *modes[3];
@@ -203,9 +204,11 @@ static const char *old_tile_text(const Dump *dump) {
     if (permutations->kind != TS_TUPLE || permutations->count != 3)
       return ts_fail(dump->paste->error, TS_ERROR_INVALID,
                      _("the tile of an MMA has three modes: M, N and K"));
+    const char *permutation = ts_value_text(arena, permutations->items[i]);
     if (permutations->items[i]->kind != TS_WILDCARD)
-      modes[i] = ts_format(arena, "logical_divide(make_layout(%s), left_inverse(%s))", modes[i],
-                           ts_value_text(arena, permutations->items[i]));
+      modes[i] = ts_format(
+          arena, "logical_divide(make_layout(%s), right_inverse(make_layout(%s, complement(%s))))",
+          modes[i], permutation, permutation);
   }
   return ts_format(dump->paste->arena, "(%s,%s,%s)", modes[0], modes[1], modes[2]);
 }
