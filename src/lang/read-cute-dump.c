@@ -193,7 +193,8 @@ static const char *shape_text(const Dump *dump) {
   return NULL;
 }
 
-/* Up to CUTLASS 3.3 the tile has a shape, and is divided by the inverse of each permutation. */
+/* Up to CUTLASS 3.3 the tile has a shape, and is divided by the inverse of each permutation.
+ * Its left_inverse filled the gaps in, which today's does not. */
 static const char *old_tile_text(const Dump *dump) {
   const TsValue *permutations = dump->values[OLD_PERMUTATION];
   const char *modes[3];
@@ -203,9 +204,11 @@ static const char *old_tile_text(const Dump *dump) {
     if (permutations->kind != TS_TUPLE || permutations->count != 3)
       return ts_fail(dump->paste->error, TS_ERROR_INVALID,
                      _("the tile of an MMA has three modes: M, N and K"));
+    const char *permutation = ts_value_text(arena, permutations->items[i]);
     if (permutations->items[i]->kind != TS_WILDCARD)
-      modes[i] = ts_format(arena, "logical_divide(make_layout(%s), left_inverse(%s))", modes[i],
-                           ts_value_text(arena, permutations->items[i]));
+      modes[i] = ts_format(
+          arena, "logical_divide(make_layout(%s), right_inverse(make_layout(%s, complement(%s))))",
+          modes[i], permutation, permutation);
   }
   return ts_format(dump->paste->arena, "(%s,%s,%s)", modes[0], modes[1], modes[2]);
 }
@@ -264,6 +267,23 @@ static const char *copy_text(const Dump *dump) {
               : NULL;
 }
 
+/* "Tiled MMA 32 × 16 × 8", or "Thr Copy 8 × 16, thread=3". */
+static const TsValue *entitle(const Dump *dump, const TsValue *value) {
+  TsArena *arena = dump->paste->arena;
+  TsObject *object = ts_arena_copy(arena, value->object, sizeof *object);
+  /* A copy from the catalog has a name already, and may be drawn in tensor memory. */
+  if (g_str_has_prefix(object->text, "Copy_Atom<"))
+    return value;
+  const int64_t *first = object->operands[0].value->fragment->extents;
+  const int64_t *second = object->operands[1].value->fragment->extents;
+  const char *size = dump->is_copy ? ts_format(arena, "%" PRId64 " × %" PRId64, first[0], first[1])
+                                   : ts_format(arena, "%" PRId64 " × %" PRId64 " × %" PRId64,
+                                               first[0], second[0], first[1]);
+  object->title = ts_join(arena, headings[dump->is_copy][dump->top], " ", size,
+                          object->highlight ? ", " : "", object->highlight, NULL);
+  return ts_value_object(arena, object);
+}
+
 static const TsValue *read_dump(TsPaste *paste, TsRange range) {
   Dump dump = {paste};
   scan(&dump, paste->text, paste->text + range.start);
@@ -273,7 +293,8 @@ static const TsValue *read_dump(TsPaste *paste, TsRange range) {
   else if (text && dump.top == THREAD)
     text = ts_format(paste->arena, "get_slice(%s, crd2idx(%s, %s))", text,
                      text_of(&dump, THREAD_ID), text_of(&dump, THREADS_VMNK));
-  return text ? ts_paste_evaluate_text(paste, text, range) : NULL;
+  const TsValue *value = text ? ts_paste_evaluate_text(paste, text, range) : NULL;
+  return value ? entitle(&dump, value) : NULL;
 }
 
 const TsReader ts_reader_cute_dump = {"CuTe dump", find, read_dump};
