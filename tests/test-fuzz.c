@@ -80,7 +80,7 @@ static guint32 from_environment(const char *name, guint32 otherwise) {
 }
 
 static GPtrArray *load_forms(void) {
-  static const char *const files[] = {"paste-forms.jsonl", "tilelang.jsonl", "compiler-logs.jsonl"};
+  static const char *const files[] = {"pastes.jsonl", "tilelang.jsonl", "compiler-logs.jsonl"};
   GPtrArray *forms = g_ptr_array_new_with_free_func(g_free);
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
     g_autoptr(GPtrArray) cases = load_cases(files[i]);

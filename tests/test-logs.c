@@ -249,7 +249,7 @@ START_TEST(tilelang_agrees_with_tilelang) {
 }
 
 START_TEST(every_form_reads_the_same_amid_a_log) {
-  g_autoptr(GPtrArray) cases = load_cases("paste-forms.jsonl");
+  g_autoptr(GPtrArray) cases = load_cases("pastes.jsonl");
   for (guint i = 0; i < cases->len; i++) {
     const char *same_as = member(cases->pdata[i], "same_as");
     /* A formula is typed, and no tool prints one. */

@@ -3,7 +3,6 @@
 #include "lang/descriptor-paste.h"
 #include "lang/log.h"
 #include "lang/paste.h"
-#include "lang/words.h"
 #include "layout/composed.h"
 
 #define MAX_TITLE 240
@@ -105,11 +104,11 @@ static void entitle(TsDocument *document, const TsReading *reading) {
                         : !memchr(text + range.start, '\n', (size_t)(range.end - range.start)));
   document->is_literal =
       !is_short || (last && (last->kind == TS_NODE_LAYOUT || last->kind == TS_NODE_CHAIN));
-  if (!is_short && !tree && document->value->kind == TS_OBJECT) {
-    /* The heading of a dump. */
-    range.end = MIN(range.end, (int)(ts_line_end(text + range.start) - text));
-  } else if (!is_short) {
-    text = ts_value_excerpt(document->arena, document->value);
+  if (!is_short) {
+    const TsValue *value = document->value;
+    text = value->kind == TS_OBJECT && value->object->title
+               ? value->object->title
+               : ts_value_excerpt(document->arena, value);
     range = (TsRange){0, (int)strlen(text)};
   }
   document->title = ts_one_line(document->arena, text, range, MAX_TITLE);
