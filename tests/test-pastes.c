@@ -124,6 +124,7 @@ static const struct {
      "(4,2):(-1,4)"},
     {"ComposedLayout<Swizzle<2, 4, 3>, smem_sparse_ptr_flag_bits<2, 16>, " TYPE " >",
      "Sw<2,4,3> o smem_sparse<2>_ptr[16b](unset) o (8,32):(32,1)"},
+    {"std::conditional_t<true, cute::C<4>, const cute::_4 &>", "4"},
     {"Layout((8, 32), (32, 1), swizzle=Swizzle(2, 3, 3))", ELEMENTS},
     {"cute.make_layout(shape=(4,2), stride=(2,1))", "(4,2):(2,1)"},
     {"!cute.tile<\"[(4,2):(1,8);_]\">", "((4,2):(1,8),_)"},

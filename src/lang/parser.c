@@ -225,7 +225,8 @@ TsNode *ts_parse_postfix(TsParser *parser) {
       node = ts_node_new(parser, fields, NULL, 0);
     } else if ((ts_token_in(parser, token, " const volatile __restrict__ ") &&
                 !token->starts_line) ||
-               (node->n_template && (token->kind == '&' || token->kind == TS_TOKEN_AND) &&
+               ((node->n_template || parser->closer == '>') &&
+                (token->kind == '&' || token->kind == TS_TOKEN_AND) &&
                 ends_type(parser, token + 1))) {
       parser->token++;
     } else if (node->kind == TS_NODE_TUPLE && node->count == 1 &&

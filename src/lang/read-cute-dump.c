@@ -175,7 +175,7 @@ static bool require(const Dump *dump, Field field, bool is_layout) {
       return ts_fail(dump->paste->error, TS_ERROR_INVALID,
                      _("the printout is cut short: it has no line %s under %s"), labels[i].text,
                      headings[dump->is_copy][labels[i].level]);
-  return true;
+  return value != NULL;
 }
 
 /* Before CUTLASS 3.5.1 the shape is not printed. The operands cover M×K, N×K and M×N. */

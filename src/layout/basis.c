@@ -152,7 +152,7 @@ static const TsLayout *pack(TsArena *arena, const Packing *packing, const TsValu
 const TsValue *ts_coordinates_pack(TsAlgebra *algebra, const TsValue *value) {
   const TsCoordinates *self = (const TsCoordinates *)value->mapping;
   const TsCoordinateStep *next = self->steps;
-  Packing packing;
+  Packing packing = {0};
   if (!choose_packing(algebra, self, &packing))
     return NULL;
   return ts_value_new(algebra->arena,
@@ -201,7 +201,7 @@ const TsValue *ts_coordinates_unpack(TsAlgebra *algebra, const TsValue *value,
                                      const TsValue *result, bool keep_origin) {
   const TsCoordinates *self = (const TsCoordinates *)value->mapping;
   TsArena *arena = algebra->arena;
-  Packing packing;
+  Packing packing = {0};
   if (!choose_packing(algebra, self, &packing))
     return NULL;
   bool is_moved = ts_value_is_swizzled(result) && result->outer->swizzle.bits == 0;

@@ -79,6 +79,9 @@ static const TsValue *attach_sparse(TsAlgebra *algebra, const TsValue *iterator,
                                     const TsSwizzle *swizzle, const TsValue *layout) {
   TsArena *arena = algebra->arena;
   int sparsity = pointer.sparsity;
+  if (layout->kind == TS_COMPOSED && layout->flag_bits)
+    return ts_fail(algebra->error, TS_ERROR_INVALID,
+                   _("the pointer's sparsity and width are not those of the layout's flag"));
   const TsLayout *groups =
       ts_layout_pair(arena, ts_layout_leaf(arena, sparsity, 0),
                      ts_layout_leaf(arena, MAX(layout->layout->high / sparsity + 1, 2), 1));
