@@ -171,10 +171,12 @@ static bool require(const Dump *dump, Field field, bool is_layout) {
     return ts_fail_at(dump->paste->error, dump->ranges[field].start, dump->ranges[field].end,
                       TS_ERROR_INVALID, _("expected a plain CuTe layout"));
   for (size_t i = 0; !value && i < G_N_ELEMENTS(labels); i++)
-    if (labels[i].field == field && labels[i].of_copy == dump->is_copy)
-      return ts_fail(dump->paste->error, TS_ERROR_INVALID,
-                     _("the printout is cut short: it has no line %s under %s"), labels[i].text,
-                     headings[dump->is_copy][labels[i].level]);
+    if (labels[i].field == field && labels[i].of_copy == dump->is_copy) {
+      ts_fail(dump->paste->error, TS_ERROR_INVALID,
+              _("the printout is cut short: it has no line %s under %s"), labels[i].text,
+              headings[dump->is_copy][labels[i].level]);
+      break;
+    }
   return value != NULL;
 }
 
