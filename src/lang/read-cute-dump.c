@@ -185,8 +185,12 @@ static const char *shape_text(const Dump *dump) {
   if (dump->values[SHAPE])
     return text_of(dump, SHAPE);
   int64_t cells[3];
-  for (int i = 0; i < 3; i++)
-    cells[i] = ts_layout_cosize(dump->values[FIRST_TV + i]->layout);
+  for (int i = 0; i < 3; i++) {
+    const TsValue *operand = dump->values[FIRST_TV + i];
+    if (!require(dump, (Field)(FIRST_TV + i), true) || !operand)
+      return NULL;
+    cells[i] = ts_layout_cosize(operand->layout);
+  }
   for (int64_t k = 1; k <= MIN(cells[0], TS_MAX_NODES); k++)
     if (cells[0] % k == 0 && cells[1] % k == 0 && ts_mul(cells[0] / k, cells[1] / k) == cells[2])
       return ts_format(dump->paste->arena, "(%" PRId64 ",%" PRId64 ",%" PRId64 ")", cells[0] / k,
