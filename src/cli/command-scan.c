@@ -41,8 +41,9 @@ const TsCommand ts_command_scan = {
     "scan",
     "FILE|-",
     N_("List the layouts in a log, a compiler's output, a source file or an IR dump"),
+    "  tilescope-cli scan -\n"
+    "  tilescope-cli scan - --json\n"
     "  nvcc -c gemm.cu 2>&1 | tilescope-cli scan -\n"
-    "  ./kernel | tilescope-cli scan - --json\n"
     "  ./kernel | tilescope-cli render - --pick 3 -o third.png\n",
     1,
     1,
