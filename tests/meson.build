@@ -34,6 +34,7 @@ names = [
   'mapping',
   'model',
   'model-faults',
+  'pastes',
   'sample',
   'tmem',
   'trace',

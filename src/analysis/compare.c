@@ -38,7 +38,8 @@ static bool compare_span(int64_t first, int count, const int64_t *targets, void 
 
 bool ts_compare(TsComparison *comparison, const TsMapping *a, const TsMapping *b, GError **error) {
   *comparison =
-      (TsComparison){.comparable = (refines(a, b) || refines(b, a)) && !tiles_differ(a, b)};
+      (TsComparison){.comparable = (refines(a, b) || refines(b, a)) && !tiles_differ(a, b) &&
+                                   !ts_boxes_differ(a->box, b->box)};
   return !comparison->comparable || ts_mapping_scan(a, compare_span, &(Walk){comparison, b}, error);
 }
 
@@ -87,6 +88,8 @@ char *ts_comparison_verdict(const TsComparison *comparison, const TsMapping *a,
   if (tiles_differ(a, b))
     return g_strdup_printf(_("Different tiles: A has %" PRId64 " rows, and B %" PRId64 "."),
                            a->tile[0].size, b->tile[0].size);
+  if (ts_boxes_differ(a->box, b->box))
+    return g_strdup(_("Different: A and B do not reach the same coordinates."));
   if (!comparison->comparable)
     return g_strdup_printf(_("Different shapes: A is %s, and B is %s."),
                            ts_mapping_size_text(arena, a), ts_mapping_size_text(arena, b));
@@ -95,6 +98,14 @@ char *ts_comparison_verdict(const TsComparison *comparison, const TsMapping *a,
   int64_t first = comparison->kept[0];
   g_autoptr(GString) element = g_string_new(NULL);
   ts_mapping_print_element(a, first, element);
+  if (a->box) {
+    g_autoptr(GString) places = g_string_new(NULL);
+    ts_box_print(a->box, ts_mapping_at(a, first), places);
+    ts_box_print(b->box, ts_mapping_at(b, first), g_string_append(places, _(" in A and ")));
+    return g_strdup_printf(
+        _("Different: %" PRId64 " of %" PRId64 " elements. The first is %s, at %s in B."),
+        comparison->differing, a->size, element->str, places->str);
+  }
   return g_strdup_printf(_("Different: %" PRId64 " of %" PRId64
                            " elements. The first is %s, at %" PRId64 " in A and %" PRId64 " in B."),
                          comparison->differing, a->size, element->str, ts_mapping_at(a, first),

@@ -111,6 +111,9 @@ const char *ts_identity_unit_note(TsArena *arena, const TsIdentity *identity) {
 }
 
 TsIdentity *ts_identify(TsArena *arena, const TsMapping *mapping, GError **error) {
+  if (mapping->target == TS_TARGET_COORDINATE)
+    return ts_fail(error, TS_ERROR_INVALID,
+                   _("it gives coordinates, and only offsets can be identified"));
   TsIdentity *self = ts_new(arena, TsIdentity, 1);
   self->mapping = mapping;
   g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(TsName));

@@ -38,6 +38,8 @@ TsColorMode ts_color_mode_default(const TsMapping *mapping, bool memory_alone) {
     return TS_COLOR_THREAD;
   if (ts_field_applies(TS_FIELD_CTA, mapping) && mapping->axes[0].size > 1)
     return TS_COLOR_CTA;
+  if (mapping->target == TS_TARGET_COORDINATE)
+    return TS_COLOR_ROW;
   if (mapping->target != TS_TARGET_OFFSET)
     return ts_field_applies(TS_FIELD_WARP, mapping) ? TS_COLOR_WARP : TS_COLOR_NONE;
   if (mapping->permuted)

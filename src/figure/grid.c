@@ -94,6 +94,20 @@ static void lay_out_banks(TsGrid *grid) {
   ts_axis_add_level(&down->structure, 8);
 }
 
+/* The part of the tile that the first two coordinates reach. */
+static void lay_out_coordinates(TsGrid *grid) {
+  const TsMapping *mapping = grid->mapping;
+  const TsCoordinateBox *box = mapping->box;
+  grid->first = mapping->low;
+  grid->end = mapping->high + 1;
+  for (int c = 0; c < 2; c++) {
+    TsGridAxis *axis = &grid->axes[c ? TS_X : TS_Y];
+    *axis = plain_axis(c ? _("coordinate 1") : _("coordinate 0"), box->most[c] - box->least[c] + 1,
+                       c < box->count ? box->weights[c] : grid->end);
+    axis->tiers[0] = counting(box->least[c], 1);
+  }
+}
+
 static void lay_out_tmem(TsGrid *grid) {
   const TsMapping *mapping = grid->mapping;
   int64_t in_cell = ts_tmem_cell_size(mapping), lane = in_cell << 16;
@@ -220,6 +234,8 @@ bool ts_grid_init_memory(TsGrid *grid, TsMapping *mapping, TsArena *arena, GErro
     lay_out_elements(grid, true);
   else if (mapping->target == TS_TARGET_TMEM)
     lay_out_tmem(grid);
+  else if (mapping->target == TS_TARGET_COORDINATE)
+    lay_out_coordinates(grid);
   else
     lay_out_banks(grid);
   return finish(grid, mapping, arena, error);

@@ -35,6 +35,15 @@ static void add_coordinates(TsLabel *label, const TsAxis *axes, int rank, int64_
   *out = '\0';
 }
 
+/* The figure's caption says that these are coordinates, so the outer brackets go. */
+static void add_box_coordinate(TsLabel *label, const TsCoordinateBox *box, int64_t target) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  ts_box_print(box, target, text);
+  if (text->str[0] == '(')
+    g_string_erase(g_string_truncate(text, text->len - 1), 0, 1);
+  g_strlcpy(label->lines[label->count++], text->str, TS_LABEL_SIZE);
+}
+
 static void add_tmem_cell(TsLabel *label, const TsMapping *mapping, int64_t first, int64_t last) {
   add_line(label, "L", ts_tmem_lane(mapping, first), ts_tmem_lane(mapping, last));
   char *end = add_line(label, "C", ts_tmem_column(mapping, first), ts_tmem_column(mapping, last));
@@ -99,6 +108,8 @@ void ts_label_cells(TsLabel *label, const TsGrid *grid, TsCell first, TsCell las
     add_coordinates(label, mapping->tile, 2, first.target, last.target);
   } else if (mapping->target == TS_TARGET_TMEM) {
     add_tmem_cell(label, mapping, first.target, last.target);
+  } else if (mapping->target == TS_TARGET_COORDINATE) {
+    add_box_coordinate(label, mapping->box, first.target);
   } else {
     add_line(label, "", first.target, last.target);
   }
@@ -129,7 +140,7 @@ static bool is_run(const TsGrid *grid, const TsCell *cells, int length) {
   if (mma)
     return step == mma->modes[0]->size && first % mma->size + (length - 1) * step < mma->size;
   return grid->by_target ? counts_along_an_axis(mapping->axes, mapping->rank, first, step, length)
-                         : step == 1;
+                         : step == 1 && mapping->target != TS_TARGET_COORDINATE;
 }
 
 bool ts_label_is_run(const TsGrid *grid, TsGridPosition start, int axis, int64_t length) {
@@ -158,8 +169,9 @@ void ts_label_room(const TsGrid *grid, bool for_runs, double room[2]) {
   TsOwners last = {mapping->size - 1, grid->has_sharing ? ts_mapping_most_owners(mapping) : 1};
   if (grid->has_sharing && mapping->target == TS_TARGET_TMEM && mapping->fragment.extents[0])
     last = ts_mapping_locate(mapping, ts_mapping_at(mapping, last.element));
-  const TsCell extremes[] = {{last.element, widest, last.count},
-                             {0, mapping->target == TS_TARGET_OFFSET ? mapping->low : widest, 1}};
+  const TsCell extremes[] = {
+      {last.element, widest, last.count},
+      {0, mapping->target == TS_TARGET_OFFSET || mapping->box ? mapping->low : widest, 1}};
   room[TS_X] = room[TS_Y] = 1;
   for (size_t i = 0; i < G_N_ELEMENTS(extremes); i++) {
     TsLabel label;

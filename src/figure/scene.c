@@ -48,6 +48,9 @@ static const char *describe_cells(TsArena *arena, const TsPlot *plot) {
     return plot->is_memory
                ? ts_format(arena, _("%" PRId64 " of 512 columns"), mapping->tmem_columns)
                : _("the lane and column of each element");
+  if (mapping->target == TS_TARGET_COORDINATE)
+    return plot->is_memory ? _("the element at each coordinate")
+                           : _("the coordinate of each element");
   if (!plot->is_memory)
     return _("the offset of each element");
   int64_t line = plot->grid.axes[TS_X].structure.size * mapping->dtype.bits / 8;
@@ -62,6 +65,8 @@ static const char *name_view(const TsPlot *plot) {
   TsTarget target = plot->grid.mapping->target;
   if (!plot->is_memory)
     return _("Logical");
+  if (target == TS_TARGET_COORDINATE)
+    return _("Tile");
   return target == TS_TARGET_TILE   ? _("Threads")
          : target == TS_TARGET_TMEM ? _("Tensor memory")
                                     : _("Memory");
@@ -141,6 +146,8 @@ static bool add_view(TsScene *scene, const TsPart *parts, int n_parts, const TsS
     const TsPart *part = &parts[i];
     bool transposed =
         is_product ? part->role == TS_ROLE_B : part->mapping->first_across != style->transposed;
+    if (is_memory && part->mapping->box && !ts_box_is_flat(part->mapping->box))
+      continue;
     /* Values that no thread holds have no view by thread. */
     if (is_memory && n_parts > 1 && part->mapping->fragment.holder >= TS_HELD_IN_COMMON)
       continue;

@@ -238,8 +238,10 @@ static Place place_of_child(const Walk *walk, const TsNode *node, Place place, i
     return (Place){index ? MIN(place.role, NUMBER) : NUMBER, ""};
   if (node->kind == TS_NODE_OPERATOR && node->token == '@')
     return place;
-  bool is_number = node->kind == TS_NODE_OPERATOR || node->kind == TS_NODE_FORMULA ||
-                   ts_name_in(name, " Int C Sw S Swizzle ceil_div min max int long ");
+  bool is_number =
+      node->kind == TS_NODE_OPERATOR || node->kind == TS_NODE_FORMULA ||
+      ts_name_in(
+          name, " Int C Sw S Swizzle ceil_div min max int long ArithmeticTuple counting_iterator ");
   return (Place){is_number ? NUMBER : ANYTHING, ""};
 }
 

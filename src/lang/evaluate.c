@@ -15,8 +15,9 @@
 
 #define MAX_MEMORY ((size_t)256 << 20)
 #define SPARE_ARGUMENTS 4
-#define MAX_DEPTH 1024 /* more than any tree has, so only functions that call each other reach it  \
-                        */
+#define MAX_DEPTH                                                                                  \
+  1024 /* more than any tree has, so only functions that call each other reach it                  \
+        */
 
 /* Python names arguments that are in their place anyway: make_layout(shape, stride=...). */
 static bool is_in_place(const TsNode *call, int index) {

@@ -161,8 +161,10 @@ static bool suits(const TsPart *part, const TsStation *station, bool is_alone) {
   if (station->kind == TS_STATION_REGISTERS)
     return mapping->target == TS_TARGET_TILE ? mapping->fragment.holder == TS_HELD_IN_REGISTERS
                                              : is_alone && mapping->target == TS_TARGET_OFFSET;
-  return station->kind == TS_STATION_TMEM ? mapping->target == TS_TARGET_TMEM || is_alone
-                                          : mapping->target == TS_TARGET_OFFSET;
+  return station->kind == TS_STATION_TMEM
+             ? mapping->target == TS_TARGET_TMEM ||
+                   (is_alone && mapping->target != TS_TARGET_COORDINATE)
+             : mapping->target == TS_TARGET_OFFSET;
 }
 
 static bool is_tmem_load(const TsDocument *document) {
