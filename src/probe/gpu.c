@@ -15,7 +15,7 @@ typedef struct {
   uint8_t *host_block;
 } Gpu;
 
-/* An image for an "a" target runs on that capability alone. The sm80 one has PTX for later GPUs. */
+/* An image for an "a" target runs on that capability alone. The sm80 one runs on any later GPU. */
 static const void *find_image(TsSampleArch arch, int capability) {
   if (arch == TS_SAMPLE_SM80)
     return capability >= 80 ? ts_image_sm80 : NULL;

@@ -44,8 +44,10 @@ endif
 images = []
 if nvcc.found()
   bin2c = find_program('bin2c', dirs: import('fs').parent(nvcc.full_path()))
+  # A driver refuses PTX from a later nvcc 13.x than its own, but takes its machine code. So every
+  # known GPU has machine code (100 serves 10.3, and 120 serves 12.1), and PTX is for later ones.
   foreach name, image : {
-    'sm80': {'kernel': 'sm80', 'targets': ['80', '89', '90'], 'ptx': ['89']},
+    'sm80': {'kernel': 'sm80', 'targets': ['80', '89', '90', '100', '110', '120'], 'ptx': ['89']},
     'sm90a': {'kernel': 'sm90', 'targets': ['90a']},
     'sm100a': {'kernel': 'sm100', 'targets': ['100a']},
     'sm103a': {'kernel': 'sm100', 'targets': ['103a']},

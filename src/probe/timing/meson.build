@@ -9,6 +9,9 @@ if nvcc.found()
       nvcc, '--fatbin', '-std=c++17',
       '-gencode', 'arch=compute_75,code=compute_75',
       '-gencode', 'arch=compute_90,code=[sm_90,compute_90]',
+      '-gencode', 'arch=compute_100,code=sm_100',
+      '-gencode', 'arch=compute_110,code=sm_110',
+      '-gencode', 'arch=compute_120,code=sm_120',
       '-o', '@OUTPUT@', '@INPUT@',
     ],
   )
