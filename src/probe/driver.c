@@ -12,6 +12,9 @@ enum {
   FUNCTION_MAX_DYNAMIC_SHARED = 8,
 };
 
+/* As cuDriverGetVersion() gives it: that of the oldest nvcc that builds the kernels. */
+#define LEAST_CUDA_VERSION 13000
+
 /* Each returns a CUresult. */
 #define FUNCTIONS(X)                                                                               \
   X(cuInit, unsigned)                                                                              \
@@ -44,7 +47,7 @@ struct TsDriver {
 #define DECLARE(name, ...) int (*(name))(__VA_ARGS__);
   FUNCTIONS(DECLARE)
   TsDevice device;
-  int handle;
+  int handle, cuda_version;
   void *context;
   GHashTable *modules; /* by image */
   GArray *allocations;
@@ -121,7 +124,9 @@ static bool describe_device(TsDriver *driver, GError **error) {
             driver->handle) ||
       !CALL(cuDriverGetVersion, &version))
     return false;
-  device->capability = major * 10 + minor;
+  /* CUDA 12 gives Thor as 10.1, which later became 11.0. */
+  device->capability = major == 10 && minor == 1 ? 110 : major * 10 + minor;
+  driver->cuda_version = version;
   if (!read_release(device->driver, sizeof device->driver))
     g_snprintf(device->driver, sizeof device->driver, "CUDA %d.%d", version / 1000,
                version % 1000 / 10);
@@ -160,7 +165,11 @@ const TsDevice *ts_driver_device(const TsDriver *driver) { return &driver->devic
 TsKernel *ts_driver_kernel(TsDriver *driver, const void *image, const char *name, GError **error) {
   void *module = g_hash_table_lookup(driver->modules, image);
   if (!module && !CALL(cuModuleLoadData, &module, image)) {
-    g_prefix_error(error, _("driver %s cannot load the kernels: "), driver->device.driver);
+    if (driver->cuda_version < LEAST_CUDA_VERSION)
+      g_prefix_error(error, _("the kernels need driver 580 (CUDA 13.0) or later, not %s: "),
+                     driver->device.driver);
+    else
+      g_prefix_error(error, _("driver %s cannot load the kernels: "), driver->device.driver);
     return NULL;
   }
   g_hash_table_insert(driver->modules, (void *)image, module);
