@@ -1,5 +1,9 @@
 #include "probe/launch.h"
 
+/* On Blackwell, TMA may touch this much from a matrix's start, however small the matrix: a known
+ * issue of cuTensorMapEncodeTiled() in NVIDIA's notes for driver 595. The block covers it. */
+#define TMA_REACH (128 << 10)
+
 static size_t operand_bytes(const TsSample *sample, int operand) {
   return (size_t)(operand ? sample->n : sample->m) * sample->k * sample->element_bytes;
 }
@@ -17,7 +21,7 @@ TsGlobalPlan ts_plan_global_memory(const TsSample *sample) {
     plan.operands[operand] = reserve(&plan, operand_bytes(sample, operand));
   for (TsDump dump = 0; dump < TS_N_DUMPS; dump++)
     plan.dumps[dump] = reserve(&plan, ts_dump_size(sample, dump));
-  g_assert(plan.end <= TS_GLOBAL_BYTES);
+  g_assert(plan.end <= TS_GLOBAL_BYTES && plan.dumps[0] + TMA_REACH <= TS_GLOBAL_BYTES);
   return plan;
 }
 
