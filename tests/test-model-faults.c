@@ -43,7 +43,10 @@ static void faulty_tcgen05_mma(int ctas, const PtxTcgen05Mma *original) {
   PtxTcgen05Mma mma = *original;
   mma.b = spoil_descriptor(mma.b);
   mma.accumulate |= makes("accumulate");
+  mma.accumulate &= !g_str_equal(fault->mistake, "D moved by 8");
   mma.instruction ^= makes("M = 48") ? 11 << 24 : makes("wrong major") ? 1 << 16 : 0;
+  mma.instruction -= makes("N less by 32") ? 4 << 17 : 0;
+  mma.d += makes("D moved by 8") ? 8 : 0;
   mma.d -= makes("TMEM at 0") ? mma.d : 0;
   ptx_tcgen05_mma(makes("one CTA's MMA") ? 1 : ctas, &mma);
 }
@@ -224,6 +227,8 @@ static const Fault faults[] = {
     /* Accumulators. */
     {ONE, "accumulate", 1, "the first MMA accumulates"},
     {ONE " --dtype i8 --m 64", "accumulate", 1, "the first MMA accumulates"},
+    {ONE, "N less by 32", 2, "races with a tcgen05.mma, with no tcgen05.commit"},
+    {ONE " --n 48", "D moved by 8", 1, "races with a tcgen05.mma, with no tcgen05.commit"},
     {HOPPER, "accumulate", 1, "the first MMA accumulates"},
     {ONE, "first quadrant", EVERY, "lanes 0 to 31, but the warp's quadrant"},
     {ONE, "own lane", EVERY, "different addresses"},

@@ -100,6 +100,12 @@ struct Thread {
   int16_t finished[N_CHANNELS]; /* its own accesses that it has committed or waited for */
   bool has_wgmma_fence, has_multiplied;
 
+  /* Its latest run of tcgen05.mma with one accumulator and one shape. */
+  struct {
+    uint32_t d, shape;
+    int16_t since;
+  } pipeline;
+
   /* Registers that an instruction in flight will fill. */
   uint32_t *pending, pending_values[PTX_MOST_ACCUMULATORS];
   int pending_count;

@@ -4,6 +4,7 @@
 #define VERSION_BITS (UINT64_C(7) << 46)
 #define VERSION (UINT64_C(1) << 46)
 #define MODELLED_BITS 0x1f7f9fb0u /* not sparsity, saturation, negation or the .ws shift */
+#define SHAPE_BITS 0x1f7e0000u
 
 typedef struct {
   TsSampleType type;
@@ -98,6 +99,16 @@ static void multiply_in(const Thread *thread, Cta *cta, const Instruction *it,
   }
 }
 
+static void join_pipeline(Thread *thread, const PtxTcgen05Mma *mma) {
+  uint32_t shape = mma->instruction & SHAPE_BITS;
+  if (mma->d == thread->pipeline.d && shape == thread->pipeline.shape)
+    return;
+  ts_model_tick(thread);
+  thread->pipeline.d = mma->d;
+  thread->pipeline.shape = shape;
+  thread->pipeline.since = thread->time;
+}
+
 void ptx_tcgen05_mma(int ctas, const PtxTcgen05Mma *mma) {
   Thread *thread = ts_model_begin("tcgen05.mma");
   Model *model = thread->model;
@@ -108,6 +119,7 @@ void ptx_tcgen05_mma(int ctas, const PtxTcgen05Mma *mma) {
   if ((lane != 0 && (lane != TMEM_BAND || it.m != 64)) ||
       (mma->is_a_in_tmem && mma->a_tmem >> 16 != lane))
     ts_model_stop(thread, _("D and A must both start at lane 0, or both at lane 16 if M is 64"));
+  join_pipeline(thread, mma);
 
   /* Each CTA has its share of B's rows at the same address, and all of them get the whole. */
   for (int rank = 0; rank < ctas; rank++)

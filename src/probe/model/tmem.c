@@ -82,10 +82,11 @@ void ptx_tcgen05_dealloc(int ctas, uint32_t address, int columns) {
     model->cta[rank].columns = 0;
 }
 
-/* One thread's MMAs run in order; all else needs a wait. */
+/* One thread's MMAs run in order while they keep their accumulator and shape (PTX ISA 9.7.16.6.2).
+ * All else needs a wait. */
 static void order_access(const Thread *thread, Stamp earlier, Channel channel) {
-  bool is_pipelined =
-      channel == BY_MMA && earlier.channel == BY_MMA && earlier.agent == thread->index;
+  bool is_pipelined = channel == BY_MMA && earlier.channel == BY_MMA &&
+                      earlier.agent == thread->index && earlier.time >= thread->pipeline.since;
   if (!is_pipelined && !ts_clock_covers(&thread->fenced, earlier))
     ts_model_order_tmem(thread, earlier);
 }
