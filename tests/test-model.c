@@ -3,6 +3,8 @@
 #include "support.h"
 #include "trial.h"
 
+#include "probe/addressing.h"
+
 static Trial *run_sample(TsMachine *model, const TsSample *sample, bool use_edits) {
   Trial *trial = trial_new(sample);
   g_autofree char *flags = flags_of(&sample->options);
@@ -233,6 +235,59 @@ START_TEST(an_accepted_edit_stays_in_its_tile) {
 }
 END_TEST
 
+/* The kernel and the model could agree and both be wrong, so the model's reader is also held to the
+ * worked examples of PTX ISA 9.7.16.3.3. Each mode is a size and a stride, in elements. */
+static const struct {
+  TsDescribedTile tile;
+  int element_bytes, rows[3][2], ks[2][2];
+} canonical[] = {
+    {{0, 256, 128, TS_SAMPLE_SWIZZLE_NONE, false}, 4, {{8, 4}, {2, 32}, {1, 0}}, {{4, 1}, {4, 64}}},
+    {{0, 256, 128, TS_SAMPLE_SWIZZLE_NONE, true}, 2, {{8, 1}, {1, 8}, {2, 64}}, {{8, 8}, {2, 128}}},
+    {{0, 256, 512, TS_SAMPLE_SWIZZLE_32, true}, 2, {{8, 1}, {2, 8}, {2, 128}}, {{8, 16}, {2, 256}}},
+    {{0, 512, 1024, TS_SAMPLE_SWIZZLE_64, true},
+     2,
+     {{8, 1}, {4, 8}, {2, 256}},
+     {{8, 32}, {2, 512}}},
+};
+
+/* -1 past the last element. */
+static int offset_in_modes(const int modes[][2], int count, int index) {
+  int offset = 0;
+  for (int i = 0; i < count; index /= modes[i++][0])
+    offset += index % modes[i][0] * modes[i][1];
+  return index ? -1 : offset;
+}
+
+START_TEST(reads_the_isas_canonical_layouts) {
+  const TsDescribedTile *tile = &canonical[_i].tile;
+  int e = canonical[_i].element_bytes, to_row, to_k;
+  for (int row = 0; (to_row = offset_in_modes(canonical[_i].rows, 3, row)) >= 0; row++)
+    for (int k = 0; (to_k = offset_in_modes(canonical[_i].ks, 2, k)) >= 0; k++)
+      ck_assert_int_eq(tile->mn_major ? ts_described_address(tile, k, row * e)
+                                      : ts_described_address(tile, row, k * e),
+                       ts_swizzle_address(tile->swizzle, (to_row + to_k) * e));
+}
+END_TEST
+
+/* The tables of PTX ISA 5.5.7: which chunk lies at each place of each line of 128 bytes. */
+static const char *const patterns[TS_N_SAMPLE_SWIZZLES] = {
+    "01234567",
+    "01234567 10325476",
+    "01234567 10325476 23016745 32107654",
+    "01234567 10325476 23016745 32107654 45670123 54761032 67452301 76543210",
+    "01234567 23016745 45670123 67452301",
+};
+
+START_TEST(swizzles_as_the_isas_tables_do) {
+  g_auto(GStrv) lines = g_strsplit(patterns[_i], " ", -1);
+  for (int line = 0; line < 16; line++)
+    for (int place = 0; place < 8; place++) {
+      int chunk = lines[line % g_strv_length(lines)][place] - '0';
+      ck_assert_int_eq(ts_swizzle_address(_i, line * 128 + chunk * 16), line * 128 + place * 16);
+    }
+}
+END_TEST
+
 /* A is one element, and B is 1. */
 static const struct {
   const char *type;
@@ -293,6 +348,8 @@ static void add_tests(TCase *tests) {
   tcase_add_test(tests, issues_the_words_of_the_b200_run);
   tcase_add_test(tests, uses_an_edit_only_when_asked);
   tcase_add_loop_test(tests, an_accepted_edit_stays_in_its_tile, TS_SAMPLE_SM90, TS_N_SAMPLE_ARCHS);
+  add_table_test(tests, reads_the_isas_canonical_layouts, canonical);
+  add_table_test(tests, swizzles_as_the_isas_tables_do, patterns);
   add_table_test(tests, reads_each_number_format, numbers);
   tcase_add_test(tests, runs_on_any_thread_beside_others);
 }
