@@ -13,21 +13,9 @@ void ts_fixes_free(TsFixes *fixes) {
   ts_arena_unref(fixes->arena);
 }
 
-/* A swizzled box is no wider than its swizzle, so a longer row of a tile is not one row of a box.
- */
-static bool rows_suit_box(const TsFix *fix, TsSwizzle swizzle) {
-  const TsMapping *mapping = fix->part->mapping;
-  TsFlat leaves;
-  ts_flat_leaves(&leaves, fix->fit.layout);
-  ts_flat_sort(&leaves);
-  return leaves.count <= 1 || leaves.modes[0].extent * mapping->dtype.bits <=
-                                  INT64_C(8) << (swizzle.base + swizzle.bits);
-}
-
 static void find_acceptance(TsFix *fix, TsArena *arena) {
   const TsMapping *mapping = fix->part->mapping;
-  TsTmaMode tma = ts_tma_mode(mapping, &fix->fit);
-  fix->tma = !tma.swizzle.bits || rows_suit_box(fix, tma.swizzle) ? tma.mode : NULL;
+  fix->tma = ts_tma_mode(mapping, &fix->fit).mode;
   TsDescribedTile tile = {{TS_ARCH_TCGEN05, .is_mn_major = ts_mapping_vector_axis(mapping) == 0,
                            .bits = mapping->dtype.bits}};
   if (!fix->fit.value || !ts_descriptor_fit(&(TsAlgebra){arena}, fix->fit.value, &tile))

@@ -177,7 +177,10 @@ static int64_t box_row(const TsFlat *sorted, int bits, const TsSwizzleMode *mode
   int next = 0;
   while (next < sorted->count && leaves[next].stride == row && row < width)
     row *= leaves[next++].extent;
-  if (row * bits % TS_CHUNK_BITS != 0)
+  /* A swizzled box is no wider than its swizzle. And a tile's rows are apart in global memory, so
+   * a box's row is never several of them. */
+  bool is_too_wide = row > width && (mode->code ? sorted->count : next) > 1;
+  if (is_too_wide || row * bits % TS_CHUNK_BITS != 0)
     return 0;
   int64_t end = ts_ceil_div(row, width) * width;
   for (int i = next; i < sorted->count; i++) {
