@@ -1,6 +1,7 @@
 /* From a descriptor to its tile, and from both to what is printed and drawn. */
 #include "catalog/descriptor.h"
 #include "layout/composed.h"
+#include "layout/flat.h"
 
 #define USUAL_ROWS 32
 
@@ -16,6 +17,27 @@ static const TsLayout *unfold_axis(TsArena *arena, const TsDescriptor *descripto
                      ts_descriptor_jump(descriptor, rule) * 8 / descriptor->bits));
 }
 
+static const TsLayout *unfold(TsArena *arena, const TsDescriptor *descriptor, int64_t rows) {
+  return ts_layout_pair(arena, unfold_axis(arena, descriptor, 0, rows),
+                        unfold_axis(arena, descriptor, 1, TS_MMA_K_BITS / descriptor->bits));
+}
+
+static bool overlaps(const TsLayout *layout) {
+  TsFlat leaves;
+  TsFlatInverse inverse;
+  ts_flat_leaves(&leaves, layout);
+  return !ts_flat_inverse_init(&inverse, &leaves) || inverse.copies > 1;
+}
+
+/* A tile of few rows has no use for the offset to further ones, which may then hold anything. */
+static int64_t default_rows(TsArena *arena, const TsDescriptor *descriptor, TsDescriptorAxis down) {
+  int64_t rows = MAX(USUAL_ROWS, 2 * down.extent);
+  while (rows > down.extent &&
+         (!ts_descriptor_jump(descriptor, down) || overlaps(unfold(arena, descriptor, rows))))
+    rows /= 2;
+  return rows;
+}
+
 bool ts_descriptor_unfold(TsAlgebra *algebra, int64_t rows, TsDescribedTile *tile) {
   const TsDescriptor *first = &tile->first;
   TsArena *arena = algebra->arena;
@@ -28,7 +50,7 @@ bool ts_descriptor_unfold(TsAlgebra *algebra, int64_t rows, TsDescribedTile *til
                    first->base_offset ? _("a base offset") : _("an address in LBO"));
   TsDescriptorAxis down = ts_descriptor_axis(first, 0);
   if (!rows)
-    rows = ts_descriptor_jump(first, down) ? MAX(USUAL_ROWS, 2 * down.extent) : down.extent;
+    rows = default_rows(arena, first, down);
   int64_t unit = rows > down.extent ? down.extent : MIN(down.extent, MAX(8, 128 / first->bits));
   unit = first->is_mn_major ? unit : 8;
   if (rows < 1 || rows > TS_MMA_MOST_ROWS || rows % unit != 0)
@@ -37,8 +59,7 @@ bool ts_descriptor_unfold(TsAlgebra *algebra, int64_t rows, TsDescribedTile *til
                    TS_MMA_MOST_ROWS, rows);
   tile->rows = tile->reach[0] = rows;
   tile->reach[1] = TS_MMA_K_BITS / first->bits;
-  const TsLayout *layout = ts_layout_pair(arena, unfold_axis(arena, first, 0, rows),
-                                          unfold_axis(arena, first, 1, tile->reach[1]));
+  const TsLayout *layout = unfold(arena, first, rows);
   TsPointer pointer = {TS_SPACE_SHARED, first->bits, true, first->start};
   tile->picture = first->mode->code
                       ? ts_make_swizzled_tensor(algebra, first->mode->swizzle, pointer, layout)
