@@ -125,6 +125,7 @@ static const struct {
     {"Layout_K_SW64_Atom<half_t>(extent=(8,40))", "40 is not a multiple of 32"},
     {"(r:4, c:4) -> r / (c - 2)",
      "column 15: C and Python round a negative quotient differently, at element (1,0)"},
+    {"thread_value((4,4):(1,4), (4,4), 48)", "32 or 64"},
     {"thread_value((4,4):(1,4), (2,4))", "outside a tile"},
     {"tmem_[32b](0x0000.0000) o (4,600):(65536,1)", "128 lanes of 512 columns"},
     {"  ", "empty"},
@@ -213,6 +214,14 @@ START_TEST(a_documents_expression_needs_no_options) {
   }
 }
 
+START_TEST(a_fragments_expression_keeps_its_type_and_its_warp) {
+  g_autoptr(TsDocument) document = open_text("v_mfma_f32_16x16x16_f16::ALayout", NULL);
+  g_autoptr(TsDocument) again = open_text(document->expression, NULL);
+  ck_assert_str_eq(again->parts[0].mapping->dtype.name, "f16");
+  ck_assert_int_eq(again->parts[0].mapping->fragment.warp_size, 64);
+  ck_assert_str_eq(again->expression, document->expression);
+}
+
 START_TEST(a_changed_parameter_brings_the_others_along) {
   g_autoptr(TsDocument) document = open_text("TensorOpMultiplicand<16,64>", NULL);
   g_autofree char *text = ts_respell_argument(document, 0, "32");
@@ -268,6 +277,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, sixty_four_levels_are_allowed);
   tcase_add_test(tests, a_bare_hardware_swizzle_needs_its_unit_once_there_is_a_type);
   tcase_add_test(tests, a_documents_expression_needs_no_options);
+  tcase_add_test(tests, a_fragments_expression_keeps_its_type_and_its_warp);
   tcase_add_test(tests, a_changed_parameter_brings_the_others_along);
   tcase_add_test(tests, completion_prefers_prefixes);
   tcase_add_test(tests, damaged_text_never_crashes);

@@ -124,6 +124,18 @@ static const TsValue *thread_value(TsCall *call) {
     return NULL;
   TsFragment fragment = {.extents = {tile->modes[0]->size, tile->modes[1]->size},
                          .axis_names = {_("row"), _("column")}};
+  for (int i = 2; i < call->count; i++) {
+    const TsValue *argument = ts_value_unwrap(call->args[i]);
+    if (argument->kind == TS_DTYPE && i == 2)
+      fragment.dtype = argument->dtype;
+    else if (argument->kind == TS_INTEGER && i == call->count - 1 &&
+             (argument->integer == TS_WARP || argument->integer == 2 * (int64_t)TS_WARP))
+      fragment.warp_size = (int)argument->integer;
+    else
+      return ts_fail(call->error, TS_ERROR_INVALID,
+                     _("after the tile come an element type and a warp's lanes, 32 or 64; not %s"),
+                     ts_value_excerpt(call->arena, argument));
+  }
   return ts_value_fragment(call->arena, call->args[0]->layout, fragment, call->error);
 }
 
@@ -155,8 +167,9 @@ const TsBuiltin ts_constructor_builtins[] = {
      N_("Above the lowest M bits, XORs B bits with those S places higher.")},
     {"ComposedLayout make_composed_layout", "vv?v", make_composed, 0, "<A, Offset, B>",
      N_("A o offset o B.")},
-    {"thread_value", "ls", thread_value, 0, "(layout, (rows, columns))",
-     N_("Draws a (thread, value) layout on its tile.")},
+    {"thread_value", "ls?vv", thread_value, 0, "(layout, (rows, columns), type, lanes)",
+     N_("Draws a (thread, value) layout on its tile. The element type and the lanes of a warp may "
+        "be left out.")},
     {"uint_bit_t integer_subbyte", "p?i", uint_bit, 1, "<bits>",
      N_("An element type of that width.")},
     {"uint_byte_t", "p", uint_bit, 8, "<bytes>", N_("An element type of that many bytes.")},

@@ -81,13 +81,21 @@ static bool apply_dtype(TsDocument *document, TsAlgebra *algebra, const TsOption
   return document->value != NULL;
 }
 
+static const char *fragment_text(TsArena *arena, const char *layout, const TsFragment *fragment,
+                                 TsDType dtype) {
+  g_autofree char *type = dtype.bits ? ts_dtype_to_cpp(dtype) : NULL;
+  return ts_format(arena, "thread_value(%s, (%" PRId64 ",%" PRId64 ")%s%s%s)", layout,
+                   fragment->extents[0], fragment->extents[1], type ? ", " : "", type ? type : "",
+                   fragment->warp_size > TS_WARP ? ts_format(arena, ", %d", fragment->warp_size)
+                                                 : "");
+}
+
 static const char *standalone_text(const TsDocument *document) {
   TsArena *arena = document->arena;
   const TsValue *value = document->value;
   const char *text = ts_value_text(arena, value);
   if (value->kind == TS_LAYOUT && value->fragment)
-    return ts_format(arena, "thread_value(%s, (%" PRId64 ",%" PRId64 "))", text,
-                     value->fragment->extents[0], value->fragment->extents[1]);
+    return fragment_text(arena, text, value->fragment, document->dtype);
   if (value->layout && document->dtype.bits && !own_dtype(value).bits)
     return ts_format(arena, "ptr[%db](unset) o %s", document->dtype.bits, text);
   return text;
