@@ -27,6 +27,9 @@ static void assert_reads_as(const char *text, TsOptions options, const char *sam
 }
 
 static const char *const amid_prose[] = {
+    "> Layout<Shape<_8,_4>,\r\n>        Stride<_4,_1>>{}\r\n",
+    "You wrote:\n\n> (r:8, c:4) -> r*4 + c\n>\n",
+    "Layout<Shape<_8,_4>, Stride<_4,_1\n> \n> {}",
     "The layout " L " is row-major.",
     "thread 0: layout = " L,
     "[rank0] 12:00:01 sA " L,

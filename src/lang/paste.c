@@ -30,6 +30,21 @@ const char *ts_list_finds(TsArena *arena, const TsSurvey *survey, int most) {
   return ts_arena_adopt(arena, g_string_free(out, FALSE));
 }
 
+/* Mail and Markdown start each quoted line with "> ", which would close a template's bracket. */
+static void blank_quote_marks(char *text) {
+  int depth = 0;
+  bool in_quote = false, starts_line = true;
+  for (char *p = text; *p; p++) {
+    if (starts_line && !g_ascii_isspace(*p)) {
+      in_quote = *p == '>' && (in_quote || depth == 0) && (!p[1] || g_ascii_isspace(p[1]));
+      *p = (char)(in_quote ? ' ' : *p);
+      starts_line = false;
+    }
+    starts_line |= ts_is_line_end(*p);
+    depth = MAX(depth + (*p == '<') - (*p == '>'), 0);
+  }
+}
+
 /* A terminal's colour codes and a web page's odd spaces become plain ones, byte for byte. */
 static const char *copy_plain(TsArena *arena, const char *text, size_t length) {
   char *copy = ts_arena_adopt(arena, g_strndup(text, length));
@@ -44,6 +59,7 @@ static const char *copy_plain(TsArena *arena, const char *text, size_t length) {
         (g_unichar_isspace(c) || g_unichar_type(c) == G_UNICODE_FORMAT))
       memset(p, ' ', (size_t)(g_utf8_next_char(p) - p));
   }
+  blank_quote_marks(copy);
   return copy;
 }
 
