@@ -127,6 +127,7 @@ Run run_cli(const char *input, const char *const *arguments) {
   g_autoptr(GSubprocessLauncher) launcher =
       g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
   g_autofree char *input_path = scratch_path("stdin");
+  (void)remove(input_path); /* GLib 2.74 would leave the end of a longer one */
   ck_assert(g_file_set_contents_full(input_path, input ? input : "", -1, G_FILE_SET_CONTENTS_NONE,
                                      0600, NULL));
   g_subprocess_launcher_set_stdin_file_path(launcher, input_path);

@@ -352,6 +352,23 @@ START_TEST(the_commands_answer_as_the_contract_says) {
   assert_contains(run.status == 2 ? run.err : run.out, runs[_i].output);
 }
 
+START_TEST(a_flags_value_can_come_from_standard_input) {
+  g_auto(Run) addresses =
+      run_cli("0, 128, 256, 384,\r\n512, 640, 768, 896\r\n",
+              (const char *[]){"banks", "--op=ldmatrix.x1", "--addresses", "-", NULL});
+  assert_contains(addresses.out, "8 wavefronts against 1");
+  g_auto(Run) access =
+      run_cli("(32,32):(1,32)\n", (const char *[]){"banks", "(32,32):(32,1)", "--dtype=f32",
+                                                   "--op=ld.b32", "--access=-", NULL});
+  assert_contains(access.out, "32 wavefronts against 1");
+  g_auto(Run) empty =
+      run_cli("\n", (const char *[]){"fix", "64:1", "--op=ld.b32", "--access=-", NULL});
+  assert_contains(empty.err, "standard input is empty");
+  g_auto(Run) twice =
+      run_cli("64:1", (const char *[]){"banks", "-", "--op=ld.b32", "--access=-", NULL});
+  assert_contains(twice.err, "only one expression");
+}
+
 START_TEST(a_figure_tags_the_lanes_before_and_after) {
   g_autofree char *path = scratch_path("fix.svg");
   g_auto(Run) run = cli("fix", "(128,64):(64,1)", "--op", "ldmatrix.x4", "-o", path);
@@ -420,6 +437,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, a_fix_is_sound_and_misses_no_swizzle);
   tcase_add_test(tests, a_fix_is_cutes_own_atom_and_its_code_reads_back);
   add_table_test(tests, the_commands_answer_as_the_contract_says, runs);
+  tcase_add_test(tests, a_flags_value_can_come_from_standard_input);
   tcase_add_test(tests, a_figure_tags_the_lanes_before_and_after);
   add_table_test(tests, a_cropped_figure_keeps_its_lanes_and_its_rulers_true, cropped);
   tcase_add_test(tests, a_measurement_is_read_or_its_absence_explained);

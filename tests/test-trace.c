@@ -314,6 +314,9 @@ START_TEST(the_probe_stands_alone) {
   g_autoptr(TsTrace) measured = load_recorded(recorded[0]);
   ck_assert_ptr_null(trace->recording->device);
   ck_assert_ptr_null(ts_recordings_differ(trace->recording, measured->recording));
+  g_autoptr(GBytes) report =
+      ts_spawn_watched((const char *[]){probe, "--simulate", "--json", NULL}, 60, NULL);
+  assert_contains(g_bytes_get_data(report, NULL), "{\"source\":\"simulated\",\"mismatches\":0,");
   g_autoptr(GBytes) libraries =
       ts_spawn_watched((const char *[]){"readelf", "-d", probe, NULL}, 60, NULL);
   assert_contains(g_bytes_get_data(libraries, NULL), "libc.so");

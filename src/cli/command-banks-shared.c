@@ -1,9 +1,9 @@
 #include "analysis/facts.h"
 #include "cli/command-banks.h"
+#include "cli/input.h"
+#include "cli/report.h"
 #include "figure/spotlight-scene.h"
 #include "lang/source.h"
-
-#include <stdio.h>
 
 #define TITLE_WIDTH 13
 
@@ -28,6 +28,20 @@ gboolean ts_on_access_flag(const char *flag, const char *value, gpointer data G_
     given.threads[given.n_threads++] = g_strdup(value);
   }
   return TRUE;
+}
+
+bool ts_flag_take_input(TsInvocation *invocation, char **value, GError **error) {
+  if (g_strcmp0(*value, "-") != 0)
+    return true;
+  g_autoptr(GString) text = ts_invocation_read_file(invocation, *value, error);
+  g_autoptr(TsArena) arena = ts_arena_new();
+  if (!text || !ts_source_clean(arena, text->str, text->len, error))
+    return false;
+  if (!*g_strchomp(text->str))
+    return ts_fail(error, TS_ERROR_INVALID, _("standard input is empty"));
+  g_free(*value);
+  *value = g_strdup(text->str);
+  return true;
 }
 
 /* As many of each go in pairs. Otherwise an --access belongs to the --op before it. */
@@ -61,6 +75,9 @@ bool ts_bank_request_read(TsBankRequest *request, TsInvocation *invocation, int 
     return ts_fail(error, TS_ERROR_INVALID,
                    given.n_ops ? _("give one --op; it is `fix` that takes several")
                                : _("name the instruction with --op, such as --op ldmatrix.x4"));
+  for (int i = 0; i < given.n_threads; i++)
+    if (!ts_flag_take_input(invocation, &given.threads[i], error))
+      return false;
   const char *threads[TS_MAX_ACCESSES] = {0};
   if (!pair_flags(threads, error))
     return false;
@@ -121,9 +138,7 @@ TsScene *ts_bank_scene(const TsInvocation *invocation, const TsTile *tile, const
 }
 
 void ts_print_titled(const char *title, const char *text) {
-  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-  for (char **line = lines; *line; line++, title = "")
-    printf("%s%*s%s\n", title, (int)MAX(TITLE_WIDTH - g_utf8_strlen(title, -1), 1), "", *line);
+  ts_print_row(TITLE_WIDTH, title, text);
 }
 
 void ts_print_tile(TsArena *arena, const TsTile *tile) {

@@ -189,7 +189,9 @@ static bool check_flags(const TsInvocation *invocation, const TsMemoryOp *op, GE
 static int run(TsInvocation *invocation, GError **error) {
   g_auto(TsBankRequest) request = {0};
   if (!ts_bank_request_read(&request, invocation, 1, error) ||
-      !check_flags(invocation, &request.accesses->op, error))
+      !check_flags(invocation, &request.accesses->op, error) ||
+      !ts_flag_take_input(invocation, &address_list, error) ||
+      !ts_flag_take_input(invocation, &source_text, error))
     return TS_EXIT_BAD_INPUT;
   g_autoptr(TsArena) arena = ts_arena_new();
   Report *report = ts_new(arena, Report, 1);

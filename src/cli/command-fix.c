@@ -1,16 +1,10 @@
 #include "analysis/fix.h"
 #include "cli/command-banks.h"
+#include "cli/report.h"
 
 #include <stdio.h>
 
 static gboolean draws_whole;
-
-static void add_text_or_null(JsonBuilder *json, const char *name, const char *text) {
-  if (text)
-    ts_json_string(json, name, text);
-  else
-    json_builder_add_null_value(json_builder_set_member_name(json, name));
-}
 
 static void add_fix(JsonBuilder *json, const TsFixes *fixes, const TsFix *fix) {
   ts_json_string(json, "layout", fix->text);
@@ -18,9 +12,9 @@ static void add_fix(JsonBuilder *json, const TsFixes *fixes, const TsFix *fix) {
   json_builder_add_boolean_value(json_builder_set_member_name(json, "conflict_free"),
                                  ts_fix_is_free(fix));
   ts_json_integer(json, "wasted_bytes", fix->wasted);
-  add_text_or_null(json, "tma", fix->tma);
-  add_text_or_null(json, "umma", fix->major);
-  add_text_or_null(json, "wgmma", fix->suits_wgmma ? fix->major : NULL);
+  ts_json_string_or_null(json, "tma", fix->tma);
+  ts_json_string_or_null(json, "umma", fix->major);
+  ts_json_string_or_null(json, "wgmma", fix->suits_wgmma ? fix->major : NULL);
   json_builder_begin_array(json_builder_set_member_name(json, "accesses"));
   for (int i = 0; i < fixes->n_accesses; i++) {
     ts_json_string(json_builder_begin_object(json), "op", fix->walks[i]->op.name);
@@ -32,7 +26,7 @@ static void add_fix(JsonBuilder *json, const TsFixes *fixes, const TsFix *fix) {
   }
   json_builder_begin_object(json_builder_set_member_name(json_builder_end_array(json), "code"));
   for (int i = TS_AS_CUTE + 1; i < TS_N_NOTATIONS; i++)
-    add_text_or_null(json, ts_notations[i].key, ts_fix_spell(fixes->arena, fix, i).text);
+    ts_json_string_or_null(json, ts_notations[i].key, ts_fix_spell(fixes->arena, fix, i).text);
   json_builder_end_object(json);
 }
 
@@ -63,7 +57,7 @@ static void print_fix(const TsFixes *fixes, const TsFix *fix) {
 static void print_text(const TsFixes *fixes, const TsTile *tile) {
   const TsFix *best = ts_fixes_best(fixes);
   printf("%s\n%s\n", best->text, ts_fixes_verdict(fixes));
-  ts_print_tile(fixes->arena, tile);
+  ts_print_tile(fixes->arena, &(TsTile){best->document, best->part, tile->type_note});
   for (int i = 0; i < fixes->n_accesses; i++)
     if (fixes->before.faults[i])
       ts_print_titled(_("Before"), fixes->before.faults[i]);

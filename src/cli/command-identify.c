@@ -1,5 +1,9 @@
 #include "cli/command-identify.h"
 
+#include "analysis/identify.h"
+#include "cli/report.h"
+#include "cli/traces.h"
+
 #include <stdio.h>
 
 #define TITLE_WIDTH 11
@@ -7,11 +11,8 @@
 static char *notation_key;
 static gboolean lists_all;
 
-/* Further lines of @text line up under the first. */
 static void print_row(const char *title, const char *text) {
-  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-  for (char **line = lines; *line; line++, title = "")
-    printf("%s%*s%s\n", title, (int)MAX(TITLE_WIDTH - g_utf8_strlen(title, -1), 1), "", *line);
+  ts_print_row(TITLE_WIDTH, title, text);
 }
 
 static void print_spelling(TsArena *arena, const TsIdentity *identity, int notation) {
@@ -20,7 +21,7 @@ static void print_spelling(TsArena *arena, const TsIdentity *identity, int notat
             spelling.text ? spelling.text : ts_format(arena, _("none: %s"), spelling.obstacle));
 }
 
-void ts_identity_print(const TsIdentity *identity, bool all_names) {
+static void print_identity(const TsIdentity *identity) {
   g_autoptr(TsArena) arena = ts_arena_new();
   print_spelling(arena, identity, TS_AS_CUTE);
   const char *note = ts_identity_unit_note(arena, identity);
@@ -28,7 +29,7 @@ void ts_identity_print(const TsIdentity *identity, bool all_names) {
     print_row("", note);
   int shown = 0;
   for (int i = 0; i < identity->n_names; i++)
-    if (all_names || identity->names[i].place < TS_BRIEF_NAMES)
+    if (lists_all || identity->names[i].place < TS_BRIEF_NAMES)
       print_row(shown++ ? "" : _("Names"), identity->names[i].text);
   if (shown < identity->n_names)
     print_row("", ts_format(arena, _("and %d more, which identify --all lists"),
@@ -42,17 +43,10 @@ void ts_identity_print(const TsIdentity *identity, bool all_names) {
       print_spelling(arena, identity, i);
 }
 
-static void add_text_or_null(JsonBuilder *json, const char *name, const char *text) {
-  if (text)
-    ts_json_string(json, name, text);
-  else
-    json_builder_add_null_value(json_builder_set_member_name(json, name));
-}
-
 static void add_bases(JsonBuilder *json, const TsIdentity *identity) {
   const TsProperties *properties = &identity->properties;
   if (!properties->has_bases) {
-    add_text_or_null(json, "bases", NULL);
+    ts_json_string_or_null(json, "bases", NULL);
     return;
   }
   json_builder_begin_array(json_builder_set_member_name(json, "bases"));
@@ -66,16 +60,16 @@ static void add_bases(JsonBuilder *json, const TsIdentity *identity) {
   ts_json_integer(json, "constant", properties->constant);
 }
 
-void ts_identity_add_json(JsonBuilder *json, const TsIdentity *identity) {
+static void add_identity(JsonBuilder *json, const TsIdentity *identity) {
   const TsMapping *mapping = identity->mapping;
   const TsProperties *properties = &identity->properties;
   for (int i = 0; i < TS_N_NOTATIONS; i++)
-    add_text_or_null(json, ts_notations[i].key, identity->spellings[i].text);
+    ts_json_string_or_null(json, ts_notations[i].key, identity->spellings[i].text);
   json_builder_begin_array(json_builder_set_member_name(json, "names"));
   for (int i = 0; i < identity->n_names; i++)
     json_builder_add_string_value(json, identity->names[i].text);
   json_builder_end_array(json);
-  add_text_or_null(json, "tma", identity->tma.mode);
+  ts_json_string_or_null(json, "tma", identity->tma.mode);
   if (identity->tma.mode)
     ts_json_integer(json, "tma_bits", identity->tma.bits);
   if (mapping->target == TS_TARGET_TILE)
@@ -94,15 +88,15 @@ void ts_identity_add_json(JsonBuilder *json, const TsIdentity *identity) {
 static void print_json(const TsPart *parts, TsIdentity *const *identities, int count) {
   g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
   if (count == 1) {
-    ts_identity_add_json(json, identities[0]);
+    add_identity(json, identities[0]);
   } else {
     /* No one layout is the whole instruction. */
-    add_text_or_null(json, "cute", NULL);
+    ts_json_string_or_null(json, "cute", NULL);
     json_builder_end_array(json_builder_begin_array(json_builder_set_member_name(json, "names")));
     json_builder_begin_object(json_builder_set_member_name(json, "operands"));
     for (int i = 0; i < count; i++) {
       json_builder_begin_object(json_builder_set_member_name(json, parts[i].name));
-      ts_identity_add_json(json, identities[i]);
+      add_identity(json, identities[i]);
       json_builder_end_object(json);
     }
     json_builder_end_object(json);
@@ -132,7 +126,45 @@ static int print_notation(const TsIdentity *identity, int notation) {
   return spelling.text ? TS_EXIT_OK : TS_EXIT_DIFFERS;
 }
 
+int ts_identify_stage(const TsInvocation *invocation, const TsTrace *trace, const char *stage,
+                      GError **error) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  int notation = notation_key ? find_notation(invocation, error) : 0;
+  int index = notation < 0 ? -1 : ts_trace_find_station(trace, stage, error);
+  const TsMapping *mapping = index >= 0 ? ts_trace_mapping(arena, trace, index, error) : NULL;
+  const TsIdentity *identity = mapping ? ts_identify(arena, mapping, error) : NULL;
+  if (!identity)
+    return TS_EXIT_BAD_INPUT;
+  if (notation_key)
+    return print_notation(identity, notation);
+  if (invocation->json) {
+    g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
+    ts_json_string(json, "source", trace->recording->device ? "measured" : "simulated");
+    add_identity(json, identity);
+    ts_json_print(json_builder_end_object(json));
+  } else {
+    printf("%s: %s\n", ts_station_name(index), trace->source);
+    print_identity(identity);
+  }
+  return TS_EXIT_OK;
+}
+
+static int run_on_trace(TsInvocation *invocation, GError **error) {
+  g_autoptr(TsOverlay) overlay = ts_invocation_open_trace(invocation, 0, error);
+  if (!overlay || !ts_invocation_check_flags(invocation, error))
+    return TS_EXIT_BAD_INPUT;
+  if (invocation->operand && !invocation->options.dtype.bits)
+    return ts_identify_stage(invocation, overlay->trace, invocation->operand, error);
+  ts_fail(error, TS_ERROR_INVALID,
+          invocation->operand
+              ? _("a trace has its own element types: leave out --dtype")
+              : _("a trace has several layouts: choose a stage, as in --operand A.shared"));
+  return TS_EXIT_BAD_INPUT;
+}
+
 static int run(TsInvocation *invocation, GError **error) {
+  if (ts_names_trace(invocation->arguments[0]))
+    return run_on_trace(invocation, error);
   int notation = notation_key ? find_notation(invocation, error) : 0;
   g_autoptr(TsDocument) document = notation < 0 ? NULL : ts_invocation_open(invocation, 0, error);
   if (!document || !ts_invocation_check_flags(invocation, error))
@@ -156,14 +188,14 @@ static int run(TsInvocation *invocation, GError **error) {
     if (count > 1)
       printf("%s%s%s%s\n", i ? "\n" : "", parts[i].name, parts[i].caption ? ": " : "",
              parts[i].caption ? parts[i].caption : "");
-    ts_identity_print(identities[i], lists_all);
+    print_identity(identities[i]);
   }
   return TS_EXIT_OK;
 }
 
 const TsCommand ts_command_identify = {
     "identify",
-    "EXPR",
+    "EXPR|TRACE",
     N_("Name a layout, write it in other notations and list its properties"),
     "  tilescope-cli identify 'TensorOpMultiplicand<16,64>' --stride 128\n"
     "  tilescope-cli identify '(row:8, col:64) -> row*64 + (col ^ row%8*8)' --as cpp\n"

@@ -1,11 +1,9 @@
-/* The report of `identify` on one mapping, for other commands to print too. */
+/* What `trace` shares with `identify`. */
 #pragma once
 
-#include "analysis/identify.h"
 #include "cli/cli.h"
+#include "trace/trace.h"
 
-/* To standard output. Without @all_names, a few of each family. */
-void ts_identity_print(const TsIdentity *identity, bool all_names);
-
-/* Adds "cute", "names" and the rest to the object that @json has open. */
-void ts_identity_add_json(JsonBuilder *json, const TsIdentity *identity);
+/* Reports the layout that was observed at @stage. Returns the exit status. */
+int ts_identify_stage(const TsInvocation *invocation, const TsTrace *trace, const char *stage,
+                      GError **error);

@@ -1,8 +1,6 @@
 #include "cli/command-identify.h"
 #include "cli/traces.h"
 
-#include <stdio.h>
-
 static char *at, *identified;
 
 static const GOptionEntry flags[] = {
@@ -30,25 +28,6 @@ static bool read_place(const TsSample *sample, int *operand, int *element, GErro
   return true;
 }
 
-static int identify(const TsTrace *trace, bool as_json, GError **error) {
-  g_autoptr(TsArena) arena = ts_arena_new();
-  int index = ts_trace_find_station(trace, identified, error);
-  const TsMapping *mapping = index >= 0 ? ts_trace_mapping(arena, trace, index, error) : NULL;
-  const TsIdentity *identity = mapping ? ts_identify(arena, mapping, error) : NULL;
-  if (!identity)
-    return TS_EXIT_BAD_INPUT;
-  if (as_json) {
-    g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
-    ts_json_string(json, "source", trace->recording->device ? "measured" : "simulated");
-    ts_identity_add_json(json, identity);
-    ts_json_print(json_builder_end_object(json));
-  } else {
-    printf("%s: %s\n", ts_station_name(index), trace->source);
-    ts_identity_print(identity, false);
-  }
-  return TS_EXIT_OK;
-}
-
 static int run(TsInvocation *invocation, GError **error) {
   g_autoptr(TsOverlay) overlay = ts_invocation_open_trace(invocation, 0, error);
   if (overlay && identified && (at || ts_given_predictions)) {
@@ -56,7 +35,7 @@ static int run(TsInvocation *invocation, GError **error) {
     return TS_EXIT_BAD_INPUT;
   }
   if (overlay && identified)
-    return identify(overlay->trace, invocation->json, error);
+    return ts_identify_stage(invocation, overlay->trace, identified, error);
   int operand = -1, element = -1;
   return overlay && (!at || read_place(overlay->trace->sample, &operand, &element, error))
              ? ts_report_trace(overlay, operand, element, invocation->json)
@@ -65,7 +44,7 @@ static int run(TsInvocation *invocation, GError **error) {
 
 const TsCommand ts_command_trace = {
     "trace",
-    "FILE",
+    "FILE|-",
     N_("Compare a trace with the predicted layouts"),
     "  tilescope-cli gemm --simulate -o run.json\n"
     "  tilescope-cli trace run.json --identify A.shared\n"

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 static TsProbeFlags flags;
-static gboolean shows_progress, wants_version;
+static gboolean shows_progress, reports_json, wants_version;
 static char **words;
 static const char *timeout_message;
 
@@ -21,6 +21,7 @@ static const GOptionEntry entries[] = {
     {"device", 0, 0, G_OPTION_ARG_INT, &flags.device, N_("The GPU's number; 0 by default"), "N"},
     {"progress", 0, 0, G_OPTION_ARG_NONE, &shows_progress, N_("Count the passes on standard error"),
      NULL},
+    {"json", 0, 0, G_OPTION_ARG_NONE, &reports_json, N_("Report on a sample as JSON"), NULL},
     {"version", 0, 0, G_OPTION_ARG_NONE, &wants_version, N_("Print the version"), NULL},
     {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words, NULL, NULL},
     G_OPTION_ENTRY_NULL,
@@ -103,17 +104,24 @@ static int run_sample(GError **error) {
   g_autoptr(TsOverlay) overlay = ts_overlay_new(trace, NULL, TS_UNIT_UNSTATED, NULL, error);
   if (!overlay)
     return TS_PROBE_REFUSED;
-  printf("%s\n%s\n%s\n", trace->title, trace->source, ts_overlay_summary(overlay->arena, overlay));
+  if (reports_json)
+    printf("{\"source\":\"%s\",\"mismatches\":%d,\"product_errors\":%d}\n",
+           trace->recording->device ? "measured" : "simulated", overlay->mismatches,
+           trace->product_errors);
+  else
+    printf("%s\n%s\n%s\n", trace->title, trace->source,
+           ts_overlay_summary(overlay->arena, overlay));
   return ts_overlay_agrees(overlay) ? TS_PROBE_OK : TS_PROBE_FAILED;
 }
 
 static int run(char **argv, GError **error) {
   if (g_strcmp0(argv[1], "time") == 0) {
+    g_set_prgname("tilescope-probe time");
     ts_probe_arm();
     return ts_timing_main(argv + 1, error) ? TS_PROBE_OK : TS_PROBE_REFUSED;
   }
   bool has_arguments = argv[1] != NULL;
-  g_autoptr(GOptionContext) context = g_option_context_new("[info|matrix]");
+  g_autoptr(GOptionContext) context = g_option_context_new("[info|matrix|time]");
   g_option_context_set_summary(
       context, _("Runs a sample GEMM on this machine's GPU, and records where its data goes.\n\n"
                  "Commands:\n"
@@ -121,11 +129,13 @@ static int run(char **argv, GError **error) {
                  "  matrix   Run every sample with the given options, and check each one;\n"
                  "           -o names a folder for the traces of those that fail\n"
                  "  time     Count the wavefronts of one access to shared memory"));
-  g_option_context_set_description(context,
-                                   _("Examples:\n"
-                                     "  tilescope-probe -o run.json\n"
-                                     "  tilescope-probe --arch sm90 --n 128 -o run.json\n"
-                                     "  tilescope-probe matrix --arch sm100 -o failures\n"));
+  g_option_context_set_description(
+      context,
+      _("Examples:\n"
+        "  tilescope-probe -o run.json\n"
+        "  tilescope-probe --arch sm90 --n 128 -o run.json\n"
+        "  tilescope-probe matrix --arch sm100 -o failures\n"
+        "  tilescope-probe time --op ldmatrix.x1 --addresses 0,64,128,192,256,320,384,448\n"));
   g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
   ts_sample_options_init(&flags.options);
   g_option_context_add_group(context, ts_sample_option_group(&flags.options));

@@ -1,0 +1,16 @@
+#include "cli/report.h"
+
+#include <stdio.h>
+
+void ts_print_row(int width, const char *title, const char *text) {
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  for (char **line = lines; *line; line++, title = "")
+    printf("%s%*s%s\n", title, (int)MAX(width - g_utf8_strlen(title, -1), 1), "", *line);
+}
+
+void ts_json_string_or_null(JsonBuilder *json, const char *name, const char *text) {
+  if (text)
+    ts_json_string(json, name, text);
+  else
+    json_builder_add_null_value(json_builder_set_member_name(json, name));
+}
