@@ -262,6 +262,13 @@ static const struct {
     {"Sw<2,3,3> o (4,64):(64,1)", NULL, "tma_box<half_t,SWIZZLE_128B,64,4>", "SWIZZLE_128B"},
     {"Sw<2,3,3> o (16,32):(32,1)", NULL, "tile_to_shape(UMMA::Layout_K_SW64_Atom<half_t>",
      "SWIZZLE_64B"},
+    {"Sw<1,4,3> o smem_ptr[16b](unset) o (64,48):(48,1)", NULL, NULL, ""},
+    {"Sw<3,4,3> o smem_ptr[16b](unset) o (64,128):(128,1)", NULL, NULL, ""},
+    {"Sw<3,4,3> o smem_ptr[16b](unset) o (64,32):(32,1)", NULL, NULL, ""},
+    {"Sw<3,4,3> o smem_ptr[16b](unset) o (64,32):(64,1)", NULL,
+     "tma_box<half_t,SWIZZLE_128B,32,64>", "SWIZZLE_128B"},
+    {"ptr[16b](unset) o (64,4):(4,1)", NULL, NULL, ""},
+    {"ptr[16b](unset) o (64,48):(48,1)", NULL, NULL, "SWIZZLE_NONE"},
     {"Sw<2,3,2> o (32,4):(1,32)", NULL, "UMMA::Layout_MN_SW128_32B_Atom<float>",
      "SWIZZLE_128B_ATOM_32B"},
     {"ptr[16b](unset) o (8,64):(64,1)", "(8,64):(64,1)", "RowMajor(extent=(8,64), stride=64)",
@@ -275,6 +282,17 @@ static const struct {
      "SM80_16x8x16_F32F16F16F32_TN::CLayout", ""},
     {"((4,8,4),(2,2,3)):((128,1,16),(64,8,512))", NULL,
      "SM90_64x24x16_F32F16F16_SS<Major::K,Major::K>::CLayout"},
+    {"(t:128, v:4) -> (t/32%2*16 + v/2*8 + t/4%8, t/64*8 + t%4*2 + v%2)", NULL,
+     "make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN{}, Layout<Shape<_2,_2,_1>>{}, "
+     "Tile<_32,_16,X>{})"},
+    {"thread_value(((4,32,2),(2,2,2,2)):((128,1,0),(64,512,32,1024)), (64,32))", NULL,
+     "make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN{}, Layout<Shape<_2,_4,_1>,Stride<_4,_1,_0>>{}, "
+     "Tile<X,_64,_32>{}).get_layoutB_TV()"},
+    {"thread_value(((4,8,8),(2,2,16)):((256,1,16),(128,8,1024)), (128,128))", NULL,
+     "make_tiled_mma(SM90_64x128x16_F32F16F16_SS<Major::K,Major::K>{}, Layout<Shape<_2,_1,_1>>{}"},
+    {"thread_value((128,64):(1,128), (128,64))", NULL, ""},
+    {"SmemDescriptor<Major::MN>(0x4000004000010000)", "Sw<3,3,3> o 0 o (64,16):(1,64)"},
+    {"[(0),(1),(3),(2)]", "Sw<1,0,1> o 0 o 4:1"},
     {"(32,(4,4)):(4,(1,128))", NULL, "Copy_Atom<SM75_U32x4_LDSM_N,uint8_t>::ValLayoutDst"},
     {"(lane:128, column:24) -> lane*65536 + column", NULL,
      "UMMA::tmem_frg_1sm<float>::make(((128,24),1,1))"},
@@ -342,7 +360,21 @@ START_TEST(the_command_answers) {
   assert_contains(run.status ? run.err : run.out, runs[_i].part);
 }
 
+START_TEST(a_trace_goes_through_a_pipe_and_its_stages_are_named) {
+  g_auto(Run) gemm = cli("gemm", "--arch=sm90", "--simulate", "-o", "-");
+  g_auto(Run) trace = run_cli(gemm.out, (const char *[]){"trace", "-", "--json", NULL});
+  assert_contains(trace.out, "{\"source\":\"simulated\",\"mismatches\":0,");
+  g_autofree char *path = scratch_path("piped.json");
+  ck_assert(g_file_set_contents(path, gemm.out, -1, NULL));
+  g_auto(Run) stage = cli("identify", path, "--operand=A.shared", "--as=cute");
+  ck_assert_str_eq(stage.out, "Sw<3,3,3> o 0 o (64,64):(64,1)\n");
+  g_auto(Run) whole = cli("identify", path);
+  ck_assert_int_eq(whole.status, 2);
+  assert_contains(whole.err, "choose a stage");
+}
+
 static void add(TCase *tests) {
+  tcase_add_test(tests, a_trace_goes_through_a_pipe_and_its_stages_are_named);
   tcase_add_loop_test(tests, random_layouts_are_found_and_read_back, 0, 3);
   tcase_add_test(tests, linear_maps_have_bases_in_every_direction);
   tcase_add_test(tests, one_wrong_element_is_noticed);

@@ -3,6 +3,7 @@
 #include "analysis/identify-names.h"
 
 #include "analysis/compare.h"
+#include "analysis/identify-tiled.h"
 #include "analysis/properties.h"
 #include "catalog/atom.h"
 #include "lang/document.h"
@@ -316,6 +317,37 @@ static void try_retyped(Search *self, const TsPreset *preset, const TsObject *co
   try_member(self, atom, read_text(self, atom), name);
 }
 
+/* A kernel is slow to look up, and only repeats the instructions that it is made of. */
+static bool is_kernel(const TsEntry *entry) { return g_str_has_prefix(entry->name, "cutlass"); }
+
+static bool try_tiled(Search *self, const TsPreset *preset, const TsValue *value, char operand) {
+  const char *text =
+      value ? ts_spell_tiled_mma(self->scratch, self->mapping, preset->name, value->object, operand)
+            : NULL;
+  return text && confirm(self, text);
+}
+
+/* Of a series, the widest instruction whose N divides the accumulator's. */
+static void try_tiled_mma(Search *self, const TsPreset *preset, bool is_first G_GNUC_UNUSED,
+                          const GPtrArray *series) {
+  self->entry = preset->entry;
+  const TsValue *value = (preset->instruction || preset->lead) && !is_kernel(self->entry)
+                             ? read_text(self, preset->name)
+                             : NULL;
+  if (!value || value->kind != TS_OBJECT || value->object->kind != TS_OBJECT_MMA)
+    return;
+  try_tiled(self, preset, value, 'A');
+  try_tiled(self, preset, value, 'B');
+  if (!series)
+    try_tiled(self, preset, value, 'C');
+  for (guint i = series ? series->len : 0; i-- > 0;) {
+    const TsPreset *wide = series->pdata[i];
+    if (self->mapping->tile[1].size % g_ascii_strtoll(wide->number, NULL, 10) == 0 &&
+        try_tiled(self, wide, read_text(self, wide->name), 'C'))
+      return;
+  }
+}
+
 /* @series is NULL unless @preset stands for a long one. */
 static void try_instruction(Search *self, const TsPreset *preset, const TsValue *value,
                             const GPtrArray *series) {
@@ -338,9 +370,7 @@ static void try_instruction(Search *self, const TsPreset *preset, const TsValue 
 static void try_preset(Search *self, const TsPreset *preset, bool is_first,
                        const GPtrArray *series) {
   const TsEntry *entry = self->entry = preset->entry;
-  /* A kernel is slow to look up, and only repeats the instructions that it is made of. */
-  if (g_str_has_prefix(entry->name, "cutlass") ||
-      ((preset->instruction || preset->lead) && !self->may_be_fragment))
+  if (is_kernel(entry) || ((preset->instruction || preset->lead) && !self->may_be_fragment))
     return;
   if (entry->operands) {
     if (is_first && self->spans_lanes && g_str_equal(entry->operands, "shape"))
@@ -416,10 +446,10 @@ static void prepare(Search *self) {
   list_shapes(self);
 }
 
-bool ts_find_names(GArray *names, TsArena *arena, const TsMapping *mapping, const TsFit *fit,
-                   GError **error) {
-  Search search = {mapping, fit, .arena = arena, .names = names};
-  prepare(&search);
+typedef void (*TryPreset)(Search *self, const TsPreset *preset, bool is_first,
+                          const GPtrArray *series);
+
+static bool try_presets(Search *self, TryPreset try_one, GError **error) {
   const GPtrArray *presets = ts_catalog_presets();
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < presets->len;) {
@@ -432,13 +462,27 @@ bool ts_find_names(GArray *names, TsArena *arena, const TsMapping *mapping, cons
     bool is_long = series->len > LONGEST_SHORT_SERIES &&
                    g_ascii_string_to_unsigned(preset->number, 10, 0, G_MAXINT, NULL, NULL);
     g_autoptr(TsArena) scratch = ts_arena_new();
-    search.scratch = scratch;
-    try_preset(&search, is_long ? preset->lead : preset,
-               g_hash_table_add(seen, (gpointer)preset->entry), is_long ? series : NULL);
+    self->scratch = scratch;
+    try_one(self, is_long ? preset->lead : preset, g_hash_table_add(seen, (gpointer)preset->entry),
+            is_long ? series : NULL);
     i += is_long ? series->len : 1;
     if (!ts_job_tick(i, presets->len, error))
       return false;
   }
+  return true;
+}
+
+bool ts_find_names(GArray *names, TsArena *arena, const TsMapping *mapping, const TsFit *fit,
+                   GError **error) {
+  Search search = {mapping, fit, .arena = arena, .names = names};
+  prepare(&search);
+  if (!try_presets(&search, try_preset, error))
+    return false;
+  /* Most instructions are also some smaller one, tiled, which would only bury their names. */
+  bool may_be_tiled =
+      mapping->target == TS_TARGET_TILE && mapping->rank == 2 && ts_fit_is_plain(fit);
+  if (!names->len && may_be_tiled && !try_presets(&search, try_tiled_mma, error))
+    return false;
   g_autoptr(TsArena) scratch = ts_arena_new();
   search.scratch = scratch;
   try_boxes(&search);
