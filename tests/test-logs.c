@@ -223,6 +223,7 @@ static const char *const refusals[][3] = {
     {FRAGMENT("_i * 4 + _j // 2", "0"), "", "two values at index 0 of thread 0"},
     {FRAGMENT("_i * 5 + _j // 2", "_j % 2"), "", "empty"},
     {FRAGMENT("_i - 1", "_j"), "", "negative"},
+    {"Shape: [999992, 64] -> [1]\nThread: _i\nIndex: [_j]", "", "limit of 2^22"},
     {"Layout([4, 8] -> [32], transform: [_i] -> [_i])", "", "a name for each extent"},
     {"03_visualize_layout RowMajor --extents=2,4", "", "not '--extents=2,4'"},
 };
@@ -316,9 +317,16 @@ static const char *const fillers[] = {"(",
                                       " - lane=1 -> (0)\n",
                                       "x = a +\n"};
 
+/* AddressSanitizer's strstr() measures its whole text on each call, which is quadratic itself. */
+#ifdef __SANITIZE_ADDRESS__
+#define FILLED (TS_MAX_TEXT / 32)
+#else
+#define FILLED (TS_MAX_TEXT - 64)
+#endif
+
 START_TEST(a_mebibyte_takes_linear_time) {
   g_autoptr(GString) text = g_string_new(NULL);
-  while (text->len < TS_MAX_TEXT - 64)
+  while (text->len < FILLED)
     g_string_append(text, fillers[_i]);
   g_string_append(text, "\nsA: " L);
   g_autoptr(GTimer) timer = g_timer_new();

@@ -233,14 +233,11 @@ static TsMapping *invert(TsPaste *paste, const TsMapping *thread, const TsMappin
   int64_t elements = thread->size / thread->axes[thread->rank - 1].size;
   if (thread->low < 0 || index->low < 0)
     return ts_fail(paste->error, TS_ERROR_INVALID, _("a thread or an index cannot be negative"));
-  if (slots > thread->size)
+  if (slots > MIN(thread->size, MAX_SLOTS))
     return ts_fail(paste->error, TS_ERROR_INVALID,
                    _("the fragment leaves some registers of its %" PRId64
                      " threads empty, which a thread-value mapping cannot show"),
                    threads);
-  if (thread->size > MAX_SLOTS)
-    return ts_fail(paste->error, TS_ERROR_LIMIT,
-                   _("the fragment is past the limit of 2^22 values"));
   Fragment *self = ts_new(paste->arena, Fragment, 1);
   self->places = memset(ts_new(paste->arena, int32_t, slots), -1, sizeof(int32_t) * (size_t)slots);
   for (int64_t first = 0; first < thread->size; first += TS_SPAN) {
@@ -286,6 +283,17 @@ static const char *scalar_field(const Reader *self, const char *names) {
   return p ? to_formula(self->paste->arena, p, value_end(p, self->end)) : NULL;
 }
 
+/* Before the formulas, which are evaluated at every element. */
+static bool check_size(TsPaste *paste, const List *shape, const char *replicas) {
+  const char *product = ts_format(paste->arena, "1*(%s)", replicas);
+  for (int i = 0; i < shape->count; i++)
+    product = ts_format(paste->arena, "%s*(%s)", product, shape->items[i]);
+  const TsValue *size = ts_paste_evaluate_text(paste, product, shape->range);
+  if (size && (size->kind != TS_INTEGER || size->integer > MAX_SLOTS))
+    ts_fail(paste->error, TS_ERROR_LIMIT, _("the fragment is past the limit of 2^22 values"));
+  return !*paste->error;
+}
+
 static const TsValue *read_fragment(const Reader *self, const List shapes[2]) {
   TsPaste *paste = self->paste;
   const char *start = field(self, " forward_thread Thread ");
@@ -299,8 +307,11 @@ static const TsValue *read_fragment(const Reader *self, const List shapes[2]) {
   if (!replicas && strstr(formula, "_rep") &&
       !ts_paste_ask(paste, "replicate", _("how many threads hold each element"), 1, &count))
     return NULL;
-  const char *axes = ts_format(paste->arena, "%s, _rep:%s", axes_text(paste->arena, shapes, NULL),
-                               replicas ? replicas : ts_format(paste->arena, "%" PRId64, count));
+  replicas = replicas ? replicas : ts_format(paste->arena, "%" PRId64, count);
+  if (!check_size(paste, shapes, replicas))
+    return NULL;
+  const char *axes =
+      ts_format(paste->arena, "%s, _rep:%s", axes_text(paste->arena, shapes, NULL), replicas);
   const char *flat = flatten(self, &indices, &shapes[1]);
   const TsValue *thread =
       flat ? evaluate(self, axes, formula, range_of(self, start, value_end(start, self->end)))
