@@ -171,11 +171,13 @@ static bool require(const Dump *dump, Field field, bool is_layout) {
     return ts_fail_at(dump->paste->error, dump->ranges[field].start, dump->ranges[field].end,
                       TS_ERROR_INVALID, _("expected a plain CuTe layout"));
   for (size_t i = 0; !value && i < G_N_ELEMENTS(labels); i++)
-    if (labels[i].field == field && labels[i].of_copy == dump->is_copy)
-      return ts_fail(dump->paste->error, TS_ERROR_INVALID,
-                     _("the printout is cut short: it has no line %s under %s"), labels[i].text,
-                     headings[dump->is_copy][labels[i].level]);
-  return true;
+    if (labels[i].field == field && labels[i].of_copy == dump->is_copy) {
+      ts_fail(dump->paste->error, TS_ERROR_INVALID,
+              _("the printout is cut short: it has no line %s under %s"), labels[i].text,
+              headings[dump->is_copy][labels[i].level]);
+      break;
+    }
+  return value != NULL;
 }
 
 /* Before CUTLASS 3.5.1 the shape is not printed. The operands cover M×K, N×K and M×N. */
@@ -183,8 +185,12 @@ static const char *shape_text(const Dump *dump) {
   if (dump->values[SHAPE])
     return text_of(dump, SHAPE);
   int64_t cells[3];
-  for (int i = 0; i < 3; i++)
-    cells[i] = ts_layout_cosize(dump->values[FIRST_TV + i]->layout);
+  for (int i = 0; i < 3; i++) {
+    const TsValue *operand = dump->values[FIRST_TV + i];
+    if (!require(dump, (Field)(FIRST_TV + i), true) || !operand)
+      return NULL;
+    cells[i] = ts_layout_cosize(operand->layout);
+  }
   for (int64_t k = 1; k <= MIN(cells[0], TS_MAX_NODES); k++)
     if (cells[0] % k == 0 && cells[1] % k == 0 && ts_mul(cells[0] / k, cells[1] / k) == cells[2])
       return ts_format(dump->paste->arena, "(%" PRId64 ",%" PRId64 ",%" PRId64 ")", cells[0] / k,

@@ -124,9 +124,11 @@ static bool choose_packing(TsAlgebra *algebra, const TsCoordinates *self, Packin
     used += reach != 0;
     spare -= bits[c];
   }
-  if (spare < 0)
-    return ts_fail(algebra->error, TS_ERROR_LIMIT,
-                   _("overflow: the algebra needs these coordinates to fit in 64 bits together"));
+  if (spare < 0) {
+    ts_fail(algebra->error, TS_ERROR_LIMIT,
+            _("overflow: the algebra needs these coordinates to fit in 64 bits together"));
+    return false;
+  }
   int64_t weight = 1;
   for (int c = 0; c < self->box.count; weight *= packing->radices[c++]) {
     packing->radices[c] = bits[c] ? (INT64_C(1) << (bits[c] + spare / MAX(used, 1))) - 1 : 1;
@@ -152,7 +154,7 @@ static const TsLayout *pack(TsArena *arena, const Packing *packing, const TsValu
 const TsValue *ts_coordinates_pack(TsAlgebra *algebra, const TsValue *value) {
   const TsCoordinates *self = (const TsCoordinates *)value->mapping;
   const TsCoordinateStep *next = self->steps;
-  Packing packing;
+  Packing packing = {0};
   if (!choose_packing(algebra, self, &packing))
     return NULL;
   return ts_value_new(algebra->arena,
@@ -201,7 +203,7 @@ const TsValue *ts_coordinates_unpack(TsAlgebra *algebra, const TsValue *value,
                                      const TsValue *result, bool keep_origin) {
   const TsCoordinates *self = (const TsCoordinates *)value->mapping;
   TsArena *arena = algebra->arena;
-  Packing packing;
+  Packing packing = {0};
   if (!choose_packing(algebra, self, &packing))
     return NULL;
   bool is_moved = ts_value_is_swizzled(result) && result->outer->swizzle.bits == 0;
