@@ -1,6 +1,8 @@
 #include "app/ts-stage.h"
 
+#include "app/ts-expression.h"
 #include "app/ts-picture.h"
+#include "app/ts-widgets.h"
 #include "figure/legend.h"
 
 #define LEGEND_MARGIN 16
@@ -66,6 +68,8 @@ static void on_view_moved(TsStage *self, TsView *view) {
 static void on_scene_changed(TsStage *self) {
   const TsScene *scene = ts_session_get_scene(self->session);
   self->count = scene ? scene->n_sheets : 0;
+  ts_widget_set_class(GTK_WIDGET(self), "stale",
+                      ts_shows_other_layout(ts_session_get_outcome(self->session)));
   for (int i = 0; i < TS_MAX_SHEETS; i++) {
     if (i < self->count && !self->views[i]) {
       self->views[i] = ts_view_new(self->session);

@@ -170,7 +170,7 @@ const TsBuiltin ts_tensor_builtins[] = {
      N_("A pointer whose byte addresses are swizzled.")},
     {"counting_iter counting_iter_ counting_iterator", "i", count_from, 0, "(start)",
      N_("Before a layout, adds the start to its offsets.")},
-    {"ArithTuple", "s*", count_from, 1, "(a, b, ...)",
+    {"ArithTuple", "?s*", count_from, 1, "(a, b, ...)",
      N_("Before a layout with coordinate strides, its origin.")},
     {"make_inttuple_iter ArithmeticTupleIterator", "s*", count_from, 0, "(origin)",
      N_("The same, from a tuple.")},

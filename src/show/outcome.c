@@ -49,7 +49,8 @@ static bool prepare(TsDocument *document, GError **error) {
 
 static TsDocument *open_side(const TsInput *input, int side, TsUnit unit, GError **error) {
   TsOptions options = {input->dtype, .dtype_is_default = true, .unit = unit,
-                       .settings = input->settings[side], .pick = input->picks[side]};
+                       .settings = input->settings[side],
+                       .pick = input->picks[side] ? input->picks[side] : TS_PICK_ANY};
   g_autoptr(TsDocument) document =
       ts_document_open(input->texts[side], strlen(input->texts[side]), &options, error);
   return document && prepare(document, error) ? g_steal_pointer(&document) : NULL;
