@@ -68,6 +68,22 @@ const TsTheme *ts_theme_find(const char *name) {
   return g_strv_contains(greys, name) ? &ts_theme_grey : NULL;
 }
 
+const TsTheme *ts_theme_for_screen(bool dark, bool high_contrast) {
+  static TsTheme strong[2];
+  const TsTheme *usual = dark ? &ts_theme_dark : &ts_theme_light;
+  if (!high_contrast)
+    return usual;
+  TsTheme *theme = &strong[dark];
+  if (!theme->name) {
+    *theme = *usual;
+    theme->muted = theme->border = theme->ink = dark ? LIGHT_INK : DARK_INK;
+    theme->hairline = usual->minor_rule;
+    theme->minor_rule = usual->rule;
+    theme->hatch = usual->muted;
+  }
+  return theme;
+}
+
 TsColor ts_color_mix(TsColor from, TsColor to, double amount) {
   TsColor mixed = 0;
   for (int shift = 0; shift < 32; shift += 8)

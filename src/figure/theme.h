@@ -21,6 +21,9 @@ typedef struct {
 
 extern const TsTheme ts_theme_light, ts_theme_dark, ts_theme_grey;
 
+/* The light or dark theme, with stronger lines and no dim text if @high_contrast. */
+const TsTheme *ts_theme_for_screen(bool dark, bool high_contrast);
+
 /* NULL if there is none. */
 const TsTheme *ts_theme_find(const char *name);
 
