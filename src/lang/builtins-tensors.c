@@ -106,20 +106,11 @@ static const TsValue *basis(TsCall *call) {
   return value;
 }
 
-static const TsValue *zeros_like(TsArena *arena, const TsValue *shape) {
-  if (shape->kind != TS_TUPLE)
-    return ts_value_integer(arena, 0);
-  const TsValue **items = ts_new(arena, const TsValue *, shape->count);
-  for (int i = 0; i < shape->count; i++)
-    items[i] = zeros_like(arena, shape->items[i]);
-  return ts_value_tuple(arena, items, shape->count);
-}
-
 static const TsValue *make_identity(TsCall *call) {
   const TsValue *shape = call->args[0], *stride = ts_basis_like(call->algebra, shape);
   const TsValue *layout = stride ? ts_pair_strides(call->algebra, shape, stride) : NULL;
   return layout && call->builtin->variant && ts_value_gives_coordinates(layout)
-             ? ts_attach(call->algebra, zeros_like(call->arena, shape), layout)
+             ? ts_attach(call->algebra, ts_zeros_like(call->arena, shape), layout)
              : layout;
 }
 

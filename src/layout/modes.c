@@ -43,19 +43,19 @@ static const TsLayout *compact_ordered(TsArena *arena, const TsLayout *part, con
   return ts_layout_nest(arena, modes, part->rank);
 }
 
-static const TsValue *zeros_like(TsArena *arena, const TsValue *shape) {
+const TsValue *ts_zeros_like(TsArena *arena, const TsValue *shape) {
   if (shape->kind != TS_TUPLE)
     return ts_value_integer(arena, 0);
   const TsValue **items = ts_new(arena, const TsValue *, shape->count);
   for (int i = 0; i < shape->count; i++)
-    items[i] = zeros_like(arena, shape->items[i]);
+    items[i] = ts_zeros_like(arena, shape->items[i]);
   return ts_value_tuple(arena, items, shape->count);
 }
 
 const TsLayout *ts_make_layout(TsAlgebra *algebra, const TsValue *shape, const TsValue *order) {
   TsArena *arena = algebra->arena;
   const TsLayout *tree =
-      ts_layout_from_tuples(arena, shape, zeros_like(arena, shape), algebra->error);
+      ts_layout_from_tuples(arena, shape, ts_zeros_like(arena, shape), algebra->error);
   if (!tree)
     return NULL;
   const char *symbol = order && order->kind == TS_SYMBOL ? order->symbol : "";

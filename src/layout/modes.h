@@ -3,6 +3,9 @@
 
 #include "layout/algebra.h"
 
+/* @shape with 0 for each integer. */
+const TsValue *ts_zeros_like(TsArena *arena, const TsValue *shape);
+
 /* A dense layout of @shape. @order is NULL or LayoutLeft (first mode fastest), LayoutRight, or a
  * tuple that ranks the modes from fastest to slowest. */
 const TsLayout *ts_make_layout(TsAlgebra *algebra, const TsValue *shape, const TsValue *order);
