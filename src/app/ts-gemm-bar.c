@@ -60,7 +60,7 @@ static void update_chips(TsGemmBar *self, const TsOverlay *overlay) {
 
 static void update_prediction(TsGemmBar *self, const TsOutcome *outcome) {
   int station = outcome->input.gemm.view.station;
-  gtk_widget_set_visible(self->prediction_row, station != TS_OVERVIEW);
+  gtk_widget_set_visible(self->prediction_row, station >= 0);
   const GError *error = outcome->prediction_error;
   gtk_widget_set_visible(self->error, error != NULL);
   if (error) {
@@ -70,7 +70,7 @@ static void update_prediction(TsGemmBar *self, const TsOutcome *outcome) {
                                                ts_station_name(outcome->faulty_station), cause);
     gtk_label_set_text(GTK_LABEL(self->error), message);
   }
-  if (station == TS_OVERVIEW)
+  if (station < 0)
     return;
   const TsVerdict *verdict = &outcome->overlay->stations[station];
   const char *own = ts_session_get_input(self->session)->gemm.predictions[station];
@@ -124,7 +124,10 @@ static GtkWidget *build_chips(TsGemmBar *self) {
   static const char *const names[] = {N_("Shared"), N_("Read"), N_("TMEM"), N_("Registers")};
   GtkWidget *flow = ts_wrap_box_new();
   gtk_widget_add_css_class(flow, "stations");
-  gtk_box_append(GTK_BOX(flow), new_chip(TS_OVERVIEW, gtk_label_new(_("Overview"))));
+  GtkWidget *wholes = new_box(0, "linked");
+  gtk_box_append(GTK_BOX(wholes), new_chip(TS_PATH, gtk_label_new(_("Follow"))));
+  gtk_box_append(GTK_BOX(wholes), new_chip(TS_OVERVIEW, gtk_label_new(_("Overview"))));
+  gtk_box_append(GTK_BOX(flow), wholes);
   for (int operand = 0; operand < TS_N_GEMM_OPERANDS; operand++) {
     GtkWidget *group = new_box(6, NULL), *chips = new_box(0, "linked");
     gtk_box_append(GTK_BOX(group), ts_label_new((char[]){"ABD"[operand], '\0'}, "heading"));

@@ -3,6 +3,7 @@
 #include "app/ts-picture.h"
 #include "app/ts-view-private.h"
 #include "figure/paint.h"
+#include "figure/path-scene.h"
 
 #include <adwaita.h>
 
@@ -42,7 +43,10 @@ static void place(TsView *self, const TsViewAnchor *anchor) {
   if (!self->sheet || length_of(self, TS_X) < 1 || !self->adjustments[TS_X] ||
       !self->adjustments[TS_Y])
     return;
-  ts_arrange(&self->arrangement, self->sheet, self->zoom);
+  if (ts_sheet_path(self->sheet))
+    ts_path_arrange(&self->arrangement, self->sheet, self->zoom);
+  else
+    ts_arrange(&self->arrangement, self->sheet, self->zoom);
   double shift[2];
   self->is_placing = true;
   for (int a = 0; a < 2; a++) {
@@ -69,7 +73,9 @@ static void refit(TsView *self) {
   if (self->sheet) {
     const double room[] = {length_of(self, TS_X) - 2 * TS_VIEW_PADDING,
                            length_of(self, TS_Y) - 2 * TS_VIEW_PADDING};
-    self->fitted = ts_zoom_to_fit(self->sheet, room, TS_LARGEST_FITTED_CELL);
+    self->fitted = ts_sheet_path(self->sheet)
+                       ? ts_path_zoom_to_fit(room)
+                       : ts_zoom_to_fit(self->sheet, room, TS_LARGEST_FITTED_CELL);
     double size = self->is_fitted ? self->fitted.size : MAX(self->zoom.size, self->fitted.size);
     self->zoom = self->fitted;
     self->zoom.size = size;
@@ -168,14 +174,16 @@ void ts_view_follow(TsView *self, TsView *leader) {
 }
 
 const TsFrame *ts_view_frame_of(TsView *self, TsPick pick, TsGridPosition *position) {
+  const TsFrame *frame = NULL;
   for (int i = 0; ts_view_get_arrangement(self) && i < self->sheet->n_plots; i++) {
-    int64_t element = ts_session_follow(self->session, self->sheet->plots[i], pick);
-    if (element >= 0) {
-      *position = ts_grid_find(&self->sheet->plots[i]->grid, element);
-      return &self->arrangement.frames[i];
+    const TsPlot *plot = self->sheet->plots[i];
+    int64_t element = ts_session_follow(self->session, plot, pick);
+    if (element >= 0 && (!frame || plot->part == pick.part)) {
+      *position = ts_grid_find(&plot->grid, element);
+      frame = &self->arrangement.frames[i];
     }
   }
-  return NULL;
+  return frame;
 }
 
 bool ts_view_locate(TsView *self, TsPick pick, TsBox *box) {
@@ -286,7 +294,15 @@ static void ts_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     self->picture = ts_picture_end(&raster, 0);
   }
   gtk_snapshot_append_node(snapshot, self->picture);
-  snapshot_pick(self, snapshot, ts_session_get_hover(self->session), false);
+  TsPick hover = ts_session_get_hover(self->session);
+  if (!ts_sheet_path(self->sheet))
+    snapshot_pick(self, snapshot, hover, false);
+  for (int i = 0; ts_sheet_path(self->sheet) && i < self->sheet->n_plots; i++) {
+    TsPick same = {self->sheet->plots[i]->part,
+                   ts_session_follow(self->session, self->sheet->plots[i], hover)};
+    if (same.element >= 0)
+      snapshot_pick(self, snapshot, same, false);
+  }
   snapshot_pick(self, snapshot, ts_session_get_selection(self->session), true);
 }
 

@@ -1,7 +1,13 @@
 #include "figure/overlay-scene.h"
 
 #include "figure/label.h"
+#include "figure/path-scene.h"
 #include "figure/scene-build.h"
+
+typedef struct {
+  TsDocument document;
+  const TsPath *path;
+} Document;
 
 static const TsStation *station_of(const TsPart *part) {
   return ts_placement_of(part->mapping)->station;
@@ -13,18 +19,23 @@ static int index_of(const TsPart *part) {
 
 bool ts_overlay_view_parse(TsOverlayView *view, const TsTrace *trace, const char *name,
                            GError **error) {
-  view->station = TS_OVERVIEW;
-  return !name || g_ascii_strcasecmp(name, "overview") == 0 ||
+  view->station = name && g_ascii_strcasecmp(name, "path") == 0 ? TS_PATH : TS_OVERVIEW;
+  return !name || view->station == TS_PATH || g_ascii_strcasecmp(name, "overview") == 0 ||
          (view->station = ts_trace_find_station(trace, name, error)) >= 0;
 }
 
 const char *ts_overlay_view_name(TsOverlayView view) {
-  return view.station == TS_OVERVIEW ? "overview" : ts_station_name(view.station);
+  return view.station >= 0         ? ts_station_name(view.station)
+         : view.station == TS_PATH ? "path"
+                                   : "overview";
 }
 
-int ts_overlay_count_steps(const TsOverlay *overlay G_GNUC_UNUSED,
-                           TsOverlayView view G_GNUC_UNUSED) {
-  return 0;
+int ts_overlay_count_steps(const TsOverlay *overlay, TsOverlayView view) {
+  return view.station == TS_PATH ? ts_path_count_steps(overlay->trace->sample) : 0;
+}
+
+const TsPath *ts_overlay_path(const TsDocument *document) {
+  return ((const Document *)document)->path;
 }
 
 static void add_part(TsDocument *document, const TsOverlay *overlay, TsOverlayView view, int index,
@@ -65,7 +76,7 @@ static const char *describe_view(TsArena *arena, const TsOverlay *overlay, TsOve
   const char *source = view.shows_predicted ? ts_format(arena, _("The prediction, against: %s"),
                                                         overlay->trace->source)
                                             : overlay->trace->source;
-  if (view.station == TS_OVERVIEW)
+  if (view.station < 0)
     return ts_format(arena, "%s. %s", source, ts_overlay_summary(arena, overlay));
   const TsVerdict *verdict = &overlay->stations[view.station];
   int elements = ts_station_elements(verdict->observed->station);
@@ -77,21 +88,31 @@ static const char *describe_view(TsArena *arena, const TsOverlay *overlay, TsOve
                          ts_station_name(view.station), elements, verdict->expression);
 }
 
-TsDocument *ts_overlay_document(const TsOverlay *overlay, TsOverlayView view,
-                                int step G_GNUC_UNUSED) {
+TsDocument *ts_overlay_document(const TsOverlay *overlay, TsOverlayView view, int step) {
   static const char *const names[] = {"A", "B", "D"};
   const TsTrace *trace = overlay->trace;
   TsArena *arena = ts_arena_new();
   TsObject *object = ts_object_new(arena, TS_OBJECT_OTHER, trace->title);
   object->caption = describe_view(arena, overlay, view);
-  TsDocument *document = ts_new(arena, TsDocument, 1);
+  Document *self = ts_new(arena, Document, 1);
+  TsDocument *document = &self->document;
   *document = (TsDocument){arena,
                            ts_value_object(arena, object),
                            .source = "",
                            .title = trace->title,
                            .expression = ts_format(arena, "%s. %s", trace->title, trace->source),
                            .type_is_fixed = true};
-  if (view.station == TS_OVERVIEW) {
+  if (view.station == TS_PATH) {
+    const TsPath *path = self->path = ts_path_new(arena, overlay, view.shows_predicted, step);
+    for (const TsStop *stop = path->stops; stop < path->stops + TS_N_STOPS; stop++)
+      document->parts[document->n_parts++] =
+          (TsPart){stop->name, stop->axes, .mapping = stop->mapping};
+    if (path->step)
+      object->caption = ts_format(arena, _("%s\nStep %d of %d. %s. %s"), object->caption,
+                                  path->step, path->n_steps, path->title, path->sentence);
+    return document;
+  }
+  if (view.station < 0) {
     for (int operand = 0; operand < TS_N_GEMM_OPERANDS; operand++) {
       int index = overview_station(trace, operand);
       add_part(document, overlay, view, index, TS_WHOLE,
@@ -128,8 +149,8 @@ static const bool *differences(TsArena *arena, const TsOverlay *overlay, const T
   return differs;
 }
 
-static TsPlot *add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsStyle style,
-                        bool is_memory, bool transposed, GError **error) {
+TsPlot *ts_overlay_add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsStyle style,
+                            bool is_memory, bool transposed, GError **error) {
   const TsPlacement *placement = ts_placement_of(part->mapping);
   bool shows_reads = placement->station->kind == TS_STATION_READ;
   bool colors_vectors = shows_reads && style.color == TS_COLOR_AUTO;
@@ -162,6 +183,7 @@ static TsPlot *add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsSt
   if (differs)
     plot->rival = shows_reads ? ts_placement_mapping(scene->arena, other, TS_WHOLE)
                               : ts_placement_rival(scene->arena, part->mapping, differs);
+  plot->comparison = ts_new(scene->arena, TsComparison, 1); /* with no differences to pin */
   return plot;
 }
 
@@ -170,8 +192,8 @@ static bool add_overview(TsScene *scene, const TsStyle *style, GError **error) {
   TsStyle logical = *style;
   logical.views = TS_VIEW_LOGICAL;
   for (int operand = 0; operand < TS_N_GEMM_OPERANDS; operand++)
-    if (!add_plot(scene, sheet, &scene->documents[0]->parts[operand], logical, false,
-                  operand == TS_GEMM_B, error))
+    if (!ts_overlay_add_plot(scene, sheet, &scene->documents[0]->parts[operand], logical, false,
+                             operand == TS_GEMM_B, error))
       return false;
   ts_sheet_place_plots(sheet, true);
   return true;
@@ -186,8 +208,8 @@ static bool add_station(TsScene *scene, const TsStyle *style, GError **error) {
   const TsPart *tile = document->parts, *last = &document->parts[document->n_parts - 1];
   scene->link = link_by_place;
   if (style->views & TS_VIEW_LOGICAL &&
-      !add_plot(scene, ts_scene_add_sheet(scene), tile, *style, false,
-                tile->mapping->first_across != style->transposed, error))
+      !ts_overlay_add_plot(scene, ts_scene_add_sheet(scene), tile, *style, false,
+                           tile->mapping->first_across != style->transposed, error))
     return false;
   TsSheet *sheet = NULL;
   for (const TsPart *part = tile + 1; style->views & TS_VIEW_MEMORY && part <= last; part++) {
@@ -198,7 +220,7 @@ static bool add_station(TsScene *scene, const TsStyle *style, GError **error) {
     /* A memory with no tile of its own beside it is coloured as it would be alone. */
     TsStyle own = *style;
     own.views = index_of(part) == index_of(tile) ? style->views : TS_VIEW_MEMORY;
-    if (!add_plot(scene, sheet, part, own, true, false, error))
+    if (!ts_overlay_add_plot(scene, sheet, part, own, true, false, error))
       return false;
     ts_sheet_place_plots(sheet, false);
   }
@@ -211,8 +233,9 @@ TsScene *ts_scene_new_overlay(TsOverlay *overlay, TsDocument *document, const Ts
   scene->source = ts_overlay_ref(overlay);
   scene->free_source = (GDestroyNotify)ts_overlay_unref;
   scene->subtitle = document->value->object->caption;
-  bool is_built = document->parts[0].role == TS_ROLE_ALONE ? add_station(scene, style, error)
-                                                           : add_overview(scene, style, error);
+  bool is_built = ts_overlay_path(document) ? ts_scene_add_path(scene, style, error)
+                  : document->parts[0].role == TS_ROLE_ALONE ? add_station(scene, style, error)
+                                                             : add_overview(scene, style, error);
   return is_built ? g_steal_pointer(&scene) : NULL;
 }
 

@@ -2,16 +2,17 @@
 #pragma once
 
 #include "figure/scene.h"
-#include "trace/overlay.h"
+#include "trace/path.h"
 
 #define TS_OVERVIEW (-1)
+#define TS_PATH (-2)
 
 typedef struct {
-  int station;          /* or TS_OVERVIEW, for A, B and D as a product */
+  int station; /* or TS_OVERVIEW, for A, B and D as a product; or TS_PATH, for all stages */
   bool shows_predicted; /* in place of what was observed */
 } TsOverlayView;
 
-/* "overview", or what ts_trace_find_station() takes. NULL is the overview too. */
+/* "overview", "path", or what ts_trace_find_station() takes. NULL is the overview too. */
 bool ts_overlay_view_parse(TsOverlayView *view, const TsTrace *trace, const char *name,
                            GError **error);
 const char *ts_overlay_view_name(TsOverlayView view);
@@ -22,9 +23,16 @@ int ts_overlay_count_steps(const TsOverlay *overlay, TsOverlayView view);
 /* A part for each plot. @overlay must outlive it. */
 TsDocument *ts_overlay_document(const TsOverlay *overlay, TsOverlayView view, int step);
 
+/* Of such a @document. NULL unless its view is TS_PATH; then part i shows stop i. */
+const TsPath *ts_overlay_path(const TsDocument *document);
+
 /* For a station: the tile, the memory that the operand comes from, and the one that it is in. */
 TsScene *ts_scene_new_overlay(TsOverlay *overlay, TsDocument *document, const TsStyle *style,
                               GError **error);
+
+/* For such a scene: a plot of @part, with its mismatches marked. */
+TsPlot *ts_overlay_add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsStyle style,
+                            bool is_memory, bool transposed, GError **error);
 
 /* The first part of @document that has @place of @operand, or NULL. */
 const TsPart *ts_overlay_find(const TsDocument *document, int operand, int64_t place,

@@ -205,6 +205,17 @@ const TsPlacement *ts_placement_of(const TsMapping *mapping) {
   return ((const Table *)mapping)->placement;
 }
 
+TsHome ts_placement_home_at(const TsMapping *mapping, int64_t index) {
+  const Table *table = (const Table *)mapping;
+  int element;
+  int64_t target = target_of(table, index, &element);
+  if (target < 0)
+    return (TsHome){.element = -1};
+  TsHome home = home_of(table, maps_slots(table) ? index : target);
+  home.element = element;
+  return home;
+}
+
 const TsMapping *ts_placement_rival(TsArena *arena, const TsMapping *mapping, const bool *differs) {
   Table *rival = ts_arena_copy(arena, mapping, sizeof(Table));
   rival->differs = differs;

@@ -71,5 +71,9 @@ TsMapping *ts_placement_mapping(TsArena *arena, const TsPlacement *placement, in
 /* What such a @mapping shows. */
 const TsPlacement *ts_placement_of(const TsMapping *mapping);
 
+/* The element, and the home of it, that @index of such a @mapping stands for. The element is -1 if
+ * there is none. */
+TsHome ts_placement_home_at(const TsMapping *mapping, int64_t index);
+
 /* Differs from such a @mapping just where it shows an element that is flagged in @differs. */
 const TsMapping *ts_placement_rival(TsArena *arena, const TsMapping *mapping, const bool *differs);
