@@ -1,5 +1,6 @@
 #include "app/ts-gemm-bar.h"
 
+#include "app/ts-gemm-player.h"
 #include "app/ts-widgets.h"
 #include "lang/source.h"
 
@@ -10,7 +11,8 @@ struct _TsGemmBar {
   GtkWidget *banner, *icon, *source, *summary;
   GtkWidget *chips[TS_N_STATIONS], *marks[TS_N_STATIONS], *counts[TS_N_STATIONS];
   GtkWidget *prediction_row, *prediction, *next, *error;
-  int station; /* whose prediction is in the entry */
+  GtkWidget *player; /* made when first needed */
+  int station;       /* whose prediction is in the entry */
 };
 
 G_DEFINE_FINAL_TYPE(TsGemmBar, ts_gemm_bar, GTK_TYPE_BOX)
@@ -87,6 +89,16 @@ static void update_prediction(TsGemmBar *self, const TsOutcome *outcome) {
   gtk_widget_set_visible(self->next, verdict->mismatches > 0);
 }
 
+static GtkWidget *new_prediction_toggle(void) {
+  GtkWidget *button =
+      g_object_new(GTK_TYPE_TOGGLE_BUTTON, "icon-name", "view-reveal-symbolic", "tooltip-text",
+                   _("Show the prediction in place of the observation"), "action-name",
+                   "win.show-predicted", NULL);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 _("Show the prediction"), -1);
+  return button;
+}
+
 static void on_scene_changed(TsGemmBar *self) {
   const TsOutcome *outcome = ts_session_get_outcome(self->session);
   gtk_widget_set_visible(GTK_WIDGET(self), outcome->overlay != NULL);
@@ -95,6 +107,10 @@ static void on_scene_changed(TsGemmBar *self) {
   update_banner(self, outcome->overlay);
   update_chips(self, outcome->overlay);
   update_prediction(self, outcome);
+  if (!self->player && outcome->input.gemm.view.station == TS_PATH) {
+    self->player = ts_gemm_player_new(self->session, new_prediction_toggle());
+    gtk_box_insert_child_after(GTK_BOX(self), self->player, self->prediction_row);
+  }
 }
 
 static GtkWidget *new_box(int spacing, const char *class) {
@@ -162,20 +178,16 @@ static GtkWidget *build_prediction(TsGemmBar *self) {
   self->next = g_object_new(GTK_TYPE_BUTTON, "label", _("Next Mismatch"), "action-name",
                             "win.next-difference", NULL);
   GtkWidget *const children[] = {ts_label_new(_("Prediction"), "dim-label"), self->prediction,
-                                 g_object_new(GTK_TYPE_TOGGLE_BUTTON, "icon-name",
-                                              "view-reveal-symbolic", "tooltip-text",
-                                              _("Show the prediction in place of the observation"),
-                                              "action-name", "win.show-predicted", NULL),
-                                 self->next};
-  gtk_accessible_update_property(GTK_ACCESSIBLE(children[2]), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                 _("Show the prediction"), -1);
+                                 new_prediction_toggle(), self->next};
   for (size_t i = 0; i < G_N_ELEMENTS(children); i++)
     gtk_box_append(GTK_BOX(self->prediction_row), children[i]);
   return self->prediction_row;
 }
 
 static gboolean ts_gemm_bar_grab_focus(GtkWidget *widget) {
-  return gtk_widget_grab_focus(TS_GEMM_BAR(widget)->prediction);
+  TsGemmBar *self = TS_GEMM_BAR(widget);
+  bool plays = self->player && gtk_widget_get_visible(self->player);
+  return gtk_widget_grab_focus(plays ? self->player : self->prediction);
 }
 
 static void ts_gemm_bar_class_init(TsGemmBarClass *klass) {

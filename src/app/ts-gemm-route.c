@@ -2,6 +2,7 @@
 
 #include "analysis/identify.h"
 #include "app/ts-widgets.h"
+#include "trace/route.h"
 
 #define WORDS_SHOWN 8
 #define NAMES_SHOWN 3
@@ -10,6 +11,9 @@ struct _TsGemmRoute {
   GtkBox parent;
   TsSession *session;
   GtkBox *content;
+  /* What it shows, so that a step along the path leaves it alone. */
+  TsOverlay *overlay;
+  int station, operand, element;
 };
 
 G_DEFINE_FINAL_TYPE(TsGemmRoute, ts_gemm_route, GTK_TYPE_BOX)
@@ -28,34 +32,50 @@ static void add_text(GtkBox *section, const char *text, const char *classes) {
   gtk_box_append(section, label);
 }
 
-static void add_route(TsGemmRoute *self, TsArena *arena, const TsOverlay *overlay, TsPick pick) {
-  const TsStation *station = ts_placement_of(pick.part->mapping)->station;
-  int element = (int)ts_place_of(pick.part->mapping, pick.element), operand = station->operand;
-  int row = element % station->extents[0], column = element / station->extents[0];
-  GtkBox *section =
-      add_section(self, ts_format(arena, "%c (%d,%d)", "ABD"[operand], row, column), "title-4");
-  if (operand != TS_GEMM_D) {
-    section = add_section(self, _("Global memory"), "heading");
-    add_text(section,
-             ts_format(arena, _("offset %d"),
-                       ts_operand_index(overlay->trace->sample, operand, row, column)),
-             "numeric");
-  } else {
-    add_text(section, ts_format(arena, _("Row %d of A times row %d of B"), row, column),
-             "dim-label");
+static void add_arithmetic(GtkBox *section, TsArena *arena, const TsHop *hop) {
+  GtkWidget *form = ts_form_new();
+  gtk_widget_add_css_class(form, "arithmetic");
+  gtk_grid_set_row_spacing(GTK_GRID(form), 1);
+  gtk_grid_set_column_spacing(GTK_GRID(form), 8);
+  for (const TsHopLine *line = hop->lines; line < hop->lines + hop->n_lines; line++) {
+    g_autoptr(GString) text = g_string_new(ts_hop_line_text(arena, line));
+    /* Lines break only between terms, and the result is bold. */
+    g_string_replace(text, " ", "\u202f", 0);
+    g_string_replace(text, "\u202f+\u202f", " +\u00a0", 0);
+    g_string_replace(text, "\u202f=\u202f", " =\u00a0", 0);
+    g_string_replace(text, "/", "/\u2060", 0);
+    gssize result = (gssize)text->len;
+    while (result > 0 && g_ascii_isdigit(text->str[result - 1]))
+      result--;
+    g_string_append(g_string_insert(text, result, "<b>"), "</b>");
+    GtkWidget *label = ts_paragraph_new("", "numeric");
+    gtk_label_set_markup(GTK_LABEL(label), text->str);
+    ts_form_append(form, line->name, label);
   }
-  for (TsStationKind kind = 0; kind < TS_N_STATION_KINDS; kind++) {
-    int index = ts_station_index(operand, kind);
-    const TsVerdict *verdict = &overlay->stations[index];
-    if (!verdict->observed)
-      continue;
-    section = add_section(self, ts_station_title(index), "heading");
-    add_text(section, ts_describe_homes(arena, verdict->observed, element), "numeric");
-    if (verdict->differs[element])
+  gtk_box_append(section, form);
+}
+
+/* The arithmetic is the rule. What was observed comes first, and never from it. */
+static void add_route(TsGemmRoute *self, TsArena *arena, const TsOverlay *overlay) {
+  int operand = self->operand, element = self->element, extents[2];
+  ts_operand_extents(overlay->trace->sample, operand, extents);
+  int row = element % extents[0], column = element / extents[0];
+  add_section(self, ts_format(arena, "%c (%d,%d)", "ABD"[operand], row, column), "title-4");
+  const TsRoute *route = ts_route_new(arena, overlay->trace->sample, operand, element);
+  for (const TsHop *hop = route->hops; hop < route->hops + route->n_hops; hop++) {
+    GtkBox *section = add_section(self, hop->title, "heading");
+    const TsVerdict *verdict = hop->station < 0 ? NULL : &overlay->stations[hop->station];
+    if (verdict)
+      add_text(section, ts_describe_homes(arena, verdict->observed, element), "numeric");
+    if (verdict && verdict->differs[element])
       add_text(section,
                ts_format(arena, _("Predicted: %s"),
                          ts_describe_homes(arena, verdict->predicted, element)),
                "numeric error");
+    if (hop->n_lines)
+      add_arithmetic(section, arena, hop);
+    if (hop->note)
+      add_text(section, hop->note, "dim-label note");
   }
 }
 
@@ -146,8 +166,26 @@ static void add_identity(TsGemmRoute *self, TsArena *arena, int station) {
       button);
 }
 
+static bool take_subject(TsGemmRoute *self, const TsOutcome *outcome, TsPick pick) {
+  bool is_picked = outcome->overlay && pick.part;
+  int operand = is_picked ? ts_placement_of(pick.part->mapping)->station->operand : -1;
+  int element = is_picked ? (int)ts_place_of(pick.part->mapping, pick.element) : -1;
+  if (self->overlay == outcome->overlay && self->station == outcome->input.gemm.view.station &&
+      self->operand == operand && self->element == element)
+    return false;
+  g_clear_pointer(&self->overlay, ts_overlay_unref);
+  self->overlay = outcome->overlay ? ts_overlay_ref(outcome->overlay) : NULL;
+  self->station = outcome->input.gemm.view.station;
+  self->operand = operand;
+  self->element = element;
+  return true;
+}
+
 static void update(TsGemmRoute *self) {
   const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  TsPick pick = ts_session_get_selection(self->session);
+  if (!take_subject(self, outcome, pick))
+    return;
   ts_remove_children(GTK_WIDGET(self->content));
   if (!outcome->overlay)
     return;
@@ -158,9 +196,8 @@ static void update(TsGemmRoute *self) {
                        "title-4"),
            details + strlen(" · "), "dim-label");
   gtk_box_append(self->content, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
-  TsPick pick = ts_session_get_selection(self->session);
   if (pick.part)
-    add_route(self, arena, outcome->overlay, pick);
+    add_route(self, arena, self->overlay);
   else
     add_section(self, _("Select a cell to see where that element was at each stage."), "dim-label");
   if (outcome->input.gemm.view.station >= 0)
@@ -175,7 +212,14 @@ static void update(TsGemmRoute *self) {
     add_instruction(self, arena, trace);
 }
 
-static void ts_gemm_route_class_init(TsGemmRouteClass *klass G_GNUC_UNUSED) {}
+static void ts_gemm_route_finalize(GObject *object) {
+  g_clear_pointer(&TS_GEMM_ROUTE(object)->overlay, ts_overlay_unref);
+  G_OBJECT_CLASS(ts_gemm_route_parent_class)->finalize(object);
+}
+
+static void ts_gemm_route_class_init(TsGemmRouteClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = ts_gemm_route_finalize;
+}
 
 static void ts_gemm_route_init(TsGemmRoute *self) {
   self->content = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 10,

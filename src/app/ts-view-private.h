@@ -23,6 +23,16 @@ struct _TsView {
   TsArrangement arrangement;
   GskRenderNode *picture; /* of the arrangement; hover and selection go on top */
 
+  const uint32_t *pixels; /* the picture's */
+
+  struct {
+    int step; /* of the path that is shown, or 0 */
+    GArray *plan;
+    guint tick;
+    gint64 start;
+    double time;
+  } flight;
+
   guint animation;
   gint64 last_tick;
   double goal; /* the size that the zoom is heading for */
@@ -43,3 +53,8 @@ void ts_view_zoom_at(TsView *self, double size, double x, double y, bool animate
 /* In ts-view-input.c. */
 void ts_view_add_controllers(TsView *self);
 void ts_view_update_hover(TsView *self);
+
+/* In ts-view-flights.c. They start only if the sheet has another step than the one before. */
+void ts_view_start_flights(TsView *self);
+void ts_view_stop_flights(TsView *self);
+void ts_view_snapshot_flights(TsView *self, GtkSnapshot *snapshot);

@@ -291,9 +291,13 @@ static void ts_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     TsRaster raster;
     ts_picture_begin(&raster, widget, width, height, self->sheet->theme->background);
     ts_paint_sheet(&raster.canvas, &self->arrangement, ts_view_get_viewport(self));
+    self->pixels = raster.pixels;
     self->picture = ts_picture_end(&raster, 0);
   }
-  gtk_snapshot_append_node(snapshot, self->picture);
+  if (ts_view_is_flying(self))
+    ts_view_snapshot_flights(self, snapshot);
+  else
+    gtk_snapshot_append_node(snapshot, self->picture);
   TsPick hover = ts_session_get_hover(self->session);
   if (!ts_sheet_path(self->sheet))
     snapshot_pick(self, snapshot, hover, false);
@@ -323,6 +327,7 @@ void ts_view_set_sheet(TsView *self, const TsSheet *sheet) {
   self->shape = shape_of(sheet);
   self->sheet = sheet;
   refit(self);
+  ts_view_start_flights(self);
   if (sheet)
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    sheet->plots[0]->heading, -1);
@@ -365,6 +370,7 @@ static void ts_view_get_property(GObject *object, guint id, GValue *value,
 static void ts_view_dispose(GObject *object) {
   TsView *self = TS_VIEW(object);
   stop_animation(self);
+  ts_view_stop_flights(self);
   self->sheet = self->arrangement.sheet = NULL;
   for (int a = 0; a < 2; a++)
     set_adjustment(self, a, NULL);

@@ -10,6 +10,7 @@
 
 #define TS_VIEW_PADDING 12
 #define TS_LARGEST_FITTED_CELL 48
+#define TS_FLIGHT_MS 1400
 
 #define TS_TYPE_VIEW (ts_view_get_type())
 G_DECLARE_FINAL_TYPE(TsView, ts_view, TS, VIEW, GtkWidget)
@@ -30,3 +31,6 @@ void ts_view_follow(TsView *self, TsView *leader);
 
 /* Where @pick is drawn. False if it is out of sight. */
 bool ts_view_locate(TsView *self, TsPick pick, TsBox *box);
+
+/* Whether the elements of a path's step are on their way. */
+bool ts_view_is_flying(TsView *self);

@@ -1,5 +1,6 @@
 /* What `gemm` and `trace` print. */
 #include "cli/traces.h"
+#include "trace/route.h"
 
 #include <stdio.h>
 
@@ -111,6 +112,17 @@ static void print_stations(TsArena *arena, const TsOverlay *overlay) {
   }
 }
 
+static void print_arithmetic(TsArena *arena, const TsSample *sample, int operand, int element) {
+  const TsRoute *route = ts_route_new(arena, sample, operand, element);
+  for (const TsHop *hop = route->hops; hop < route->hops + route->n_hops; hop++) {
+    printf("%s%s\n", hop == route->hops ? "\n" : "", hop->title);
+    for (const TsHopLine *line = hop->lines; line < hop->lines + hop->n_lines; line++)
+      printf("  %-12s %s\n", line->name, ts_hop_line_text(arena, line));
+    if (hop->note)
+      printf("  %s\n", hop->note);
+  }
+}
+
 int ts_report_trace(const TsOverlay *overlay, int operand, int element, bool as_json) {
   const TsTrace *trace = overlay->trace;
   g_autoptr(TsArena) arena = ts_arena_new();
@@ -129,5 +141,7 @@ int ts_report_trace(const TsOverlay *overlay, int operand, int element, bool as_
     print_homes(arena, &overlay->stations[index], element);
   }
   puts(ts_overlay_summary(arena, overlay));
+  if (operand >= 0)
+    print_arithmetic(arena, trace->sample, operand, element);
   return ts_overlay_agrees(overlay) ? TS_EXIT_OK : TS_EXIT_DIFFERS;
 }

@@ -1,7 +1,6 @@
 /* What lies over a path's plots: the arrows, a veil on what is not involved, and the route. */
 #include "figure/path-scene.h"
 
-#define VEIL 0xc8
 #define NAME_FONT 11
 #define PILL 18
 #define HEAD 6
@@ -18,8 +17,6 @@ typedef struct {
   TsBox viewport;
   int operand, element; /* the selection; the operand is -1 if there is none */
 } Marks;
-
-static TsColor with_alpha(TsColor color, TsColor alpha) { return (color & 0xffffff) | alpha << 24; }
 
 static void fill_rounded(TsCanvas *canvas, TsBox box, TsColor color) {
   double radius = MIN(ts_box_size(box, TS_X), ts_box_size(box, TS_Y)) / 2;
@@ -107,28 +104,17 @@ static void paint_arrows(const Marks *marks) {
              0);
 }
 
-static int rows_of(const Marks *marks, int operand) {
-  return operand == TS_GEMM_B ? marks->path->sample->n : marks->path->sample->m;
+/* The row of an @element of D, or for B its column. */
+static int line_of(const Marks *marks, int element, int input) {
+  return input == TS_GEMM_B ? element / marks->path->sample->m : element % marks->path->sample->m;
 }
 
-/* Which row or column of D has to do with @input, for an element of @operand. */
-static int line_of(const Marks *marks, int operand, int element, int input) {
-  return operand == TS_GEMM_D && input == TS_GEMM_B ? element / rows_of(marks, operand)
-                                                    : element % rows_of(marks, operand);
-}
-
-/* An element of A or B feeds a line of D. An edited descriptor may read it for another row. */
 static bool feeds(const Marks *marks, int input, int element, int line) {
   const TsPlacement *placement =
       ts_placement_of(marks->path->stops[ts_stop_index(input, TS_STOP_INPUT)].mapping);
-  const TsStation *station = placement->station;
-  if (station->kind != TS_STATION_READ)
-    return element % station->extents[0] == line;
-  for (int i = 0; i < ts_placement_count_homes(placement, element); i++) {
-    TsHome home = ts_placement_home(placement, element, i);
-    if (home.cta * ts_station_cta_rows(station) + home.slot / station->extents[1] == line)
+  for (int i = 0; i < ts_placement_count_homes(placement, element); i++)
+    if (ts_path_line_fed(placement->station, ts_placement_home(placement, element, i)) == line)
       return true;
-  }
   return false;
 }
 
@@ -138,11 +124,9 @@ static bool is_related(const Marks *marks, int index, int64_t cell) {
   if (stop->operand == marks->operand)
     return element == marks->element;
   if (stop->operand == TS_GEMM_D)
-    return feeds(marks, marks->operand, marks->element,
-                 line_of(marks, TS_GEMM_D, element, marks->operand));
+    return feeds(marks, marks->operand, marks->element, line_of(marks, element, marks->operand));
   return marks->operand == TS_GEMM_D &&
-         feeds(marks, stop->operand, element,
-               line_of(marks, TS_GEMM_D, marks->element, stop->operand));
+         feeds(marks, stop->operand, element, line_of(marks, marks->element, stop->operand));
 }
 
 static bool is_unlit(const Marks *marks, int index, int64_t cell) {
@@ -222,7 +206,7 @@ static void paint_curve(const Marks *marks, TsBox from, TsBox to, int axis) {
     }
   }
   marks->canvas->polygon(marks->canvas, points[0], 2 * CURVE_POINTS,
-                         with_alpha(marks->theme->accent, 0xd8));
+                         ts_color_with_alpha(marks->theme->accent, 0xd8));
 }
 
 static TsBox mark_of(const TsFrame *frame, int64_t cell) {
@@ -274,9 +258,9 @@ static void paint_route(const Marks *marks) {
     const double *cell = marks->frames[i].cell;
     meets[i] = find_junction(marks, i, &boxes[i]);
     if (meets[i] && marks->path->stops[i].operand != marks->operand)
-      cover(
-          marks, i, is_fed, 1,
-          with_alpha(marks->theme->accent, MIN(cell[TS_X], cell[TS_Y]) < THIN_CELL ? 0xd0 : 0x48));
+      cover(marks, i, is_fed, 1,
+            ts_color_with_alpha(marks->theme->accent,
+                                MIN(cell[TS_X], cell[TS_Y]) < THIN_CELL ? 0xd0 : 0x48));
   }
   for (int i = 0; i < TS_STOP_EPILOGUE; i++) {
     int next = i == TS_STOP_INPUT ? TS_STOP_SUM : i + 1;
@@ -298,7 +282,8 @@ void ts_paint_path(TsCanvas *canvas, const TsArrangement *arrangement, TsBox vie
   }
   for (int i = 0; (marks.path->step || pick.part) && i < TS_N_STOPS; i++)
     cover(&marks, i, is_unlit, 0,
-          with_alpha(marks.theme->background, marks.path->step ? VEIL : VEIL * 3 / 4));
+          ts_color_with_alpha(marks.theme->background,
+                              marks.path->step ? TS_PATH_VEIL : TS_PATH_VEIL * 3 / 4));
   if (pick.part)
     paint_route(&marks);
   paint_arrows(&marks);

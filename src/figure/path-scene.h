@@ -7,6 +7,11 @@
 
 /* Between a plot and the rulers of the next, for the arrow and its name. */
 #define TS_PATH_GAP 40
+#define TS_PATH_VEIL 0xc8 /* the opacity of the background over what a step leaves alone */
+
+static inline TsColor ts_color_with_alpha(TsColor color, TsColor alpha) {
+  return (color & 0xffffff) | alpha << 24;
+}
 
 bool ts_scene_add_path(TsScene *scene, const TsStyle *style, GError **error);
 
@@ -23,3 +28,9 @@ void ts_path_arrange_page(TsArrangement *arrangement, const TsSheet *sheet);
 
 /* In path-marks.c: the arrows, the step's light and the selection's route. */
 void ts_paint_path(TsCanvas *canvas, const TsArrangement *arrangement, TsBox viewport);
+
+/* In path-flights.c: what moves in the sheet's step, and where it is at a @time from 0 to 1. It
+ * goes over the painted sheet. */
+GArray *ts_path_plan_flights(const TsSheet *sheet);
+void ts_paint_flights(TsCanvas *canvas, const TsArrangement *arrangement, TsBox viewport,
+                      const GArray *flights, double time);

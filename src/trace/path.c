@@ -25,6 +25,12 @@ const char *ts_sample_load_name(TsArena *arena, const TsSample *sample) {
   return ts_join(arena, "tcgen05.ld.", ts_sample_option_choices(TS_OPTION_LD)[sample->load], NULL);
 }
 
+int ts_path_line_fed(const TsStation *station, TsHome home) {
+  return station->kind == TS_STATION_READ
+             ? home.cta * ts_station_cta_rows(station) + home.slot / station->extents[1]
+             : home.element % station->extents[0];
+}
+
 static const TsStation *one_memory(TsArena *arena, const TsStation *like, int slots) {
   TsStation *station = ts_arena_copy(arena, like, sizeof *like);
   station->ctas = 1;

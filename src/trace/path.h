@@ -38,6 +38,10 @@ typedef struct {
 /* A @step that the path lacks gives the nearest. */
 const TsPath *ts_path_new(TsArena *arena, const TsOverlay *overlay, bool shows_predicted, int step);
 
+/* The row of D that a home of A's last stop feeds, or the column for B's. An edited descriptor may
+ * read an element for a row that is not its own. */
+int ts_path_line_fed(const TsStation *station, TsHome home);
+
 /* In path-steps.c. */
 int ts_path_count_steps(const TsSample *sample);
 void ts_path_take_step(TsArena *arena, TsPath *path);
