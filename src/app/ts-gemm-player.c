@@ -22,14 +22,16 @@ static const TsPath *shown_path(TsGemmPlayer *self) {
 }
 
 static void name_widget(GtkWidget *widget, const char *name) {
-  gtk_widget_set_tooltip_text(widget, name);
   gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 }
 
+/* While the steps are read, a tooltip would cover their sentence. */
 static void show_state(TsGemmPlayer *self) {
   gtk_button_set_icon_name(GTK_BUTTON(self->play), self->timer ? "media-playback-pause-symbolic"
                                                                : "media-playback-start-symbolic");
-  name_widget(self->play, self->timer ? _("Pause (Alt+P)") : _("Play (Alt+P)"));
+  name_widget(self->play, self->timer ? _("Pause") : _("Play"));
+  bool has_begun = self->timer || gtk_adjustment_get_value(self->position) > 0;
+  gtk_widget_set_tooltip_text(self->play, has_begun ? NULL : _("Play (Alt+P)"));
 }
 
 static void pause_playing(TsGemmPlayer *self) {
@@ -99,6 +101,7 @@ static void on_scene_changed(TsGemmPlayer *self) {
   self->is_loading = true;
   gtk_adjustment_configure(self->position, path->step, 0, path->n_steps, 1, 4, 0);
   self->is_loading = false;
+  show_state(self);
   g_autofree char *count = g_strdup_printf("%d / %d", path->step, path->n_steps);
   gtk_label_set_text(GTK_LABEL(self->counter), count);
   g_autofree char *markup = g_markup_printf_escaped("<b>%s.</b> %s", path->title, path->sentence);
@@ -120,9 +123,9 @@ static GtkWidget *build_controls(TsGemmPlayer *self) {
   GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6),
             *buttons = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
   gtk_widget_add_css_class(buttons, "linked");
-  add_button(self, buttons, "go-previous-symbolic", _("Previous Step (Alt+Page Up)"), on_back);
+  add_button(self, buttons, "go-previous-symbolic", _("Previous Step"), on_back);
   self->play = add_button(self, buttons, "media-playback-start-symbolic", "", on_play);
-  add_button(self, buttons, "go-next-symbolic", _("Next Step (Alt+Page Down)"), on_forward);
+  add_button(self, buttons, "go-next-symbolic", _("Next Step"), on_forward);
   GtkEventController *keys = gtk_shortcut_controller_new();
   gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(keys), GTK_SHORTCUT_SCOPE_GLOBAL);
   gtk_shortcut_controller_add_shortcut(

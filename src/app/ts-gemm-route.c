@@ -43,6 +43,7 @@ static void add_arithmetic(GtkBox *section, TsArena *arena, const TsHop *hop) {
     g_string_replace(text, " ", "\u202f", 0);
     g_string_replace(text, "\u202f+\u202f", " +\u00a0", 0);
     g_string_replace(text, "\u202f=\u202f", " =\u00a0", 0);
+    g_string_replace(text, "BO\u202f", "BO\u00a0", 0);
     g_string_replace(text, "/", "/\u2060", 0);
     gssize result = (gssize)text->len;
     while (result > 0 && g_ascii_isdigit(text->str[result - 1]))

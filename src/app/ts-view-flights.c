@@ -41,12 +41,9 @@ void ts_view_start_flights(TsView *self) {
 }
 
 void ts_view_snapshot_flights(TsView *self, GtkSnapshot *snapshot) {
-  GtkWidget *widget = GTK_WIDGET(self);
-  TsRaster raster;
-  ts_picture_begin(&raster, widget, gtk_widget_get_width(widget), gtk_widget_get_height(widget),
-                   self->sheet->theme->background);
-  memcpy(raster.pixels, self->pixels,
-         sizeof *raster.pixels * (size_t)raster.width * (size_t)raster.height);
+  TsRaster raster = self->raster;
+  raster.pixels = g_memdup2(raster.pixels,
+                            sizeof *raster.pixels * (size_t)raster.width * (size_t)raster.height);
   ts_paint_flights(&raster.canvas, &self->arrangement, ts_view_get_viewport(self),
                    self->flight.plan, self->flight.time);
   g_autoptr(GskRenderNode) frame = ts_picture_end(&raster, 0);

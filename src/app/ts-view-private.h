@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/ts-view.h"
+#include "figure/raster.h"
 
 /* A point of the sheet, held under a point of the view while the zoom changes. */
 typedef struct {
@@ -23,7 +24,7 @@ struct _TsView {
   TsArrangement arrangement;
   GskRenderNode *picture; /* of the arrangement; hover and selection go on top */
 
-  const uint32_t *pixels; /* the picture's */
+  TsRaster raster; /* the picture's, which owns the pixels */
 
   struct {
     int step; /* of the path that is shown, or 0 */

@@ -1,5 +1,4 @@
 /* The view's geometry and drawing. ts-view-input.c has the pointer and the keys. */
-#include "analysis/facts.h"
 #include "app/ts-picture.h"
 #include "app/ts-view-private.h"
 #include "figure/paint.h"
@@ -199,9 +198,9 @@ bool ts_view_locate(TsView *self, TsPick pick, TsBox *box) {
 
 static void describe_selection(TsView *self, TsPick pick) {
   g_autoptr(TsArena) arena = ts_arena_new();
-  gtk_accessible_update_property(
-      GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-      pick.part ? ts_describe_element(arena, pick.part->mapping, pick.element) : "", -1);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                 ts_describe_pick(arena, ts_session_get_scene(self->session), pick),
+                                 -1);
 }
 
 static void reveal_selection(TsView *self) {
@@ -288,11 +287,9 @@ static void ts_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   if (!ts_view_get_arrangement(self))
     return;
   if (!self->picture) {
-    TsRaster raster;
-    ts_picture_begin(&raster, widget, width, height, self->sheet->theme->background);
-    ts_paint_sheet(&raster.canvas, &self->arrangement, ts_view_get_viewport(self));
-    self->pixels = raster.pixels;
-    self->picture = ts_picture_end(&raster, 0);
+    ts_picture_begin(&self->raster, widget, width, height, self->sheet->theme->background);
+    ts_paint_sheet(&self->raster.canvas, &self->arrangement, ts_view_get_viewport(self));
+    self->picture = ts_picture_end(&self->raster, 0);
   }
   if (ts_view_is_flying(self))
     ts_view_snapshot_flights(self, snapshot);

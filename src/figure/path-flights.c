@@ -116,7 +116,7 @@ void ts_paint_flights(TsCanvas *canvas, const TsArrangement *arrangement, TsBox 
     canvas->fill(
         canvas,
         (TsBox){{box.low[TS_X] + 1, box.low[TS_Y] + 1}, {box.high[TS_X] + 1, box.high[TS_Y] + 1}},
-        ts_color_mix(flight->color, theme->rule, 0.55));
+        ts_color_mix(flight->color, theme->border, 0.55));
     canvas->fill(canvas, box, flight->color);
   }
 }

@@ -6,6 +6,8 @@
 #define HEAD 6
 #define ARC_POINTS 7
 #define CURVE_POINTS 25
+#define CURVE_WIDTH 1.6
+#define BOW 16
 #define SMALLEST_MARK 7
 #define THIN_CELL 5 /* a lit line of cells below this needs the accent to be seen */
 
@@ -190,19 +192,19 @@ static void cover(const Marks *marks, int index, bool (*is_covered)(const Marks 
   cover_runs(marks, frame, columns, above, top, rows[1], least, color);
 }
 
-/* A ribbon that leaves and arrives along @axis. */
-static void paint_curve(const Marks *marks, TsBox from, TsBox to, int axis) {
+/* A ribbon that leaves and arrives along @axis. It arches by @bow, so as not to pass for a row. */
+static void paint_curve(const Marks *marks, TsBox from, TsBox to, int axis, double bow) {
   double points[2 * CURVE_POINTS][2];
   double along = to.low[axis] - from.high[axis],
          aside = ts_box_middle(to, !axis) - ts_box_middle(from, !axis);
   for (int i = 0; i < CURVE_POINTS; i++) {
-    double t = i / (CURVE_POINTS - 1.0), slope = aside * 6 * t * (1 - t);
-    double length = MAX(hypot(along, slope), 1e-9);
+    double t = i / (CURVE_POINTS - 1.0), slope = aside * 6 * t * (1 - t) - bow * 4 * (1 - 2 * t);
+    double reach = CURVE_WIDTH / 2 / MAX(hypot(along, slope), 1e-9);
     for (int side = -1; side <= 1; side += 2) {
       double *point = points[side < 0 ? i : 2 * CURVE_POINTS - 1 - i];
-      point[axis] = from.high[axis] + along * t - side * slope / length;
-      point[!axis] =
-          ts_box_middle(from, !axis) + aside * t * t * (3 - 2 * t) + side * along / length;
+      point[axis] = from.high[axis] + along * t - side * slope * reach;
+      point[!axis] = ts_box_middle(from, !axis) + aside * t * t * (3 - 2 * t) -
+                     bow * 4 * t * (1 - t) + side * along * reach;
     }
   }
   marks->canvas->polygon(marks->canvas, points[0], 2 * CURVE_POINTS,
@@ -258,14 +260,22 @@ static void paint_route(const Marks *marks) {
     const double *cell = marks->frames[i].cell;
     meets[i] = find_junction(marks, i, &boxes[i]);
     if (meets[i] && marks->path->stops[i].operand != marks->operand)
-      cover(marks, i, is_fed, 1,
+      cover(marks, i, is_fed, 2,
             ts_color_with_alpha(marks->theme->accent,
                                 MIN(cell[TS_X], cell[TS_Y]) < THIN_CELL ? 0xd0 : 0x48));
   }
   for (int i = 0; i < TS_STOP_EPILOGUE; i++) {
     int next = i == TS_STOP_INPUT ? TS_STOP_SUM : i + 1;
-    if (meets[i] && meets[next])
-      paint_curve(marks, boxes[i], boxes[next], i == TS_STOP_SUM ? TS_Y : TS_X);
+    bool leaves_one = marks->path->stops[i].operand == marks->operand,
+         reaches_one = marks->path->stops[next].operand == marks->operand;
+    if (!meets[i] || !meets[next] || (i == TS_STOP_SUM && !leaves_one))
+      continue;
+    /* A line of cells is joined at its plot's edge. */
+    TsBox from = boxes[i], to = boxes[next];
+    from.high[TS_X] = leaves_one ? from.high[TS_X] : marks->frames[i].cells.high[TS_X];
+    to.low[TS_X] = reaches_one ? to.low[TS_X] : marks->frames[next].cells.low[TS_X];
+    paint_curve(marks, from, to, i == TS_STOP_SUM ? TS_Y : TS_X,
+                leaves_one && reaches_one ? BOW : 0);
   }
   for (int i = 0; i < TS_N_STOPS; i++)
     if (marks->path->stops[i].operand == marks->operand)

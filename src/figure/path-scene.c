@@ -1,5 +1,6 @@
 #include "figure/path-scene.h"
 
+#include "analysis/facts.h"
 #include "figure/overlay-scene.h"
 #include "figure/scene-build.h"
 
@@ -8,8 +9,8 @@
 #define LOAD_GAP 46 /* between D's two plots, for the arrow */
 #define FITTED_SIZE 8
 #define TALLEST_CELL 28
-#define SMALLEST_ROOM_X 470
-#define SMALLEST_ROOM_Y 240
+#define SMALLEST_ROOM_X 440
+#define SMALLEST_ROOM_Y 210
 #define PAGE_WIDTH 1120
 #define PAGE_HEIGHT 620
 #define ROWS_IN_COLOR 8
@@ -17,6 +18,14 @@
 
 const TsPath *ts_sheet_path(const TsSheet *sheet) {
   return sheet->paint_over == ts_paint_path ? ts_overlay_path(sheet->scene->documents[0]) : NULL;
+}
+
+const char *ts_describe_pick(TsArena *arena, const TsScene *scene, TsPick pick) {
+  const TsPath *path = pick.part && scene->n_sheets ? ts_sheet_path(scene->sheets) : NULL;
+  if (path)
+    return ts_path_describe(arena, path, (int)(pick.part - scene->documents[0]->parts),
+                            pick.element);
+  return pick.part ? ts_describe_element(arena, pick.part->mapping, pick.element) : "";
 }
 
 static const TsStation *station_of(const TsPart *part) {
@@ -81,6 +90,11 @@ static void simplify_rulers(TsPlot *plot, int ctas) {
 bool ts_scene_add_path(TsScene *scene, const TsStyle *style, GError **error) {
   const TsDocument *document = scene->documents[0];
   TsSheet *sheet = ts_scene_add_sheet(scene);
+  /* Its cells are small, and the usual lines would outweigh them. */
+  TsTheme *theme = ts_arena_copy(scene->arena, scene->theme, sizeof *theme);
+  theme->rule = theme->minor_rule;
+  theme->minor_rule = ts_color_mix(theme->minor_rule, theme->hairline, 0.6);
+  sheet->theme = theme;
   sheet->paint_over = ts_paint_path;
   scene->link = link_in_operand;
   for (int i = 0; i < TS_N_STOPS; i++) {
@@ -106,6 +120,10 @@ bool ts_scene_add_path(TsScene *scene, const TsStyle *style, GError **error) {
 TsZoom ts_path_zoom_to_fit(const double room[2]) {
   return (TsZoom){FITTED_SIZE,
                   {MAX(room[TS_X], SMALLEST_ROOM_X), MAX(room[TS_Y], SMALLEST_ROOM_Y)}};
+}
+
+TsZoom ts_path_zoom_for_page(const double room[2]) {
+  return ts_path_zoom_to_fit((double[]){MIN(room[TS_X], PAGE_WIDTH), MIN(room[TS_Y], PAGE_HEIGHT)});
 }
 
 /* The cells lie in the middle of @box's height, if they would be too tall to fill it. */
@@ -134,6 +152,8 @@ static double rows_of(const TsArrangement *arrangement, int stop) {
 }
 
 void ts_path_arrange(TsArrangement *arrangement, const TsSheet *sheet, TsZoom zoom) {
+  if (zoom.least[TS_X] == 0)
+    zoom = ts_path_zoom_for_page((double[]){INFINITY, INFINITY});
   const double above = TS_HEADING_HEIGHT + 2 + TS_RULER_LINE, scale = zoom.size / FITTED_SIZE;
   *arrangement =
       (TsArrangement){sheet, {floor(zoom.least[TS_X] * scale), floor(zoom.least[TS_Y] * scale)}};
@@ -165,8 +185,4 @@ void ts_path_arrange(TsArrangement *arrangement, const TsSheet *sheet, TsZoom zo
                         : ts_box(lefts[slot[TS_X]], above, width, upper),
              TALLEST_CELL * scale);
   }
-}
-
-void ts_path_arrange_page(TsArrangement *arrangement, const TsSheet *sheet) {
-  ts_path_arrange(arrangement, sheet, ts_path_zoom_to_fit((double[]){PAGE_WIDTH, PAGE_HEIGHT}));
 }

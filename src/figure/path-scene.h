@@ -23,8 +23,12 @@ const TsPath *ts_sheet_path(const TsSheet *sheet);
 TsZoom ts_path_zoom_to_fit(const double room[2]);
 void ts_path_arrange(TsArrangement *arrangement, const TsSheet *sheet, TsZoom zoom);
 
-/* At the size and shape of a slide. */
-void ts_path_arrange_page(TsArrangement *arrangement, const TsSheet *sheet);
+/* The same, but no larger than a slide. A zoom with no least gets that size too. */
+TsZoom ts_path_zoom_for_page(const double room[2]);
+
+/* For a readout. A path's mappings are for drawing: global memory has no banks, and a pair's
+ * offsets start again at its second CTA. */
+const char *ts_describe_pick(TsArena *arena, const TsScene *scene, TsPick pick);
 
 /* In path-marks.c: the arrows, the step's light and the selection's route. */
 void ts_paint_path(TsCanvas *canvas, const TsArrangement *arrangement, TsBox viewport);

@@ -70,9 +70,12 @@ static TsStop new_stop(TsArena *arena, const TsPlacement *placement, const char 
   const TsStation *station = placement->station;
   const char *const usual[] = {
       _("line × bank"), ts_format(arena, "%s × %s", station->axis_names[0], station->axis_names[1]),
-      _("lane × column"), _("thread × register")};
+      _("lane × column"), _("thread × reg")};
   return (TsStop){ts_format(arena, "%c %s", "ABD"[station->operand], name),
-                  axes ? axes : usual[station->kind], mover, station->operand,
+                  axes ? axes : usual[station->kind],
+                  mover,
+                  station->operand,
+                  placement,
                   ts_placement_mapping(arena, placement, TS_WHOLE)};
 }
 
@@ -86,6 +89,8 @@ static void add_input(TsArena *arena, TsPath *path, const TsPlacement *shared,
       ts_format(arena, "%s × %s", station->axis_names[across], station->axis_names[!across]));
   stops[TS_STOP_SHARED] = new_stop(arena, join_memories(arena, shared), _("shared"),
                                    path->sample->arch == TS_SAMPLE_SM80 ? "cp.async" : "TMA", NULL);
+  stops[TS_STOP_GLOBAL].placement = NULL;
+  stops[TS_STOP_SHARED].placement = shared;
   TsStationKind kind = input->station->kind;
   stops[TS_STOP_INPUT] =
       kind == TS_STATION_READ ? new_stop(arena, input, _("as read"), _("descriptor"), NULL)
@@ -117,4 +122,15 @@ const TsPath *ts_path_new(TsArena *arena, const TsOverlay *overlay, bool shows_p
   path->step = CLAMP(step, 0, path->n_steps);
   ts_path_take_step(arena, path);
   return path;
+}
+
+const char *ts_path_describe(TsArena *arena, const TsPath *path, int stop, int64_t index) {
+  const TsStop *at = &path->stops[stop];
+  TsHome home = ts_placement_home_at(at->mapping, index);
+  if (home.element < 0)
+    return "";
+  int rows = ts_placement_of(at->mapping)->station->extents[0];
+  return ts_format(arena, "%s (%d,%d): %s", at->name, home.element % rows, home.element / rows,
+                   at->placement ? ts_describe_homes(arena, at->placement, home.element)
+                                 : ts_format(arena, _("offset %d"), home.slot));
 }

@@ -23,6 +23,7 @@ typedef struct {
   const char *name, *axes; /* "Shared A", and down by across: "line × bank" */
   const char *mover;       /* what brings elements here: "TMA". NULL in global memory */
   int operand;
+  const TsPlacement *placement; /* the station's; NULL in global memory */
   TsMapping *mapping; /* of a placement. A pair's shared memories follow one another in it */
   bool *lit;          /* for each index of the mapping; NULL if the step lights none */
   bool receives;      /* in this step, from the stop before it; the sum, from both inputs */
@@ -37,6 +38,9 @@ typedef struct {
 
 /* A @step that the path lacks gives the nearest. */
 const TsPath *ts_path_new(TsArena *arena, const TsOverlay *overlay, bool shows_predicted, int step);
+
+/* "A shared (37,29): offset 2421, byte 4842, bank 26", for @index of the stop's mapping. */
+const char *ts_path_describe(TsArena *arena, const TsPath *path, int stop, int64_t index);
 
 /* The row of D that a home of A's last stop feeds, or the column for B's. An edited descriptor may
  * read an element for a row that is not its own. */

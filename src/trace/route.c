@@ -163,10 +163,11 @@ static void read_by_descriptor(Walk *walk, int stored) {
   int byte = apply_swizzle(
       walk, tile->read_swizzle,
       say(walk, "byte", _("byte"), start + across + within, "%d + %d + %d", start, across, within));
-  if (byte != stored)
-    hop->note =
-        ts_format(walk->arena, _("For this place it reads byte %d, but the element is at byte %d."),
-                  byte, stored);
+  hop->note = byte == stored
+                  ? _("The start counts from the tile's first byte.")
+                  : ts_format(walk->arena,
+                              _("For this place it reads byte %d, but the element is at byte %d."),
+                              byte, stored);
 }
 
 static void say_thread(Walk *walk, int warp, int lane) {
@@ -323,11 +324,11 @@ const TsRoute *ts_route_new(TsArena *arena, const TsSample *sample, int operand,
     read_by_descriptor(&walk, byte);
   else
     (tile_of(&walk)->source == TS_FROM_TMEM ? store_in_tmem : load_by_ldmatrix)(&walk);
-  begin_hop(&walk, ts_sample_instruction(sample->arch), -1)->note =
-      ts_format(arena,
-                operand == TS_GEMM_A
-                    ? _("What is in this place meets column %d of B, and feeds row %d of D.")
-                    : _("What is in this place meets column %d of A, and feeds column %d of D."),
-                column, row);
+  begin_hop(&walk, ts_sample_instruction(sample->arch), -1)->note = ts_format(
+      arena,
+      operand == TS_GEMM_A
+          ? _("What it reads here meets k = %d of each row of B, and feeds row %d of D.")
+          : _("What it reads here meets k = %d of each row of A, and feeds column %d of D."),
+      column, row);
   return walk.route;
 }

@@ -4,7 +4,7 @@
 
 #include "trace/path.h"
 
-#define TS_MAX_HOPS 5
+#define TS_MAX_HOPS 4
 #define TS_MAX_HOP_LINES 10
 
 typedef struct {
