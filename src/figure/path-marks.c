@@ -1,117 +1,18 @@
-/* What lies over a path's plots: the arrows, a veil on what is not involved, and the route. */
-#include "figure/path-scene.h"
+/* What lies over a path's plots: a veil on what is not involved, and the route. */
+#include "figure/path-marks.h"
 
-#define NAME_FONT 11
-#define PILL 18
-#define HEAD 6
-#define ARC_POINTS 7
 #define CURVE_POINTS 25
 #define CURVE_WIDTH 1.6
 #define BOW 16
 #define SMALLEST_MARK 7
 #define THIN_CELL 5 /* a lit line of cells below this needs the accent to be seen */
 
-typedef struct {
-  TsCanvas *canvas;
-  const TsTheme *theme;
-  const TsFrame *frames;
-  const TsPath *path;
-  TsBox viewport;
-  int operand, element; /* the selection; the operand is -1 if there is none */
-} Marks;
-
-static void fill_rounded(TsCanvas *canvas, TsBox box, TsColor color) {
-  double radius = MIN(ts_box_size(box, TS_X), ts_box_size(box, TS_Y)) / 2;
-  double points[4 * ARC_POINTS][2];
-  TsBox centres = ts_box_grow(box, -radius);
-  for (int i = 0; i < 4 * ARC_POINTS; i++) {
-    int corner = i / ARC_POINTS;
-    double angle = (corner + (i % ARC_POINTS) / (ARC_POINTS - 1.0)) * G_PI_2;
-    points[i][TS_X] = (corner % 3 ? centres.low : centres.high)[TS_X] + radius * cos(angle);
-    points[i][TS_Y] = (corner < 2 ? centres.high : centres.low)[TS_Y] + radius * sin(angle);
-  }
-  canvas->polygon(canvas, points[0], 4 * ARC_POINTS, color);
-}
-
-static TsColor arrow_color(const Marks *marks, int stop) {
-  return marks->path->stops[stop].receives ? marks->theme->accent : marks->theme->muted;
-}
-
-static void paint_arrow(const Marks *marks, int axis, double from, double to, double at,
-                        TsColor color) {
-  const double outline[][2] = {{from, -0.75},  {to - HEAD, -0.75}, {to - HEAD, -4}, {to, 0},
-                               {to - HEAD, 4}, {to - HEAD, 0.75},  {from, 0.75}};
-  double points[G_N_ELEMENTS(outline)][2];
-  for (size_t i = 0; i < G_N_ELEMENTS(outline); i++) {
-    points[i][axis] = outline[i][0];
-    points[i][!axis] = at + outline[i][1];
-  }
-  marks->canvas->polygon(marks->canvas, points[0], G_N_ELEMENTS(outline), color);
-}
-
-/* The name of what brings elements to @stop, on a pill about @middle, along @axis. */
-static void paint_name(const Marks *marks, int stop, const double middle[2], int axis,
-                       double least) {
-  const TsTheme *theme = marks->theme;
-  const char *name = marks->path->stops[stop].mover;
-  bool is_active = marks->path->stops[stop].receives;
-  double length = MAX(ts_text_width(name, TS_FACE_BOLD, NAME_FONT) + 14, least);
-  TsBox box;
-  for (int a = 0; a < 2; a++) {
-    box.low[a] = round(middle[a] - (a == axis ? length : PILL) / 2);
-    box.high[a] = box.low[a] + round(a == axis ? length : PILL);
-  }
-  fill_rounded(marks->canvas, box,
-               is_active ? theme->accent : ts_color_mix(theme->background, theme->muted, 0.18));
-  marks->canvas->text(marks->canvas, ts_box_middle(box, TS_X), ts_box_middle(box, TS_Y),
-                      &(TsTextStyle){TS_FACE_BOLD, NAME_FONT,
-                                     is_active ? theme->background : theme->ink, TS_ANCHOR_MIDDLE,
-                                     axis == TS_Y},
-                      name);
-}
-
-static double middle_of(const Marks *marks, int stop, int axis) {
-  return round(ts_box_middle(marks->frames[stop].cells, axis));
-}
-
-static void paint_arrows(const Marks *marks) {
-  const double to_pill = 7 + PILL / 2.0;
-  for (int stop = 0; stop < TS_STOP_SUM; stop++) {
-    double x = marks->frames[stop].cells.high[TS_X], y = middle_of(marks, stop, TS_Y);
-    if (stop % TS_STOPS_OF_INPUT == TS_STOP_INPUT) {
-      paint_arrow(marks, TS_X, x + 1, x + to_pill, y, arrow_color(marks, TS_STOP_SUM));
-      continue;
-    }
-    paint_arrow(marks, TS_X, x + 1, x + TS_PATH_GAP - 2, y, arrow_color(marks, stop + 1));
-    paint_name(marks, stop + 1, (double[]){x + to_pill, y}, TS_Y, 0);
-  }
-  /* The MMA reaches from A to B. */
-  double x = marks->frames[TS_STOP_INPUT].cells.high[TS_X] + to_pill;
-  double sum = middle_of(marks, TS_STOP_SUM, TS_Y),
-         top = MIN(middle_of(marks, TS_STOP_INPUT, TS_Y), sum),
-         bottom = middle_of(marks, ts_stop_index(TS_GEMM_B, TS_STOP_INPUT), TS_Y);
-  paint_arrow(marks, TS_X, x, x - to_pill + TS_PATH_GAP - 2, sum, arrow_color(marks, TS_STOP_SUM));
-  paint_name(marks, TS_STOP_SUM, (double[]){x, (top + bottom) / 2}, TS_Y, bottom - top + 2 * PILL);
-
-  const TsFrame *last = &marks->frames[TS_STOP_EPILOGUE];
-  double from = marks->frames[TS_STOP_SUM].cells.high[TS_Y] + 1,
-         to = last->cells.low[TS_Y] - last->margin[TS_Y];
-  x = middle_of(marks, TS_STOP_SUM, TS_X);
-  paint_arrow(marks, TS_Y, from, to, x, arrow_color(marks, TS_STOP_EPILOGUE));
-  /* A name that is wider than its plot hangs out to the left, where there is room. */
-  double half =
-      ts_text_width(marks->path->stops[TS_STOP_EPILOGUE].mover, TS_FACE_BOLD, NAME_FONT) / 2 + 7;
-  paint_name(marks, TS_STOP_EPILOGUE,
-             (double[]){MIN(x, last->cells.high[TS_X] + 8 - half), (from + to - HEAD) / 2}, TS_X,
-             0);
-}
-
 /* The row of an @element of D, or for B its column. */
-static int line_of(const Marks *marks, int element, int input) {
+static int line_of(const TsPathMarks *marks, int element, int input) {
   return input == TS_GEMM_B ? element / marks->path->sample->m : element % marks->path->sample->m;
 }
 
-static bool feeds(const Marks *marks, int input, int element, int line) {
+static bool feeds(const TsPathMarks *marks, int input, int element, int line) {
   const TsPlacement *placement =
       ts_placement_of(marks->path->stops[ts_stop_index(input, TS_STOP_INPUT)].mapping);
   for (int i = 0; i < ts_placement_count_homes(placement, element); i++)
@@ -120,7 +21,7 @@ static bool feeds(const Marks *marks, int input, int element, int line) {
   return false;
 }
 
-static bool is_related(const Marks *marks, int index, int64_t cell) {
+static bool is_related(const TsPathMarks *marks, int index, int64_t cell) {
   const TsStop *stop = &marks->path->stops[index];
   int element = (int)ts_place_of(stop->mapping, cell);
   if (stop->operand == marks->operand)
@@ -131,18 +32,18 @@ static bool is_related(const Marks *marks, int index, int64_t cell) {
          feeds(marks, stop->operand, element, line_of(marks, marks->element, stop->operand));
 }
 
-static bool is_unlit(const Marks *marks, int index, int64_t cell) {
+static bool is_unlit(const TsPathMarks *marks, int index, int64_t cell) {
   const bool *lit = marks->path->stops[index].lit;
   return cell < 0 || !(marks->path->step ? lit && lit[cell] : is_related(marks, index, cell));
 }
 
-static bool is_fed(const Marks *marks, int index, int64_t cell) {
+static bool is_fed(const TsPathMarks *marks, int index, int64_t cell) {
   return cell >= 0 && is_related(marks, index, cell);
 }
 
 /* Covers the runs of cells in @covered, over the rows from @top to @bottom. Each is at least
  * @least thick. */
-static void cover_runs(const Marks *marks, const TsFrame *frame, const int64_t columns[2],
+static void cover_runs(const TsPathMarks *marks, const TsFrame *frame, const int64_t columns[2],
                        const bool *covered, int64_t top, int64_t bottom, double least,
                        TsColor color) {
   int64_t count = columns[1] - columns[0];
@@ -165,8 +66,9 @@ static void cover_runs(const Marks *marks, const TsFrame *frame, const int64_t c
 }
 
 /* Rows that are alike are covered together, which leaves a vector file small and without seams. */
-static void cover(const Marks *marks, int index, bool (*is_covered)(const Marks *, int, int64_t),
-                  double least, TsColor color) {
+static void cover(const TsPathMarks *marks, int index,
+                  bool (*is_covered)(const TsPathMarks *, int, int64_t), double least,
+                  TsColor color) {
   const TsFrame *frame = &marks->frames[index];
   int64_t columns[2], rows[2];
   ts_frame_cells_in(frame, TS_X, frame->cells.low[TS_X], marks->canvas->clip, 1, columns);
@@ -193,7 +95,7 @@ static void cover(const Marks *marks, int index, bool (*is_covered)(const Marks 
 }
 
 /* A ribbon that leaves and arrives along @axis. It arches by @bow, so as not to pass for a row. */
-static void paint_curve(const Marks *marks, TsBox from, TsBox to, int axis, double bow) {
+static void paint_curve(const TsPathMarks *marks, TsBox from, TsBox to, int axis, double bow) {
   double points[2 * CURVE_POINTS][2];
   double along = to.low[axis] - from.high[axis],
          aside = ts_box_middle(to, !axis) - ts_box_middle(from, !axis);
@@ -223,7 +125,7 @@ static TsBox mark_of(const TsFrame *frame, int64_t cell) {
 
 /* Where the route meets a stop: at the element, or at the first or last of the cells that it feeds
  * or comes from. */
-static bool find_junction(const Marks *marks, int index, TsBox *box) {
+static bool find_junction(const TsPathMarks *marks, int index, TsBox *box) {
   const TsStop *stop = &marks->path->stops[index];
   int64_t size = stop->mapping->size, cell = -1;
   if (stop->operand == marks->operand)
@@ -239,7 +141,7 @@ static bool find_junction(const Marks *marks, int index, TsBox *box) {
   return cell >= 0;
 }
 
-static void ring_homes(const Marks *marks, int index) {
+static void ring_homes(const TsPathMarks *marks, int index) {
   const TsFrame *frame = &marks->frames[index];
   const TsMapping *mapping = frame->plot->grid.mapping;
   for (int64_t cell = 0; cell < mapping->size; cell++) {
@@ -253,7 +155,7 @@ static void ring_homes(const Marks *marks, int index) {
   }
 }
 
-static void paint_route(const Marks *marks) {
+static void paint_route(const TsPathMarks *marks) {
   TsBox boxes[TS_N_STOPS];
   bool meets[TS_N_STOPS];
   for (int i = 0; i < TS_N_STOPS; i++) {
@@ -285,7 +187,8 @@ static void paint_route(const Marks *marks) {
 void ts_paint_path(TsCanvas *canvas, const TsArrangement *arrangement, TsBox viewport) {
   const TsSheet *sheet = arrangement->sheet;
   TsPick pick = sheet->scene->selection;
-  Marks marks = {canvas, sheet->theme, arrangement->frames, ts_sheet_path(sheet), viewport, -1};
+  TsPathMarks marks = {canvas, sheet->theme, arrangement->frames, ts_sheet_path(sheet), viewport,
+                       -1};
   if (pick.part) {
     marks.operand = ts_placement_of(pick.part->mapping)->station->operand;
     marks.element = (int)ts_place_of(pick.part->mapping, pick.element);
@@ -294,7 +197,8 @@ void ts_paint_path(TsCanvas *canvas, const TsArrangement *arrangement, TsBox vie
     cover(&marks, i, is_unlit, 0,
           ts_color_with_alpha(marks.theme->background,
                               marks.path->step ? TS_PATH_VEIL : TS_PATH_VEIL * 3 / 4));
+  ts_paint_path_names(&marks);
   if (pick.part)
     paint_route(&marks);
-  paint_arrows(&marks);
+  ts_paint_path_arrows(&marks);
 }

@@ -8,7 +8,7 @@
 #define ROW_GAP 14
 #define LOAD_GAP 46 /* between D's two plots, for the arrow */
 #define FITTED_SIZE 8
-#define TALLEST_CELL 28
+#define TALLEST_CELL 56 /* room for an upright label */
 #define SMALLEST_ROOM_X 440
 #define SMALLEST_ROOM_Y 210
 #define PAGE_WIDTH 1120
@@ -50,7 +50,7 @@ static void color_by_origin(TsScene *scene, TsPlot *plot) {
   coloring->tile[axis] = is_sum ? ROWS_IN_COLOR : TS_CHUNK_BITS / station->dtype.bits;
   coloring->tile[!axis] = station->extents[!axis];
   coloring->count = TS_CATEGORIES;
-  coloring->title = is_sum ? _("D: row / 8, mod 8") : _("A, B: 16-byte vector, mod 8");
+  coloring->title = _("A, B: 16-byte vector; D: row / 8; mod 8");
   for (int i = 0; i < TS_CATEGORIES; i++) {
     TsColor fill = scene->theme->categories[i];
     coloring->paints[0][i] = (TsPaint){fill, ts_color_ink_for(fill)};
@@ -71,6 +71,8 @@ static void simplify_rulers(TsPlot *plot, int ctas) {
     *across = *down;
     *down = threads;
     plot->grid.run_axis = !plot->grid.run_axis;
+    ts_axis_add_level(&down->structure, TS_WARP / 8);
+    ts_axis_add_level(&across->structure, 32 / station->dtype.bits);
     across->tiers[0].divisor = across->tiers[0].span = 32 / station->dtype.bits;
   } else if (plot->is_memory && station->kind == TS_STATION_SHARED) {
     across->tiers[0] = across->tiers[1];
@@ -107,6 +109,7 @@ bool ts_scene_add_path(TsScene *scene, const TsStyle *style, GError **error) {
     if (!plot)
       return false;
     plot->is_memory = !is_tile;
+    plot->caption = ""; /* the marks have it, since they know where the arrows leave room */
     plot->rival = is_global ? NULL : plot->rival;
     plot->slot[TS_X] = i < TS_STOP_SUM ? i % TS_STOPS_OF_INPUT : COLUMNS - 1;
     plot->slot[TS_Y] = i < TS_STOP_SUM ? i / TS_STOPS_OF_INPUT : i - TS_STOP_SUM;
