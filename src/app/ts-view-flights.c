@@ -1,5 +1,5 @@
-/* A path's step in motion. Each frame is a copy of the cached picture with the elements on top: the
- * software renderer takes far longer over thousands of small nodes. */
+/* A path's step in motion. A frame copies the part of the cached picture that has moving elements,
+ * and paints them on it: the software renderer takes far longer over thousands of small nodes. */
 #include "app/ts-picture.h"
 #include "app/ts-view-private.h"
 #include "figure/path-scene.h"
@@ -40,12 +40,42 @@ void ts_view_start_flights(TsView *self) {
   self->flight.tick = gtk_widget_add_tick_callback(GTK_WIDGET(self), on_tick, NULL, NULL);
 }
 
+/* A canvas whose clip grows to hold what is filled. */
+static void include(TsCanvas *canvas, TsBox box, TsColor color G_GNUC_UNUSED) {
+  for (int a = 0; a < 2 && !ts_box_is_empty(box); a++) {
+    canvas->clip.low[a] = MIN(canvas->clip.low[a], box.low[a]);
+    canvas->clip.high[a] = MAX(canvas->clip.high[a], box.high[a]);
+  }
+}
+
 void ts_view_snapshot_flights(TsView *self, GtkSnapshot *snapshot) {
-  TsRaster raster = self->raster;
-  raster.pixels = g_memdup2(raster.pixels,
-                            sizeof *raster.pixels * (size_t)raster.width * (size_t)raster.height);
-  ts_paint_flights(&raster.canvas, &self->arrangement, ts_view_get_viewport(self),
+  const TsRaster *still = &self->raster;
+  TsBox viewport = ts_view_get_viewport(self);
+  TsCanvas reach = {include, .clip = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}}};
+  ts_paint_flights(&reach, &self->arrangement, viewport, self->flight.plan, self->flight.time);
+  TsBox area = ts_box_intersect(reach.clip, still->canvas.clip);
+  if (ts_box_is_empty(area))
+    return;
+
+  int left = (int)(area.low[TS_X] * still->scale), top = (int)(area.low[TS_Y] * still->scale);
+  TsRaster patch = *still;
+  patch.width = MIN((int)ceil(area.high[TS_X] * still->scale), still->width) - left;
+  patch.height = MIN((int)ceil(area.high[TS_Y] * still->scale), still->height) - top;
+  patch.pixels = g_new(uint32_t, (size_t)patch.width * (size_t)patch.height);
+  for (ptrdiff_t y = 0; y < patch.height; y++)
+    memcpy(patch.pixels + y * patch.width, still->pixels + (top + y) * still->width + left,
+           sizeof *patch.pixels * (size_t)patch.width);
+
+  double x = left / still->scale, y = top / still->scale;
+  TsArrangement moved = self->arrangement;
+  ts_arrangement_move(&moved, -x, -y);
+  ts_paint_flights(&patch.canvas, &moved,
+                   ts_box(viewport.low[TS_X] - x, viewport.low[TS_Y] - y,
+                          ts_box_size(viewport, TS_X), ts_box_size(viewport, TS_Y)),
                    self->flight.plan, self->flight.time);
-  g_autoptr(GskRenderNode) frame = ts_picture_end(&raster, 0);
+  g_autoptr(GskRenderNode) frame = ts_picture_end(&patch, 0);
+  gtk_snapshot_save(snapshot);
+  gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT((float)x, (float)y));
   gtk_snapshot_append_node(snapshot, frame);
+  gtk_snapshot_restore(snapshot);
 }

@@ -291,10 +291,9 @@ static void ts_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     ts_paint_sheet(&self->raster.canvas, &self->arrangement, ts_view_get_viewport(self));
     self->picture = ts_picture_end(&self->raster, 0);
   }
+  gtk_snapshot_append_node(snapshot, self->picture);
   if (ts_view_is_flying(self))
     ts_view_snapshot_flights(self, snapshot);
-  else
-    gtk_snapshot_append_node(snapshot, self->picture);
   TsPick hover = ts_session_get_hover(self->session);
   if (!ts_sheet_path(self->sheet))
     snapshot_pick(self, snapshot, hover, false);
