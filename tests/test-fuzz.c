@@ -60,9 +60,18 @@ static const char *const numbers[] = {"0",
                                       "4294967296",
                                       "9223372036854775806",
                                       "99999999999999999999"};
+static const char *const sources[] = {
+    ("#pragma once\n#define N 4\nstruct A {\n  constexpr int k = N * 2;\n"
+     "  using S = Layout<Shape<Int<k>, Int<B::m>>>;\n};"),
+    "auto a = tile_to_shape(GMMA::Layout_K_SW32_Atom<E>{}, make_shape(8 * m, _16{}));",
+    "def f(r, c, ld=16):\n    p = r // 2 % 4\n    return r * ld + (c ^ p if r > 1 else c)",
+    "__device__ int f(int r, int c) { int p = (r & 3) << 1; p ^= c; return r * 8 + p; }",
+    "#define IDX(r, c) ((r) * 8 + ((c) ^ (r)))",
+    "lambda r, c: (r // 4, r % 4 * 2 + c)"};
 static const char *const settings[] = {
-    NULL, "shape=16x16", "shape=64x128 shape0=8 shape1=16 stride0=16 stride1=1 value=0",
-    "T=8 m=2 SBO=256 x=0 replicate=2 bits=16", "shape=3 shape0=-1 T=9223372036854775806 value=x"};
+    NULL, "shape=16x16 r=8 c=8", "shape=64x128 shape0=8 shape1=16 stride0=16 stride1=1 value=0",
+    "T=8 m=2 SBO=256 x=0 replicate=2 bits=16 E=f16 r=4 c=2",
+    "shape=3 shape0=-1 T=9223372036854775806 value=x"};
 
 #define any(random, table) (table)[g_rand_int_range(random, 0, G_N_ELEMENTS(table))]
 
@@ -71,16 +80,15 @@ static guint32 from_environment(const char *name, guint32 otherwise) {
 }
 
 static GPtrArray *load_forms(void) {
-  static const char *const files[] = {"paste-forms.jsonl", "tilelang.jsonl", "compiler-logs.jsonl"};
+  static const char *const files[] = {"pastes.jsonl", "tilelang.jsonl", "compiler-logs.jsonl"};
   GPtrArray *forms = g_ptr_array_new_with_free_func(g_free);
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
     g_autoptr(GPtrArray) cases = load_cases(files[i]);
     for (guint row = 0; row < cases->len; row++)
       g_ptr_array_add(forms, g_strdup(member(cases->pdata[row], "text")));
   }
-  g_ptr_array_add(forms,
-                  g_strdup("#pragma once\n#define N 4\nstruct A {\n  constexpr int k = N*2;\n"
-                           "  using S = Layout<Shape<Int<k>,Int<B::n>>>;\n};"));
+  for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
+    g_ptr_array_add(forms, g_strdup(sources[i]));
   return forms;
 }
 
@@ -175,8 +183,8 @@ START_TEST(mutated_pastes_are_read_or_refused) {
     for (int edits = g_rand_int_range(random, 1, 4); edits > 0; edits--)
       mutate(random, text, forms);
     if (g_getenv("TS_FUZZ_LAST"))
-      g_file_set_contents_full(last_input, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_NONE,
-                               0600, NULL);
+      g_file_set_contents_full(last_input, text->str, (gssize)text->len,
+                               G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
     TsOptions options = {.settings = any(random, settings)};
     options.pick = g_rand_int_range(random, TS_PICK_ANY, count_finds(text) + 1);
     g_autoptr(GError) error = NULL;
