@@ -340,6 +340,7 @@ START_TEST(the_command_line_draws_the_path_and_prints_the_arithmetic) {
   g_autofree char *figure = scratch_path("path.svg");
   g_auto(Run) run =
       cli("gemm", "--arch", "sm80", "--m", "16", "--n", "8", "--simulate", "-o", trace);
+  ck_assert_int_eq(run.status, 0);
   g_auto(Run) render = cli("render", trace, "--stage", "path", "-o", figure);
   ck_assert_int_eq(render.status, 0);
   g_autofree char *svg = read_file(figure);
