@@ -1,8 +1,8 @@
 /* The view's geometry and drawing. ts-view-input.c has the pointer and the keys. */
-#include "analysis/facts.h"
 #include "app/ts-picture.h"
 #include "app/ts-view-private.h"
 #include "figure/paint.h"
+#include "figure/path-scene.h"
 
 #include <adwaita.h>
 
@@ -42,7 +42,10 @@ static void place(TsView *self, const TsViewAnchor *anchor) {
   if (!self->sheet || length_of(self, TS_X) < 1 || !self->adjustments[TS_X] ||
       !self->adjustments[TS_Y])
     return;
-  ts_arrange(&self->arrangement, self->sheet, self->zoom);
+  if (ts_sheet_path(self->sheet))
+    ts_path_arrange(&self->arrangement, self->sheet, self->zoom);
+  else
+    ts_arrange(&self->arrangement, self->sheet, self->zoom);
   double shift[2];
   self->is_placing = true;
   for (int a = 0; a < 2; a++) {
@@ -69,7 +72,9 @@ static void refit(TsView *self) {
   if (self->sheet) {
     const double room[] = {length_of(self, TS_X) - 2 * TS_VIEW_PADDING,
                            length_of(self, TS_Y) - 2 * TS_VIEW_PADDING};
-    self->fitted = ts_zoom_to_fit(self->sheet, room, TS_LARGEST_FITTED_CELL);
+    self->fitted = ts_sheet_path(self->sheet)
+                       ? ts_path_zoom_to_fit(room)
+                       : ts_zoom_to_fit(self->sheet, room, TS_LARGEST_FITTED_CELL);
     double size = self->is_fitted ? self->fitted.size : MAX(self->zoom.size, self->fitted.size);
     self->zoom = self->fitted;
     self->zoom.size = size;
@@ -168,14 +173,16 @@ void ts_view_follow(TsView *self, TsView *leader) {
 }
 
 const TsFrame *ts_view_frame_of(TsView *self, TsPick pick, TsGridPosition *position) {
+  const TsFrame *frame = NULL;
   for (int i = 0; ts_view_get_arrangement(self) && i < self->sheet->n_plots; i++) {
-    int64_t element = ts_session_follow(self->session, self->sheet->plots[i], pick);
-    if (element >= 0) {
-      *position = ts_grid_find(&self->sheet->plots[i]->grid, element);
-      return &self->arrangement.frames[i];
+    const TsPlot *plot = self->sheet->plots[i];
+    int64_t element = ts_session_follow(self->session, plot, pick);
+    if (element >= 0 && (!frame || plot->part == pick.part)) {
+      *position = ts_grid_find(&plot->grid, element);
+      frame = &self->arrangement.frames[i];
     }
   }
-  return NULL;
+  return frame;
 }
 
 bool ts_view_locate(TsView *self, TsPick pick, TsBox *box) {
@@ -191,9 +198,9 @@ bool ts_view_locate(TsView *self, TsPick pick, TsBox *box) {
 
 static void describe_selection(TsView *self, TsPick pick) {
   g_autoptr(TsArena) arena = ts_arena_new();
-  gtk_accessible_update_property(
-      GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-      pick.part ? ts_describe_element(arena, pick.part->mapping, pick.element) : "", -1);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                 ts_describe_pick(arena, ts_session_get_scene(self->session), pick),
+                                 -1);
 }
 
 static void reveal_selection(TsView *self) {
@@ -280,13 +287,22 @@ static void ts_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   if (!ts_view_get_arrangement(self))
     return;
   if (!self->picture) {
-    TsRaster raster;
-    ts_picture_begin(&raster, widget, width, height, self->sheet->theme->background);
-    ts_paint_sheet(&raster.canvas, &self->arrangement, ts_view_get_viewport(self));
-    self->picture = ts_picture_end(&raster, 0);
+    ts_picture_begin(&self->raster, widget, width, height, self->sheet->theme->background);
+    ts_paint_sheet(&self->raster.canvas, &self->arrangement, ts_view_get_viewport(self));
+    self->picture = ts_picture_end(&self->raster, 0);
   }
   gtk_snapshot_append_node(snapshot, self->picture);
-  snapshot_pick(self, snapshot, ts_session_get_hover(self->session), false);
+  if (ts_view_is_flying(self))
+    ts_view_snapshot_flights(self, snapshot);
+  TsPick hover = ts_session_get_hover(self->session);
+  if (!ts_sheet_path(self->sheet))
+    snapshot_pick(self, snapshot, hover, false);
+  for (int i = 0; ts_sheet_path(self->sheet) && i < self->sheet->n_plots; i++) {
+    TsPick same = {self->sheet->plots[i]->part,
+                   ts_session_follow(self->session, self->sheet->plots[i], hover)};
+    if (same.element >= 0)
+      snapshot_pick(self, snapshot, same, false);
+  }
   snapshot_pick(self, snapshot, ts_session_get_selection(self->session), true);
 }
 
@@ -307,6 +323,7 @@ void ts_view_set_sheet(TsView *self, const TsSheet *sheet) {
   self->shape = shape_of(sheet);
   self->sheet = sheet;
   refit(self);
+  ts_view_start_flights(self);
   if (sheet)
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    sheet->plots[0]->heading, -1);
@@ -349,6 +366,7 @@ static void ts_view_get_property(GObject *object, guint id, GValue *value,
 static void ts_view_dispose(GObject *object) {
   TsView *self = TS_VIEW(object);
   stop_animation(self);
+  ts_view_stop_flights(self);
   self->sheet = self->arrangement.sheet = NULL;
   for (int a = 0; a < 2; a++)
     set_adjustment(self, a, NULL);
