@@ -1,10 +1,20 @@
 #include "cli/cli.h"
 
+#include "analysis/unfold.h"
+#include "cli/input.h"
+#include "lang/source.h"
+
 #include <stdio.h>
 
-static void print_json(const TsValue *value, const char *text, TsArena *arena) {
-  g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
-  ts_json_string(json, "value", text);
+static gboolean wants_steps;
+
+static const GOptionEntry flags[] = {
+    {"steps", 0, 0, G_OPTION_ARG_NONE, &wants_steps, N_("Print the steps that lead to it"), NULL},
+    {0},
+};
+
+static void add_value(JsonBuilder *json, const TsValue *value, TsArena *arena) {
+  ts_json_string(json, "value", ts_value_text(arena, value));
   if (value->layout) {
     ts_json_string(json, "shape", ts_value_text(arena, ts_value_shape(arena, value->layout)));
     ts_json_string(json, "stride", ts_value_text(arena, ts_value_stride(arena, value->layout)));
@@ -14,11 +24,10 @@ static void print_json(const TsValue *value, const char *text, TsArena *arena) {
   for (int i = 0; value->kind == TS_OBJECT && i < value->object->n_members; i++)
     ts_json_string(json, value->object->members[i].name,
                    ts_value_text(arena, value->object->members[i].value));
-  ts_json_print(json_builder_end_object(json));
 }
 
-static void print_text(const TsValue *value, const char *text, TsArena *arena) {
-  puts(text);
+static void print_text(const TsValue *value, TsArena *arena) {
+  puts(ts_value_text(arena, value));
   const TsObject *object = value->kind == TS_OBJECT ? value->object : NULL;
   for (int i = 0; object && i < object->n_facts; i++)
     printf("  %-16s %s\n", object->facts[i].name, object->facts[i].text);
@@ -26,9 +35,70 @@ static void print_text(const TsValue *value, const char *text, TsArena *arena) {
     printf("  %-16s %s\n", object->members[i].name, ts_value_text(arena, object->members[i].value));
 }
 
-static int run(TsInvocation *invocation, GError **error) {
+static void add_steps(JsonBuilder *json, const TsUnfolding *unfolding) {
+  json_builder_begin_array(json_builder_set_member_name(json, "steps"));
+  for (int i = 0; i < unfolding->n_steps; i++) {
+    const TsStep *step = unfolding->steps[i];
+    json_builder_begin_object(json);
+    ts_json_string(json, "title", step->title);
+    ts_json_string(json, "sentence", step->sentence);
+    json_builder_begin_array(json_builder_set_member_name(json, "layouts"));
+    for (int p = 0; p < step->n_panes; p++) {
+      json_builder_begin_object(json);
+      ts_json_string(json, "name", step->panes[p].name);
+      ts_json_string(json, "value", ts_value_text(unfolding->arena, step->panes[p].value));
+      json_builder_end_object(json);
+    }
+    json_builder_end_array(json);
+    if (step->result)
+      ts_json_string(json, "result", ts_value_text(unfolding->arena, step->result));
+    json_builder_add_boolean_value(json_builder_set_member_name(json, "refused"), step->is_refusal);
+    json_builder_end_object(json);
+  }
+  json_builder_end_array(json);
+}
+
+static void print_steps(const TsUnfolding *unfolding) {
+  for (int i = 0; i < unfolding->n_steps; i++) {
+    const TsStep *step = unfolding->steps[i];
+    int width = 0;
+    for (int p = 0; p < step->n_panes; p++)
+      width = MAX(width, (int)strlen(step->panes[p].name));
+    printf("%d. %s\n   %s\n", i + 1, step->title, step->sentence);
+    for (int p = 0; p < step->n_panes; p++)
+      printf("     %-*s  %s\n", width, step->panes[p].name,
+             ts_value_text(unfolding->arena, step->panes[p].value));
+  }
+}
+
+/* Either may be NULL. */
+static void print(const TsInvocation *invocation, const TsUnfolding *unfolding,
+                  const TsValue *value) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  if (!invocation->json) {
+    if (unfolding)
+      print_steps(unfolding);
+    if (value)
+      print_text(value, arena);
+    return;
+  }
+  g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
+  if (value)
+    add_value(json, value, arena);
+  if (unfolding)
+    add_steps(json, unfolding);
+  ts_json_print(json_builder_end_object(json));
+}
+
+static int evaluate(TsInvocation *invocation, GError **error) {
   g_autoptr(TsDocument) document = ts_invocation_read(invocation, 0, error);
-  if (!document || !ts_invocation_check_flags(invocation, error))
+  if (document && !ts_invocation_check_flags(invocation, error))
+    return TS_EXIT_BAD_INPUT;
+  g_autoptr(TsUnfolding) unfolding =
+      wants_steps ? ts_unfold(invocation->arguments[0], &invocation->options, NULL) : NULL;
+  if (!document && unfolding)
+    print(invocation, unfolding, NULL);
+  if (!document)
     return TS_EXIT_BAD_INPUT;
   const TsValue *value = document->value;
   if (invocation->operand) {
@@ -39,9 +109,21 @@ static int run(TsInvocation *invocation, GError **error) {
       return TS_EXIT_BAD_INPUT;
     value = value->object->operands[part - document->parts].value;
   }
-  (invocation->json ? print_json : print_text)(value, ts_value_text(document->arena, value),
-                                               document->arena);
+  print(invocation, unfolding, value);
   return TS_EXIT_OK;
+}
+
+/* The steps read the text again, which standard input cannot give twice. */
+static int run(TsInvocation *invocation, GError **error) {
+  if (!wants_steps || !g_str_equal(invocation->arguments[0], "-"))
+    return evaluate(invocation, error);
+  g_autoptr(TsArena) arena = ts_arena_new();
+  g_autoptr(GString) text = ts_invocation_read_file(invocation, "-", error);
+  if (!text || !ts_source_clean(arena, text->str, text->len, error))
+    return TS_EXIT_BAD_INPUT;
+  TsInvocation given = *invocation;
+  given.arguments = &text->str;
+  return evaluate(&given, error);
 }
 
 const TsCommand ts_command_eval = {
@@ -49,11 +131,12 @@ const TsCommand ts_command_eval = {
     "EXPR",
     N_("Print an expression's value as CuTe would"),
     "  tilescope-cli eval 'zipped_divide((16,8):(1,16), (4,2))'\n"
+    "  tilescope-cli eval 'logical_divide(24:1, 4:2)' --steps\n"
     "  tilescope-cli eval 'tile_to_shape(UMMA::Layout_K_SW128_Atom<half_t>{}, "
     "Shape<_128,_64>{})'\n",
     1,
     1,
     TS_FLAGS_EXPRESSION | TS_FLAGS_JSON,
-    NULL,
+    flags,
     run,
 };

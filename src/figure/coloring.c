@@ -61,6 +61,8 @@ static int64_t tile_number(const TsColoring *self, int64_t element, int64_t targ
 
 int ts_coloring_index(const TsColoring *coloring, int64_t element, int64_t target) {
   const TsMapping *mapping = coloring->mapping;
+  if (coloring->is_tinted)
+    return coloring->tinter->tint(coloring->tinter, element, target).color;
   switch (coloring->mode) {
   case TS_COLOR_OFFSET:
     return (int)((double)(ramp_value(mapping, element, target) - coloring->low) *
@@ -155,6 +157,30 @@ static TsColor fill_of(const TsColoring *self, const TsTheme *theme, int index) 
                       0.15 * (SHADES - 1 - index % SHADES));
 }
 
+static void mix_paints(TsColoring *coloring, const TsTheme *theme) {
+  for (int i = 0; i < coloring->count; i++) {
+    TsColor fill = fill_of(coloring, theme, i), faded = ts_color_mix(fill, theme->background, FADE);
+    coloring->paints[0][i] = (TsPaint){fill, ts_color_ink_for(fill)};
+    coloring->paints[1][i] = (TsPaint){faded, theme->muted};
+  }
+}
+
+void ts_coloring_set_tinter(TsColoring *coloring, const TsTinter *tinter, bool gives_colors,
+                            const TsTheme *theme) {
+  coloring->tinter = tinter;
+  coloring->is_tinted = gives_colors;
+  if (!gives_colors)
+    return;
+  coloring->mode = tinter->is_ramp ? TS_COLOR_OFFSET : TS_COLOR_TILE;
+  coloring->title = tinter->title;
+  coloring->count = tinter->is_ramp ? TS_MAX_COLORS : (int)MIN(tinter->count, TS_CATEGORIES);
+  coloring->low = 0;
+  coloring->high = tinter->count - 1;
+  mix_paints(coloring, theme);
+  for (int faded = 0; faded < 2; faded++)
+    coloring->paints[faded][TS_UNTINTED] = (TsPaint){theme->background, theme->muted};
+}
+
 void ts_coloring_init(TsColoring *coloring, TsArena *arena, TsColorMode mode,
                       const TsMapping *mapping, const TsTheme *theme) {
   *coloring = (TsColoring){.mode = mode,
@@ -179,10 +205,5 @@ void ts_coloring_init(TsColoring *coloring, TsArena *arena, TsColorMode mode,
     coloring->title = ts_format(arena, _("%s mod %d"), coloring->title, coloring->count);
   coloring->low = ramp_value(mapping, 0, mapping->low);
   coloring->high = ramp_value(mapping, mapping->size - 1, mapping->high);
-
-  for (int i = 0; i < coloring->count; i++) {
-    TsColor fill = fill_of(coloring, theme, i), faded = ts_color_mix(fill, theme->background, FADE);
-    coloring->paints[0][i] = (TsPaint){fill, ts_color_ink_for(fill)};
-    coloring->paints[1][i] = (TsPaint){faded, theme->muted};
-  }
+  mix_paints(coloring, theme);
 }

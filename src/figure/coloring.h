@@ -36,6 +36,22 @@ typedef struct {
   TsColor fill, ink;
 } TsPaint;
 
+#define TS_UNTINTED TS_MAX_COLORS /* the colour of a cell that takes no part */
+
+typedef struct {
+  int color;
+  bool is_padding, is_break;
+} TsTint;
+
+/* Colours and marks that depend on more than the mapping, such as the tiles of a divide. */
+typedef struct TsTinter {
+  TsTint (*tint)(const struct TsTinter *tinter, int64_t element, int64_t target);
+  const char *title;
+  int64_t count; /* of the things that it tells apart */
+  bool is_ramp, hides_numbers, has_padding;
+  const char *break_meaning; /* NULL if no cell is a break */
+} TsTinter;
+
 typedef struct {
   TsColorMode mode;
   const TsMapping *mapping;
@@ -44,9 +60,13 @@ typedef struct {
   int64_t low, high; /* the ends of a ramp */
   int vector_axis;
   int64_t tile[2];
-  TsPaint paints[2][TS_MAX_COLORS]; /* in full, and faded behind a highlight */
+  const TsTinter *tinter;               /* may be NULL */
+  bool is_tinted;                       /* the tinter gives the colours too, not just the marks */
+  TsPaint paints[2][TS_MAX_COLORS + 1]; /* in full, and faded behind a highlight */
 } TsColoring;
 
 void ts_coloring_init(TsColoring *coloring, TsArena *arena, TsColorMode mode,
                       const TsMapping *mapping, const TsTheme *theme);
+void ts_coloring_set_tinter(TsColoring *coloring, const TsTinter *tinter, bool gives_colors,
+                            const TsTheme *theme);
 int ts_coloring_index(const TsColoring *coloring, int64_t element, int64_t target);

@@ -82,6 +82,8 @@ static void add_swatches(Flow *flow, const TsColoring *coloring) {
     *ts_put_decimal(number, i) = '\0';
     TsPaint paint = coloring->paints[0][i];
     flow->canvas->fill(flow->canvas, box, paint.fill);
+    if (coloring->is_tinted && coloring->tinter->hides_numbers)
+      continue;
     flow->canvas->text(
         flow->canvas, ts_box_middle(box, TS_X), ts_box_middle(box, TS_Y),
         &(TsTextStyle){TS_FACE_LABEL, TS_RULER_FONT, paint.ink, TS_ANCHOR_MIDDLE, false}, number);
@@ -90,8 +92,10 @@ static void add_swatches(Flow *flow, const TsColoring *coloring) {
 
 typedef enum {
   KEY_PADDING,
+  KEY_ROUNDED_UP,
   KEY_SHARED_DOT,
   KEY_DIFFERENT,
+  KEY_BREAK,
   KEY_SERVED,
   KEY_COLLIDING,
   KEY_FAULTY,
@@ -103,10 +107,12 @@ typedef enum {
   N_KEYS
 } Key;
 
-static void add_key(Flow *flow, Key key) {
+static void add_key(Flow *flow, Key key, const char *break_meaning) {
   static const char *const meanings[] = {N_("no element"),
+                                         N_("padding: outside the layout"),
                                          N_("several owners"),
                                          N_("differs"),
+                                         NULL,
                                          N_("a lane"),
                                          N_("a lane that collides"),
                                          N_("the faulty lane"),
@@ -115,12 +121,14 @@ static void add_key(Flow *flow, Key key) {
                                          N_("L lane, C column"),
                                          N_("+n: that many more owners"),
                                          N_("tags label the first cell of a block")};
+  const char *meaning = key == KEY_BREAK ? break_meaning : _(meanings[key]);
+  bool is_alert = key == KEY_DIFFERENT || key == KEY_BREAK;
   bool has_sample = key <= KEY_BANK;
-  keep_together(flow, words_width(_(meanings[key])) + has_sample * (SWATCH + 6));
+  keep_together(flow, words_width(meaning) + has_sample * (SWATCH + 6));
   TsBox box = ts_box_grow(take(flow, has_sample * SWATCH), -1);
   flow->x += has_sample * 6;
   TsCanvas *canvas = has_sample ? flow->canvas : NULL;
-  if (canvas && key == KEY_PADDING)
+  if (canvas && key <= KEY_ROUNDED_UP)
     canvas->hatch(canvas, box, flow->theme->hatch);
   if (canvas && key == KEY_SHARED_DOT)
     ts_paint_shared_mark(canvas, ts_box_grow(box, -1), flow->theme->ink);
@@ -129,9 +137,9 @@ static void add_key(Flow *flow, Key key) {
   else if (canvas && key >= KEY_SERVED)
     ts_paint_lane_tag(canvas, flow->theme, box, "n", key != KEY_SERVED);
   else if (canvas)
-    ts_canvas_outline(canvas, box, key == KEY_DIFFERENT ? 2 : 1,
-                      key == KEY_DIFFERENT ? flow->theme->alert : flow->theme->hatch);
-  add_words(flow, _(meanings[key]), flow->theme->muted, TS_ANCHOR_START);
+    ts_canvas_outline(canvas, box, is_alert ? 2 : 1,
+                      is_alert ? flow->theme->alert : flow->theme->hatch);
+  add_words(flow, meaning, flow->theme->muted, TS_ANCHOR_START);
 }
 
 static unsigned spotlight_keys(const TsPlot *plot) {
@@ -171,11 +179,17 @@ double ts_paint_legend(TsCanvas *canvas, const TsArrangement *const *arrangement
   const TsColoring *shown[TS_MAX_SHEETS * TS_MAX_OPERANDS];
   int n_shown = 0;
   unsigned keys = 0;
+  const char *break_meaning = NULL;
   for (int s = 0; s < count; s++)
     for (int i = 0; i < arrangements[s]->sheet->n_plots; i++) {
       const TsFrame *frame = &arrangements[s]->frames[i];
       const TsColoring *coloring = frame->detail.coloring;
       keys |= keys_of(frame) | spotlight_keys(frame->plot);
+      if (coloring->tinter) {
+        break_meaning = frame->plot->has_highlight ? NULL : coloring->tinter->break_meaning;
+        keys |= (unsigned)coloring->tinter->has_padding << KEY_ROUNDED_UP |
+                (unsigned)(break_meaning != NULL) << KEY_BREAK;
+      }
       bool is_new = coloring->title != NULL;
       for (int j = 0; j < n_shown; j++)
         is_new &= !look_alike(shown[j], coloring);
@@ -187,7 +201,7 @@ double ts_paint_legend(TsCanvas *canvas, const TsArrangement *const *arrangement
     }
   for (Key key = 0; key < N_KEYS; key++)
     if (keys >> key & 1) {
-      add_key(&flow, key);
+      add_key(&flow, key, break_meaning);
       flow.x += ITEM_GAP;
     }
   return n_shown || keys ? flow.y + LINE - area.low[TS_Y] : 0;

@@ -34,17 +34,25 @@ static bool can_outline(const TsFrame *frame) {
   return MIN(size[TS_X], size[TS_Y]) >= SMALLEST_OUTLINED_CELL;
 }
 
+static TsTint tint_of(const TsPlot *plot, TsCell cell) {
+  const TsTinter *tinter = plot->coloring.tinter;
+  return tinter && (tinter->has_padding || tinter->break_meaning) && cell.element >= 0
+             ? tinter->tint(tinter, cell.element, cell.target)
+             : (TsTint){0};
+}
+
 TsPaint ts_cell_paint(const TsPanel *panel, TsCell cell, TsLook look) {
   const TsColoring *coloring = panel->frame->detail.coloring;
   if (cell.element < 0)
     return (TsPaint){panel->theme->background, panel->theme->muted};
-  if (look == TS_LOOK_DIFFERENT && !can_outline(panel->frame))
+  TsTint tint = tint_of(panel->frame->plot, cell);
+  if ((look == TS_LOOK_DIFFERENT || tint.is_break) && !can_outline(panel->frame))
     return (TsPaint){panel->theme->alert, panel->theme->background};
   /* Cells with no colour of their own would not stand out from the faded ones. */
   if (look == TS_LOOK_HIGHLIGHTED && coloring->mode == TS_COLOR_NONE && !can_outline(panel->frame))
     return (TsPaint){panel->theme->muted, panel->theme->background};
-  return coloring
-      ->paints[look == TS_LOOK_FADED][ts_coloring_index(coloring, cell.element, cell.target)];
+  bool is_faded = look == TS_LOOK_FADED || tint.is_padding;
+  return coloring->paints[is_faded][ts_coloring_index(coloring, cell.element, cell.target)];
 }
 
 /* The sampled cells that meet the clip, a row at a time. */
@@ -93,9 +101,13 @@ static bool rows_next(Rows *rows) {
   return true;
 }
 
+static bool is_padding(const TsPlot *plot, TsCell cell) {
+  return cell.element == TS_PADDING || tint_of(plot, cell).is_padding;
+}
+
 static void hatch_padding(const Rows *rows) {
   for (int start = 0, end; start < rows->count; start = end + 1) {
-    for (end = start; end < rows->count && rows->cells[end].element == TS_PADDING;)
+    for (end = start; end < rows->count && is_padding(rows->panel->frame->plot, rows->cells[end]);)
       end++;
     if (end > start)
       rows->panel->canvas->hatch(
@@ -114,7 +126,7 @@ void ts_paint_cells(const TsPanel *panel) {
     for (int i = 0; i < rows.count; i++)
       colors[i] = ts_cell_paint(panel, rows.cells[i], ts_cell_look(plot, rows.cells[i])).fill;
     panel->canvas->band(panel->canvas, rows.top, rows.bottom, rows.edges, colors, rows.count);
-    if (plot->grid.has_padding)
+    if (plot->grid.has_padding || (plot->coloring.tinter && plot->coloring.tinter->has_padding))
       hatch_padding(&rows);
   }
 }
@@ -149,7 +161,9 @@ static void outline_row(const Rows *rows, const bool *marked, const bool *above,
 void ts_paint_marks(const TsPanel *panel) {
   const TsFrame *frame = panel->frame;
   const TsPlot *plot = frame->plot;
-  bool outlines = (plot->has_highlight || plot->rival) && can_outline(frame);
+  bool breaks =
+      plot->coloring.tinter && plot->coloring.tinter->break_meaning && !plot->has_highlight;
+  bool outlines = (plot->has_highlight || plot->rival || breaks) && can_outline(frame);
   bool shares = plot->grid.has_sharing && frame->detail.labels != TS_LABELS_CELLS &&
                 frame->detail.labels != TS_LABELS_RUNS &&
                 MIN(frame->cell[TS_X], frame->cell[TS_Y]) >= SMALLEST_MARKED_CELL;
@@ -166,7 +180,8 @@ void ts_paint_marks(const TsPanel *panel) {
     if (shares)
       mark_shared(&rows);
     for (int i = 0; outlines && i < rows.count; i++)
-      marked[i] = ts_cell_look(plot, rows.cells[i]) >= TS_LOOK_HIGHLIGHTED;
+      marked[i] = breaks ? tint_of(plot, rows.cells[i]).is_break
+                         : ts_cell_look(plot, rows.cells[i]) >= TS_LOOK_HIGHLIGHTED;
     outline_row(&rows, marked, above, color);
     memcpy(above, marked, length);
   }

@@ -1,8 +1,12 @@
 #include "show/outcome.h"
 
+#include "figure/unfold-scene.h"
+
 typedef struct {
   TsOutcome outcome;
   bool is_stale[2], overlay_is_stale;
+  TsInput unfolded; /* the last input whose steps were counted */
+  bool is_counted;  /* n_steps is the count of that one */
 } Outcome;
 
 TsOutcome *ts_outcome_new(const TsInput *input, const TsOutcome *previous) {
@@ -14,6 +18,11 @@ TsOutcome *ts_outcome_new(const TsInput *input, const TsOutcome *previous) {
     self->is_stale[side] = !was_read || !ts_input_same_side(input, &previous->input, side);
     if (previous && previous->documents[side])
       self->outcome.documents[side] = ts_document_ref(previous->documents[side]);
+  }
+  if (previous && ((const Outcome *)previous)->is_counted) {
+    ts_input_copy(&self->unfolded, &((const Outcome *)previous)->unfolded);
+    self->outcome.n_steps = previous->n_steps;
+    self->is_counted = true;
   }
   if (input->gemm.is_shown && previous && previous->overlay &&
       previous->overlay->trace == input->gemm.trace)
@@ -33,6 +42,8 @@ void ts_outcome_free(TsOutcome *outcome) {
   g_clear_error(&outcome->comparison_error);
   g_clear_pointer(&outcome->overlay, ts_overlay_unref);
   g_clear_error(&outcome->prediction_error);
+  g_clear_pointer(&outcome->unfolding, ts_unfolding_free);
+  ts_input_clear(&((Outcome *)outcome)->unfolded);
   g_free(outcome);
 }
 
@@ -47,9 +58,13 @@ static bool prepare(TsDocument *document, GError **error) {
   return true;
 }
 
+static TsOptions options_of(const TsInput *input, int side, TsUnit unit) {
+  return (TsOptions){input->dtype, .dtype_is_default = true, .unit = unit,
+                     .settings = input->settings[side], .pick = input->picks[side]};
+}
+
 static TsDocument *open_side(const TsInput *input, int side, TsUnit unit, GError **error) {
-  TsOptions options = {input->dtype, .dtype_is_default = true, .unit = unit,
-                       .settings = input->settings[side], .pick = input->picks[side]};
+  TsOptions options = options_of(input, side, unit);
   g_autoptr(TsDocument) document =
       ts_document_open(input->texts[side], strlen(input->texts[side]), &options, error);
   return document && prepare(document, error) ? g_steal_pointer(&document) : NULL;
@@ -108,10 +123,44 @@ static void lay_over(TsOutcome *outcome) {
   }
 }
 
+/* Like the picture, the steps outlast a mistake in typing. A refused operation has its own. */
+static void count_steps(Outcome *self) {
+  TsOutcome *outcome = &self->outcome;
+  const TsInput *input = &outcome->input;
+  const GError *error = outcome->errors[TS_A];
+  if (self->is_counted && ts_input_same_side(input, &self->unfolded, TS_A))
+    return;
+  TsOptions options = options_of(input, TS_A, input->units[TS_A]);
+  bool may_unfold = !error || g_error_matches(error, TS_ERROR, TS_ERROR_INVALID) ||
+                    g_error_matches(error, TS_ERROR, TS_ERROR_UNLAWFUL);
+  int count = may_unfold ? ts_count_steps(input->texts[TS_A], &options,
+                                          error ? NULL : outcome->documents[TS_A])
+                         : 0;
+  if (error && !count && self->is_counted && input->step > 0)
+    return;
+  outcome->n_steps = count;
+  ts_input_copy(&self->unfolded, input);
+  self->is_counted = true;
+}
+
+static bool show_step(Outcome *self) {
+  TsOutcome *outcome = &self->outcome;
+  const TsInput *input = &self->unfolded;
+  TsOptions options = options_of(input, TS_A, input->units[TS_A]);
+  g_autoptr(TsUnfolding) unfolding = ts_unfold(input->texts[TS_A], &options, NULL);
+  if (!unfolding || !unfolding->n_steps)
+    return false;
+  outcome->step = MIN(outcome->input.step, unfolding->n_steps);
+  outcome->shown[TS_A] = ts_unfolding_open(unfolding, outcome->step, NULL);
+  outcome->unfolding = g_steal_pointer(&unfolding);
+  return outcome->shown[TS_A] != NULL;
+}
+
 void ts_outcome_compute(TsOutcome *outcome) {
+  Outcome *self = (Outcome *)outcome;
   const TsInput *input = &outcome->input;
   for (int side = 0; side <= input->comparing; side++) {
-    TsDocument *fresh = ((Outcome *)outcome)->is_stale[side]
+    TsDocument *fresh = self->is_stale[side]
                             ? open_side(input, side, input->units[side], &outcome->errors[side])
                             : NULL;
     if (fresh) {
@@ -119,8 +168,14 @@ void ts_outcome_compute(TsOutcome *outcome) {
       outcome->documents[side] = fresh;
     }
   }
+  if (input->gemm.is_shown || input->comparing) {
+    self->is_counted = false;
+    outcome->n_steps = 0;
+  } else {
+    count_steps(self);
+  }
   if (input->gemm.is_shown) {
-    if (input->gemm.trace && ((Outcome *)outcome)->overlay_is_stale)
+    if (input->gemm.trace && self->overlay_is_stale)
       lay_over(outcome);
     outcome->shown[TS_A] =
         outcome->overlay ? ts_overlay_document(outcome->overlay, input->gemm.view, input->step)
@@ -131,6 +186,8 @@ void ts_outcome_compute(TsOutcome *outcome) {
   }
   bool is_ambiguous = !input->comparing &&
                       g_error_matches(outcome->errors[TS_A], TS_ERROR, TS_ERROR_AMBIGUOUS_UNIT);
+  if (!is_ambiguous && outcome->n_steps && input->step > 0 && show_step(self))
+    return;
   if (!is_ambiguous || !show_readings(outcome))
     for (int side = 0; side <= input->comparing && outcome->documents[side]; side++)
       outcome->shown[side] = ts_document_ref(outcome->documents[side]);
@@ -148,6 +205,8 @@ TsScene *ts_outcome_scene(const TsOutcome *outcome, TsStyle style, GError **erro
   style.color = applies ? style.color : TS_COLOR_AUTO;
   if (outcome->overlay)
     return ts_scene_new_overlay(outcome->overlay, shown[TS_A], &style, error);
+  if (outcome->unfolding && shown[TS_A]->arena == outcome->unfolding->arena)
+    return ts_scene_new_step(outcome->unfolding, outcome->step, shown[TS_A], &style, error);
   if (!outcome->compared[TS_A])
     return ts_scene_new(shown[TS_A], &style, error);
 
@@ -189,7 +248,7 @@ static TsPick carry_coordinates(TsPick old, const TsDocument *from, const TsDocu
 }
 
 TsPick ts_outcome_carry(const TsOutcome *from, const TsOutcome *to, TsPick pick) {
-  if (!pick.part || !to->shown[TS_A] || !from->overlay != !to->overlay)
+  if (!pick.part || !to->shown[TS_A] || !from->overlay != !to->overlay || from->step != to->step)
     return (TsPick){0};
   if (!to->overlay)
     return carry_coordinates(pick, from->shown[TS_A], to->shown[TS_A]);

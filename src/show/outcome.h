@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/compare.h"
+#include "analysis/unfold.h"
 #include "figure/scene.h"
 #include "show/input.h"
 
@@ -22,6 +23,8 @@ typedef struct {
   int faulty_station;
 
   int n_steps; /* that the input can be walked through */
+  int step;    /* of an unfolded expression: the input's, or the nearest that there is; else 0 */
+  TsUnfolding *unfolding; /* NULL unless there is such a step; after an error, the last good one */
 } TsOutcome;
 
 /* Takes from @previous (may be NULL) what can be kept. Call it on the main thread. */

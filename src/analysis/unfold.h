@@ -1,0 +1,88 @@
+/* An expression as the steps of CuTe's definitions, each a few layouts whose cells are linked. */
+#pragma once
+
+#include "lang/calls.h"
+
+#define TS_MAX_STEPS 48
+#define TS_MAX_PANES 4
+
+/* A step has one index that runs through all of its panes. A route splits that index over its legs,
+ * first leg fastest, and each leg turns its digit into a digit of the pane's element. */
+typedef struct {
+  const TsValue *to;
+  int64_t size;          /* of the pane along this leg; what falls outside has no cell */
+  const TsMapping *back; /* of @to, once the step is opened; NULL if that is too much work */
+} TsLeg;
+
+typedef struct {
+  int n_legs; /* with none, the element is the index */
+  TsLeg *legs;
+} TsRoute;
+
+typedef struct {
+  const char *name;
+  const TsValue *value;
+  TsRoute route;
+  int64_t width; /* TS_LINK_OFFSET: of an element, in any unit */
+} TsPane;
+
+typedef enum {
+  TS_LINK_NONE,
+  TS_LINK_INDEX,  /* cells with the same index, by their routes */
+  TS_LINK_OFFSET, /* cells at the same place in memory */
+} TsLinkKind;
+
+typedef enum { TS_MARK_NONE, TS_MARK_PADDING, TS_MARK_BREAK } TsMark;
+
+typedef struct {
+  const char *title, *sentence;
+  const TsValue *result; /* what the step arrives at; may be NULL */
+  int n_panes;
+  TsPane panes[TS_MAX_PANES];
+
+  TsLinkKind link;
+  int64_t size;          /* of the index */
+  TsRoute bounds;        /* an index that falls off this route is padding */
+  const TsLayout *tiles; /* from the index to the colour of its tile; may be NULL */
+  int64_t n_tiles;       /* colours count the tiles, unless that would hide their edges */
+
+  bool is_refusal;
+  const TsValue *truth;   /* of a refused composition; may be NULL */
+  const TsValue *claimed; /* CuTe's answer to it; may be NULL */
+
+  const TsValue *swizzle; /* what the step is about; may be NULL. Its first pane is unswizzled. */
+  int flag_bits;          /* not 0: it acts on the bytes of elements this wide */
+  TsSwizzleSource source; /* its value is NULL if the text cannot be rewritten */
+} TsStep;
+
+typedef struct {
+  TsArena *arena;
+  const TsDocument *whole; /* NULL if the expression is refused */
+  const char *title;       /* the expression */
+  int n_steps;
+  TsStep **steps;
+} TsUnfolding;
+
+/* It may have no steps. A refused operation has some, and ends in the refusal; for any other error
+ * this fails. */
+TsUnfolding *ts_unfold(const char *text, const TsOptions *options, GError **error);
+void ts_unfolding_free(TsUnfolding *unfolding);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsUnfolding, ts_unfolding_free)
+
+/* The same count, for less. @document is what @text gave, or NULL if it gave an error. */
+int ts_count_steps(const char *text, const TsOptions *options, const TsDocument *document);
+
+/* A document with a part for each pane of step @number, from 1. Panes that are too much work are
+ * taken out of the step first, and its sentence says so. */
+TsDocument *ts_unfolding_open(TsUnfolding *unfolding, int number, GError **error);
+
+/* The rest is for an opened step. These two give -1 where there is none; the first, the lowest. */
+int64_t ts_step_index_of(const TsStep *step, int pane, int64_t element);
+int64_t ts_step_follow(const TsStep *step, const TsDocument *document, int from, int64_t element,
+                       int to);
+
+TsMark ts_step_mark(const TsStep *step, int64_t index);
+bool ts_route_leaves(TsRoute route);
+
+/* The swizzle of a step that has one, counted in elements. */
+TsSwizzle ts_step_element_swizzle(const TsStep *step);
