@@ -4,6 +4,7 @@
 
 /* As many as a figure has colours. */
 #define TILE_COLORS 8
+#define EXAMPLES_TRIED 256
 
 const char *ts_say_number(TsUnfolder *self, int64_t number) {
   return TS_SAY(self, "%" PRId64, number);
@@ -25,6 +26,15 @@ const TsValue *ts_unfolder_tiler(TsUnfolder *self) {
                              ? call->args[1]
                              : ts_value_tuple(self->arena, call->args + 1, call->count - 1);
   return ts_check_tiler(self->algebra, tiler) ? tiler : NULL;
+}
+
+int64_t ts_choose_example(const TsValue *first, const TsValue *second) {
+  for (int64_t i = 2; i < MIN(first->layout->size, EXAMPLES_TRIED); i++) {
+    int64_t middle = ts_value_at(first, i);
+    if (middle != i && middle != ts_value_at(second, middle))
+      return i;
+  }
+  return first->layout->size - 1;
 }
 
 TsStep *ts_step_add(TsUnfolder *self, const char *title, int64_t size, const char *sentence) {

@@ -20,6 +20,9 @@ typedef struct {
 const char *ts_say_number(TsUnfolder *self, int64_t number);
 const char *ts_say_layout(TsUnfolder *self, const TsLayout *layout);
 
+/* An index of @first to work through: if there is one, one that both it and @second move. */
+int64_t ts_choose_example(const TsValue *first, const TsValue *second);
+
 /* Its cells are linked by an index below @size. */
 TsStep *ts_step_add(TsUnfolder *self, const char *title, int64_t size, const char *sentence);
 TsPane *ts_step_add_value(TsStep *step, const char *name, const TsValue *value, TsRoute route);

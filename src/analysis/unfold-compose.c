@@ -38,12 +38,11 @@ static void add_refusal(TsUnfolder *self, const char *const names[3], const TsLa
     return;
   const TsLayout *walk = claimed ? inner : search.culprit;
   const TsValue *truth = ts_value_composed(arena, ts_value_layout(arena, outer), 0, 0, walk);
-  TsStep *step = ts_step_add(
-      self, _("where it breaks"), walk->size,
-      claimed ? TS_SAY(self, _("CuTe composes leaf by leaf and adds up, which breaks the law: %s."),
-                       self->algebra->breach.reason)
-              : TS_SAY(self, "%s.%s", (*self->algebra->error)->message,
-                       describe_first_jump(self, truth)));
+  TsStep *step = ts_step_add(self, _("where it breaks"), walk->size,
+                             claimed ? TS_SAY(self, _("CuTe's answer is not the composition: %s."),
+                                              self->algebra->breach.reason)
+                                     : TS_SAY(self, "%s.%s", (*self->algebra->error)->message,
+                                              describe_first_jump(self, truth)));
   step->is_refusal = true;
   step->truth = truth;
   ts_step_add_layout(self, step, walk == inner ? names[1] : TS_SAY(self, _("In %s"), names[1]),
@@ -83,7 +82,7 @@ static TsStep *add_worked(TsUnfolder *self, const char *title, const char *const
   TsStep *step = ts_step_add_composition(self, title, names, outer, inner);
   if (!step)
     return NULL;
-  int64_t i = inner->size - 1;
+  int64_t i = ts_choose_example(step->panes[1].value, step->panes[0].value);
   const char *index = ts_say_number(self, i), *middle = ts_say_number(self, ts_layout_at(inner, i));
   step->sentence = TS_SAY(
       self, _("Reading %s at the indices that %s lists gives %s: %s(%s) = %s, and %s(%s) = %s."),

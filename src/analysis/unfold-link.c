@@ -43,6 +43,16 @@ static TsMapping *map_pane(const TsUnfolding *unfolding, const TsStep *step, con
   return map_quickly(arena, value, dtype);
 }
 
+/* Where a mode is cut into runs, the edges of its tiles get a rule. */
+static void rule_tiles(TsMapping *mapping, TsRoute route) {
+  for (int a = 0; route.n_legs == mapping->rank && a < mapping->rank; a++) {
+    const TsLayout *to = route.legs[a].to->layout;
+    if (to->rank == 2 && to->modes[0]->is_leaf && to->modes[0]->stride == 1 &&
+        route.legs[a].size == mapping->axes[a].size)
+      ts_axis_add_level(&mapping->axes[a], to->modes[0]->size);
+  }
+}
+
 TsDocument *ts_unfolding_open(TsUnfolding *unfolding, int number, GError **error) {
   TsArena *arena = unfolding->arena;
   TsStep *step = unfolding->steps[number - 1];
@@ -65,6 +75,8 @@ TsDocument *ts_unfolding_open(TsUnfolding *unfolding, int number, GError **error
     }
     for (TsLeg *leg = pane.route.legs; leg && leg < pane.route.legs + pane.route.n_legs; leg++)
       leg->back = leg->back ? leg->back : map_quickly(arena, leg->to, (TsDType){0});
+    if (step->tiles)
+      rule_tiles(mapping, pane.route);
     ts_object_add_operand(object, (TsOperand){pane.name, text, TS_ROLE_ALONE, pane.value});
     step->panes[document->n_parts] = pane;
     document->parts[document->n_parts++] = (TsPart){pane.name, text, TS_ROLE_ALONE, mapping};

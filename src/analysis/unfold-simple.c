@@ -147,20 +147,21 @@ bool ts_unfold_inverse(TsUnfolder *self) {
   bool is_left = self->call->builtin->variant;
   const TsValue *first = is_left ? operand : result, *second = is_left ? result : operand;
   add_sorting(self, operand->layout);
-  int64_t last = first->layout->size - 1, middle = ts_value_at(first, last);
-  const char *text = ts_value_excerpt(self->arena, result), *end = ts_say_number(self, last),
-             *between = ts_say_number(self, middle);
+  int64_t example = ts_choose_example(first, second), middle = ts_value_at(first, example);
+  const char *text = ts_value_excerpt(self->arena, result), *index = ts_say_number(self, example),
+             *between = ts_say_number(self, middle),
+             *back = ts_say_number(self, ts_value_at(second, middle));
   TsStep *step = ts_step_add(
       self, _("the result"), first->layout->size,
-      is_left
-          ? TS_SAY(self,
-                   _("R = %s takes each of A's offsets back to an index that has it: "
-                     "A(%s) = %s, and R(%s) = %s."),
-                   text, end, between, between, ts_say_number(self, ts_value_at(second, middle)))
-          : TS_SAY(self,
-                   _("R = %s lists the indices at which A has the offsets 0 to %s: "
-                     "R(%s) = %s, and A(%s) = %s."),
-                   text, end, end, between, between, end));
+      is_left ? TS_SAY(self,
+                       _("R = %s takes each of A's offsets back to an index that has it: "
+                         "A(%s) = %s, and R(%s) = %s."),
+                       text, index, between, between, back)
+              : TS_SAY(self,
+                       _("R = %s lists the indices at which A has the offsets 0 to %s: "
+                         "R(%s) = %s, and A(%s) = %s."),
+                       text, ts_say_number(self, first->layout->size - 1), index, between, between,
+                       back));
   TsRoute route = ts_route_through(self, first->layout, second->layout->size);
   route.legs->to = first;
   ts_step_add_value(step, "A", operand, is_left ? TS_SAME_INDEX : route);

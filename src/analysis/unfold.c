@@ -187,17 +187,25 @@ static bool reads_alike(TsArena *arena, const TsValue *a, const TsValue *b) {
 }
 
 /* The whole may be more than its last call: a name, a sum, or a swizzle before it. */
-static void add_ending(Builder *builder, const TsValue *value) {
+static void add_ending(Builder *builder, const char *text, const TsValue *value) {
   TsUnfolder *self = &builder->unfolder;
-  const TsStep *last = last_step(self);
-  builder->n_sightings = (int)builder->calls.sightings->len;
-  if (last && reads_alike(self->arena, last->result, value))
+  TsStep *last = last_step(self);
+  /* An element type among the options puts a pointer before a swizzle of elements. */
+  if (last &&
+      (reads_alike(self->arena, last->result, value) ||
+       (value->kind == TS_TENSOR && reads_alike(self->arena, last->result, value->pointee)))) {
+    last->result = value;
     return;
+  }
+  builder->n_sightings = (int)builder->calls.sightings->len;
   g_ptr_array_set_size(builder->drawn, 0);
   add_any_swizzle(builder, value, _("The swizzle"));
-  if (!last || last != last_step(self))
+  TsStep *step = last_step(self);
+  if (step != last && !step->source.value)
+    step->source = (TsSwizzleSource){{0, (int)strlen(text)}, value};
+  if (!last || step != last)
     return;
-  TsStep *step = ts_step_add(
+  step = ts_step_add(
       self, _("The result"), 0,
       TS_SAY(self, _("The whole expression is %s."), ts_value_excerpt(self->arena, value)));
   step->result = value;
@@ -234,7 +242,7 @@ static GPtrArray *build(TsArena *arena, const char *text, const TsOptions *optio
     for (int i = first; i < count; i++)
       unfold_call(&builder, &calls[i]);
   if (document)
-    add_ending(&builder, document->value);
+    add_ending(&builder, text, document->value);
   if (builder.unfolder.steps->len)
     limit_steps(&builder.unfolder, first);
   ts_calls_clear(&builder.calls);
@@ -257,9 +265,12 @@ TsUnfolding *ts_unfold(const char *text, const TsOptions *options, GError **erro
     return NULL;
   }
   TsUnfolding unfolding = {
-      ts_arena_ref(arena), whole,
+      ts_arena_ref(arena),
+      whole,
+      ts_format(arena, "%s", text),
       whole ? whole->title : ts_one_line(arena, text, (TsRange){0, (int)strlen(text)}, MAX_TITLE),
-      (int)steps->len, ts_arena_copy(arena, steps->pdata, sizeof(TsStep *) * steps->len)};
+      (int)steps->len,
+      ts_arena_copy(arena, steps->pdata, sizeof(TsStep *) * steps->len)};
   return ts_arena_copy(arena, &unfolding, sizeof unfolding);
 }
 

@@ -57,8 +57,8 @@ typedef struct {
 
 typedef struct {
   TsArena *arena;
-  const TsDocument *whole; /* NULL if the expression is refused */
-  const char *title;       /* the expression */
+  const TsDocument *whole;  /* NULL if the expression is refused */
+  const char *text, *title; /* the expression: as it was given, and on one line */
   int n_steps;
   TsStep **steps;
 } TsUnfolding;

@@ -1,3 +1,93 @@
+/* Walking through steps, and the button that unfolds an expression into them. */
+#include "app/ts-expression.h"
+#include "app/ts-step-bar.h"
 #include "app/ts-window-private.h"
 
-void ts_window_add_steps(TsWindow *self G_GNUC_UNUSED) {}
+#define STEPS_KEY "ts-steps"
+
+typedef struct {
+  GtkWidget *button, *bar; /* made on first use */
+  bool has_had_a_frame;
+} Steps;
+
+static GtkWidget *piece_of_expression(TsWindow *window, const char *name) {
+  return GTK_WIDGET(gtk_widget_get_template_child(window->expression_a, TS_TYPE_EXPRESSION, name));
+}
+
+static GSimpleAction *action_of(TsWindow *window, const char *name) {
+  return G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(window), name));
+}
+
+static void add_button(TsWindow *window, Steps *self) {
+  self->button =
+      g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", _("Unfold"), "has-frame", FALSE, "action-name",
+                   "win.unfold", "tooltip-text", _("Show the Expression Step by Step"), NULL);
+  gtk_box_append(GTK_BOX(piece_of_expression(window, "entry_row")), self->button);
+}
+
+static void on_scene_changed(TsWindow *window) {
+  Steps *self = g_object_get_data(G_OBJECT(window), STEPS_KEY);
+  const TsOutcome *outcome = ts_session_get_outcome(window->session);
+  bool unfolds = outcome->n_steps && !outcome->input.gemm.is_shown;
+  g_simple_action_set_enabled(action_of(window, "unfold"), unfolds);
+  g_simple_action_set_state(action_of(window, "unfold"), g_variant_new_boolean(outcome->step > 0));
+  g_simple_action_set_state(action_of(window, "go-to-step"), g_variant_new_int32(outcome->step));
+  if (unfolds && !self->button && self->has_had_a_frame)
+    add_button(window, self);
+  if (self->button)
+    gtk_widget_set_visible(self->button, unfolds);
+  if (outcome->step && !self->bar)
+    gtk_box_append(GTK_BOX(window->expressions), self->bar = ts_step_bar_new(window->session));
+  /* The bar has the sentence, which the expression's status would repeat. */
+  if (outcome->step && !ts_session_get_scene_error(window->session) &&
+      (!outcome->errors[TS_A] ||
+       (outcome->unfolding->steps[outcome->step - 1]->is_refusal &&
+        g_str_equal(outcome->unfolding->text, outcome->input.texts[TS_A]))))
+    gtk_widget_hide(piece_of_expression(window, "status_row"));
+}
+
+static void go_to(TsWindow *window, int64_t wanted) {
+  int step = (int)CLAMP(wanted, 0, ts_session_get_outcome(window->session)->n_steps);
+  if (step != ts_session_get_input(window->session)->step)
+    ts_session_go_to_step(window->session, step);
+}
+
+/* From the input's step, so that presses count even while the outcome lags behind them. */
+static void move(GSimpleAction *action G_GNUC_UNUSED, GVariant *steps, gpointer window) {
+  TsSession *session = TS_WINDOW(window)->session;
+  int64_t step = MIN(ts_session_get_input(session)->step, ts_session_get_outcome(session)->n_steps);
+  go_to(window, step + g_variant_get_int32(steps));
+}
+
+static void change_step(GSimpleAction *action G_GNUC_UNUSED, GVariant *step, gpointer window) {
+  go_to(window, g_variant_get_int32(step));
+}
+
+static void change_unfolded(GSimpleAction *action G_GNUC_UNUSED, GVariant *unfolds,
+                            gpointer window) {
+  go_to(window, g_variant_get_boolean(unfolds));
+}
+
+/* The first picture need not wait for the button. */
+static gboolean on_frame(GtkWidget *window, GdkFrameClock *clock G_GNUC_UNUSED, gpointer data) {
+  Steps *self = data;
+  if (self->has_had_a_frame) {
+    on_scene_changed(TS_WINDOW(window));
+    return G_SOURCE_REMOVE;
+  }
+  self->has_had_a_frame = true;
+  return G_SOURCE_CONTINUE;
+}
+
+void ts_window_add_steps(TsWindow *self) {
+  static const GActionEntry actions[] = {
+      {"step", move, "i"},
+      {"go-to-step", NULL, "i", "0", change_step},
+      {"unfold", NULL, NULL, "false", change_unfolded},
+  };
+  Steps *steps = g_new0(Steps, 1);
+  g_object_set_data_full(G_OBJECT(self), STEPS_KEY, steps, g_free);
+  g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
+  gtk_widget_add_tick_callback(GTK_WIDGET(self), on_frame, steps, NULL);
+  ts_session_watch(self->session, "scene-changed", on_scene_changed, self);
+}

@@ -31,8 +31,9 @@ static void put_text(const Diagram *self, double x, double y, TsTextStyle style,
   self->canvas->text(self->canvas, x, y, &style, text);
 }
 
-static TsColor source_color(const TsTheme *theme) { return theme->categories[0]; }
-static TsColor target_color(const TsTheme *theme) { return theme->categories[4]; }
+/* Not the cells' colours, which stand for values. */
+static TsColor source_color(const TsTheme *theme) { return theme->accent; }
+static TsColor target_color(const TsTheme *theme) { return theme->ink; }
 
 /* Only the bits of @shown have a box; those of @sources and @targets are coloured. */
 static void paint_bits(const Diagram *self, double top, int64_t value, int64_t shown,
@@ -60,7 +61,7 @@ static double wires_height(TsSwizzle swizzle) {
 static void paint_wires(const Diagram *self, double top) {
   TsSwizzle swizzle = self->swizzle;
   TsCanvas *canvas = self->canvas;
-  TsColor color = self->theme->muted;
+  TsColor color = source_color(self->theme);
   double bottom = top + wires_height(swizzle);
   for (int i = 0; i < swizzle.bits; i++) {
     int source = swizzle.base + MAX(swizzle.shift, 0) + i;
@@ -150,12 +151,12 @@ double ts_paint_swizzle_bits(TsCanvas *canvas, const TsScene *scene, TsBox area)
                   CLAMP(floor(room / n_bits), 8, WIDEST_BIT)};
   g_autoptr(GString) coordinate = g_string_new(NULL);
   ts_mapping_print_element(scene->documents[0]->parts[0].mapping, element, coordinate);
-  put_text(
-      &self, area.low[TS_X], y + ROW / 2.0, (TsTextStyle){TS_FACE_BOLD, FONT + 1, self.theme->ink},
-      ts_format(
-          arena,
-          scene->selection.part ? _("%s of the selected element, %s") : _("%s of one element, %s"),
-          step->flag_bits ? _("The byte address") : _("The offset in elements"), coordinate->str));
+  put_text(&self, area.low[TS_X], y + ROW / 2.0,
+           (TsTextStyle){TS_FACE_BOLD, FONT + 1, self.theme->ink},
+           ts_format(arena,
+                     step->flag_bits ? _("Element %s: the bits of its byte address%s")
+                                     : _("Element %s: the bits of its offset, in elements%s"),
+                     coordinate->str, scene->selection.part ? "" : _(" (an example)")));
   y += ROW;
   for (int bit = 0; bit < n_bits; bit += self.pitch < 14 ? 4 : 1)
     put_text(&self, middle_of(&self, bit), y + ROW / 2.0 + 2,
@@ -166,11 +167,11 @@ double ts_paint_swizzle_bits(TsCanvas *canvas, const TsScene *scene, TsBox area)
   paint_row(&self, y, _("before"), name_offset(arena, step, offset));
   paint_wires(&self, y += ROW);
   paint_bits(&self, y += wires_height(swizzle), before ^ after, targets, targets, 0);
-  paint_row(&self, y, _("xor"),
-            ts_format(arena,
-                      swizzle.shift < 0 ? _("%" PRId64 ", moved up by S=%d")
-                                        : _("%" PRId64 ", moved down by S=%d"),
-                      before ^ after, swizzle.shift));
+  paint_row(
+      &self, y, _("xor"),
+      ts_format(arena,
+                swizzle.shift < 0 ? _("the source bits, %d up") : _("the source bits, %d down"),
+                ABS(swizzle.shift)));
   paint_bits(&self, y += ROW, after, -1, sources, targets);
   paint_row(&self, y, _("after"), name_offset(arena, step, moved));
   paint_span(&self, y += ROW, 0, swizzle.base, "M");

@@ -176,8 +176,9 @@ static TsNode *reduce(Walk *self, const TsNode *original) {
   /* A mistake in the arguments has a range of its own, and nothing to draw. */
   const TsErrorPrivate *details = ts_error_details(self->error);
   self->is_refused = is_call && details && !self->is_lawful && is_algebra(record.builtin) &&
-                     self->error->code != TS_ERROR_LIMIT && details->start == node->start &&
-                     details->end == node->end;
+                     self->error->code != TS_ERROR_LIMIT &&
+                     record.count >= (int)strcspn(record.builtin->kinds, "?*") &&
+                     details->start == node->start && details->end == node->end;
   if (is_call && (value || self->is_refused)) {
     record.result = value;
     record.refusal = value ? NULL : ts_format(arena, "%s", self->error->message);
