@@ -223,6 +223,7 @@ static const struct {
     {"coalesce((4,4):(1,10) o (2,3):(0,6))", "stride divisibility", "..x"},
     {"let A = (4,4):(1,10)\nA.compose(6)", "shape divisibility", "....x."},
     {"logical_divide((4,4):(1,10), 6)", "shape divisibility", "....x."},
+    {"composition((4,4):(1,5), Sw<1,0,1> o 4:3)", "breaks the law"},
     {"complement((2,2):(1,1))", "not injective"},
     {"tile_to_shape((3,4):(1,3), (8,8))", "8 is not a multiple of 3"},
 };
@@ -254,6 +255,8 @@ static const struct {
     {"decltype(coalesce(Layout<Shape<_4,_2>>{}))", 1},
     {"let L = coalesce((4,2):(1,4)); logical_divide(L, 2).layout<1>()", 6},
     {"```\r\n  coalesce((4,2):(1,4))\r\n```\r\n", 1},
+    {"logical_divide((4,4):(4,1), (16 / 2))", 4},
+    {"nullspace(composition(4:3, (16:2 o 1 o 4:2)))", 3},
     {"32:1 o 16:2 o 4:2", 4},
 };
 

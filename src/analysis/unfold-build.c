@@ -91,7 +91,7 @@ void ts_step_bound(TsUnfolder *self, TsStep *step, TsRoute route) {
     leg++;
   const TsLayout *to = leg->to->layout;
   step->sentence =
-      TS_SAY(self, _("%s It reaches %s, outside 0 to %s, so the hatched cells are padding."),
+      TS_SAY(self, _("%s An index reaches %s, outside 0 to %s, so the hatched cells are padding."),
              step->sentence, ts_say_number(self, to->low < 0 ? to->low : to->high),
              ts_say_number(self, leg->size - 1));
 }
@@ -157,7 +157,7 @@ void ts_step_note_modes(TsUnfolder *self, TsStep *step, int count) {
 
 TsStep *ts_step_add_concatenation(TsUnfolder *self, const char *title, const char *const names[3],
                                   const TsLayout *pair) {
-  if (!ts_layout_check(pair, self->algebra->error))
+  if (!ts_layout_check(pair, NULL))
     return NULL;
   TsStep *step = ts_step_add(
       self, title, pair->size,
@@ -176,8 +176,7 @@ TsStep *ts_step_add_concatenation(TsUnfolder *self, const char *title, const cha
 TsStep *ts_step_add_complement(TsUnfolder *self, const char *title, const char *name,
                                const TsLayout *layout, const TsLayout *cotarget) {
   const TsLayout *rest = ts_complement(self->algebra, layout, cotarget);
-  const TsLayout *pair =
-      ts_layout_check(ts_layout_pair(self->arena, layout, rest), self->algebra->error);
+  const TsLayout *pair = ts_layout_check(ts_layout_pair(self->arena, layout, rest), NULL);
   if (!pair)
     return NULL;
   int64_t size = cotarget ? cotarget->size : ts_layout_cosize(layout);

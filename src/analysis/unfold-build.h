@@ -8,7 +8,7 @@
 
 typedef struct {
   TsArena *arena;
-  TsAlgebra *algebra; /* it checks laws only for a call that was refused */
+  TsAlgebra *algebra; /* sets no error, and checks laws only for a call that was refused */
   const TsCallRecord *call;
   GPtrArray *steps;
 } TsUnfolder;
@@ -67,6 +67,10 @@ void ts_step_note_modes(TsUnfolder *self, TsStep *step, int count);
  * inner and the result. If it is refused, adds the step that shows why, and returns NULL. */
 TsStep *ts_step_add_composition(TsUnfolder *self, const char *title, const char *const names[3],
                                 const TsLayout *outer, const TsLayout *inner);
+
+/* Adds the panes that set CuTe's answer, which may be NULL, beside the truth. */
+void ts_step_add_breach(TsUnfolder *self, TsStep *step, const TsValue *truth,
+                        const TsValue *claimed);
 
 /* Adds the step in which copies of @layout fill the size of @cotarget. NULL if they cannot. */
 TsStep *ts_step_add_complement(TsUnfolder *self, const char *title, const char *name,

@@ -8,11 +8,12 @@
 typedef struct {
   TsArena *arena;
   const TsLayout *outer, *culprit;
+  GError *error;
 } Search;
 
 static const TsLayout *try_leaf(const TsLayout *leaf, void *data) {
   Search *search = data;
-  TsAlgebra lenient = {search->arena, .breach.reason = ""};
+  TsAlgebra lenient = {search->arena, &search->error, .breach.reason = ""};
   search->culprit = ts_compose_layouts(&lenient, search->outer, leaf) ? NULL : leaf;
   return search->culprit ? NULL : leaf;
 }
@@ -29,6 +30,18 @@ static const char *describe_first_jump(TsUnfolder *self, const TsValue *truth) {
   return "";
 }
 
+void ts_step_add_breach(TsUnfolder *self, TsStep *step, const TsValue *truth,
+                        const TsValue *claimed) {
+  step->truth = ts_step_add_value(step, _("True offsets"), truth, TS_SAME_INDEX)->value;
+  if (!claimed)
+    return;
+  /* One leaf may come out as several. In brackets it is drawn in the shape of the truth. */
+  if (truth->layout->is_leaf && !claimed->layout->is_leaf)
+    claimed = ts_value_with_layout(self->arena, claimed,
+                                   ts_layout_nest(self->arena, &claimed->layout, 1));
+  step->claimed = ts_step_add_value(step, _("CuTe's answer"), claimed, TS_SAME_INDEX)->value;
+}
+
 /* @claimed is CuTe's answer, or NULL if it has none. */
 static void add_refusal(TsUnfolder *self, const char *const names[3], const TsLayout *outer,
                         const TsLayout *inner, const TsLayout *claimed) {
@@ -36,37 +49,30 @@ static void add_refusal(TsUnfolder *self, const char *const names[3], const TsLa
   Search search = {arena, outer};
   if (!claimed && ts_layout_map(arena, inner, try_leaf, &search))
     return;
+  g_autoptr(GError) error = search.error;
+  if (error && error->code != TS_ERROR_INVALID)
+    return;
   const TsLayout *walk = claimed ? inner : search.culprit;
   const TsValue *truth = ts_value_composed(arena, ts_value_layout(arena, outer), 0, 0, walk);
-  TsStep *step = ts_step_add(self, _("where it breaks"), walk->size,
-                             claimed ? TS_SAY(self, _("CuTe's answer is not the composition: %s."),
-                                              self->algebra->breach.reason)
-                                     : TS_SAY(self, "%s.%s", (*self->algebra->error)->message,
-                                              describe_first_jump(self, truth)));
+  TsStep *step = ts_step_add(
+      self, _("where it breaks"), walk->size,
+      claimed ? TS_SAY(self, _("CuTe's answer is not the composition: %s."),
+                       self->algebra->breach.reason)
+              : TS_SAY(self, "%s.%s", error->message, describe_first_jump(self, truth)));
   step->is_refusal = true;
-  step->truth = truth;
   ts_step_add_layout(self, step, walk == inner ? names[1] : TS_SAY(self, _("In %s"), names[1]),
                      walk, TS_SAME_INDEX);
   ts_step_add_layout(self, step, names[0], outer, ts_route_through(self, walk, outer->size));
-  ts_step_add_value(step, _("True offsets"), truth, TS_SAME_INDEX);
-  /* One leaf may come out as several. In brackets it is drawn in the shape of the truth. */
-  if (claimed)
-    step->claimed =
-        ts_step_add_layout(self, step, _("CuTe's answer"),
-                           walk->is_leaf && !claimed->is_leaf ? ts_layout_nest(arena, &claimed, 1)
-                                                              : claimed,
-                           TS_SAME_INDEX)
-            ->value;
+  ts_step_add_breach(self, step, truth, ts_value_layout(arena, claimed));
 }
 
 TsStep *ts_step_add_composition(TsUnfolder *self, const char *title, const char *const names[3],
                                 const TsLayout *outer, const TsLayout *inner) {
-  if (!ts_layout_check(inner, self->algebra->error))
+  if (!ts_layout_check(inner, NULL))
     return NULL;
   const TsLayout *result = ts_compose_layouts(self->algebra, outer, inner);
   if (!result || self->algebra->breach.claimed) {
-    if (result || (*self->algebra->error)->code == TS_ERROR_INVALID)
-      add_refusal(self, names, outer, inner, result);
+    add_refusal(self, names, outer, inner, result);
     return NULL;
   }
   TsStep *step = ts_step_add(self, title, inner->size, NULL);

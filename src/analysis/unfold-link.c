@@ -11,6 +11,13 @@ TsSwizzle ts_step_element_swizzle(const TsStep *step) {
   return swizzle;
 }
 
+int ts_value_bits(const TsValue *value) {
+  return value->kind == TS_DTYPE      ? value->dtype.bits
+         : value->kind == TS_TENSOR   ? value->pointer.bits
+         : value->kind == TS_COMPOSED ? value->flag_bits
+                                      : 0;
+}
+
 /* With its inverse; NULL if that is too much work. */
 static TsMapping *map_quickly(TsArena *arena, const TsValue *value, TsDType dtype) {
   const TsValue *bare = value->kind == TS_TENSOR ? value->pointee : value;
@@ -30,13 +37,9 @@ static TsMapping *map_pane(const TsUnfolding *unfolding, const TsStep *step, con
   if (value->kind == TS_SWIZZLE)
     value = ts_value_composed(arena, value, 0, 0,
                               ts_layout_leaf(arena, ts_swizzle_period(value->swizzle), 1));
-  TsDType dtype = {value->kind == TS_TENSOR     ? value->pointer.bits
-                   : value->kind == TS_COMPOSED ? value->flag_bits
-                                                : 0};
+  TsDType dtype = {ts_value_bits(value) ? ts_value_bits(value) : pane->bits};
   if (value->kind == TS_LAYOUT && value->fragment)
     dtype = value->fragment->dtype;
-  if (!dtype.bits && step->swizzle)
-    dtype.bits = step->flag_bits;
   if (!dtype.bits && unfolding->whole && !unfolding->whole->type_is_fixed &&
       step->link != TS_LINK_OFFSET)
     dtype = unfolding->whole->dtype;

@@ -170,12 +170,6 @@ bool ts_unfold_inverse(TsUnfolder *self) {
   return true;
 }
 
-static int bits_of(const TsValue *value) {
-  return value->kind == TS_DTYPE    ? value->dtype.bits
-         : value->kind == TS_TENSOR ? value->pointer.bits
-                                    : value->flag_bits;
-}
-
 bool ts_unfold_cast(TsUnfolder *self) {
   const TsCallRecord *call = self->call;
   const TsLayout *layout = ts_unfolder_layout(self, call->count - 1);
@@ -186,8 +180,8 @@ bool ts_unfold_cast(TsUnfolder *self) {
   if (first->kind == TS_INTEGER) {
     widths[call->builtin->variant] = first->integer;
   } else {
-    widths[call->count == 2] = bits_of(first);
-    widths[call->count != 2] = bits_of(second);
+    widths[call->count == 2] = ts_value_bits(first);
+    widths[call->count != 2] = ts_value_bits(second);
   }
   const TsLayout *result = call->result->layout;
   int64_t narrow = MIN(widths[0], widths[1]), wide = MAX(widths[0], widths[1]);
@@ -197,8 +191,8 @@ bool ts_unfold_cast(TsUnfolder *self) {
       self, _("the same memory"), 0,
       TS_SAY(self,
              widths[1] > widths[0]
-                 ? _("In elements %s times as wide, the %s of %s become the %s of %s.")
-                 : _("In elements %s times as narrow, the %s of %s become the %s of %s."),
+                 ? _("In elements %s times as wide, the %s elements of %s become the %s of %s.")
+                 : _("In elements %s times as narrow, the %s elements of %s become the %s of %s."),
              ratio, ts_say_number(self, layout->size), ts_say_layout(self, layout),
              ts_say_number(self, result->size), ts_say_layout(self, result)));
   step->link = TS_LINK_OFFSET;
@@ -206,5 +200,6 @@ bool ts_unfold_cast(TsUnfolder *self) {
   ts_step_add_result(self, step, "R", result);
   for (int i = 0; i < 2; i++)
     step->panes[i].width = widths[i];
+  step->panes[1].bits = ts_value_bits(call->result);
   return true;
 }

@@ -86,7 +86,7 @@ static void add_swizzle(Builder *builder, const TsValue *swizzle, const TsValue 
   step->source = ts_calls_find_source(&builder->calls, builder->n_sightings, swizzle->swizzle);
   step->sentence = describe_swizzle(self, step);
   step->result = value;
-  ts_step_add_value(step, _("Before"), before, TS_SAME_INDEX);
+  ts_step_add_value(step, _("Before"), before, TS_SAME_INDEX)->bits = ts_value_bits(value);
   ts_step_add_value(step, _("After"), value->layout ? value : after, TS_SAME_INDEX);
 }
 
@@ -125,13 +125,39 @@ static void add_call(TsUnfolder *self) {
     step->link = TS_LINK_OFFSET;
   if (is_drawn(call->result))
     ts_step_add_value(step, "R", call->result, TS_SAME_INDEX);
+  const TsObject *object = call->result->kind == TS_OBJECT ? call->result->object : NULL;
+  for (int i = 0; object && i < object->n_operands && step->n_panes < TS_MAX_PANES; i++)
+    if (object->operands[i].name && object->operands[i].value->layout)
+      ts_step_add_value(step, TS_SAY(self, "R.%s", object->operands[i].name),
+                        object->operands[i].value, TS_SAME_INDEX);
 }
 
 static void add_refusal(TsUnfolder *self) {
   TsStep *step =
       ts_step_add(self, _("why it is refused"), 0, TS_SAY(self, "%s.", self->call->refusal));
   step->is_refusal = true;
-  add_operands(self, step);
+  if (!self->call->claimed) {
+    add_operands(self, step);
+    return;
+  }
+  step->link = TS_LINK_INDEX;
+  step->size = self->call->claimed->layout->size;
+  ts_step_add_breach(self, step, self->call->truth, self->call->claimed);
+}
+
+/* The steps from @first on are about the layout under the subject's swizzle or pointer. */
+static void note_outer(TsUnfolder *self, guint first) {
+  int index = 0;
+  while (index + 1 < self->call->count && !ts_unfolder_layout(self, index))
+    index++;
+  const TsValue *subject = ts_value_unwrap(self->call->args[index]);
+  for (guint i = first; i < self->steps->len; i++) {
+    TsStep *step = self->steps->pdata[i];
+    for (TsPane *pane = step->panes; pane < step->panes + step->n_panes; pane++)
+      pane->bits = pane->bits ? pane->bits : ts_value_bits(subject);
+    if (i == first && subject->layout && ts_value_find_swizzle(subject))
+      step->sentence = TS_SAY(self, _("%s The swizzle is set aside for now."), step->sentence);
+  }
 }
 
 /* Whether the call only spells a layout out, or puts values in a tuple. */
@@ -158,8 +184,7 @@ static void unfold_call(Builder *builder, const TsCallRecord *record) {
   for (int i = 0; i < call.count; i++)
     add_any_swizzle(builder, ts_value_unwrap(call.args[i]), _("The swizzle"));
 
-  g_autoptr(GError) error = NULL;
-  TsAlgebra algebra = {self->arena, &error, .breach.reason = call.result ? "" : NULL};
+  TsAlgebra algebra = {self->arena, .breach.reason = call.result ? "" : NULL};
   call.name = call.builtin ? call.name : _("at a coordinate");
   self->call = &call;
   self->algebra = &algebra;
@@ -171,8 +196,13 @@ static void unfold_call(Builder *builder, const TsCallRecord *record) {
   if (call.result && !is_unfolded) {
     g_ptr_array_set_size(self->steps, (int)n_steps);
     add_call(self);
+  } else {
+    note_outer(self, n_steps);
   }
   if (call.result) {
+    /* Anything but a swizzle or a pointer before the layout changes its offsets in another way. */
+    if (is_unfolded && call.result->kind == TS_COMPOSED && !ts_value_find_swizzle(call.result))
+      add_call(self);
     add_any_swizzle(builder, call.result, _("under the swizzle"));
     last_step(self)->result = call.result;
   } else if (self->steps->len == n_steps || !last_step(self)->is_refusal) {

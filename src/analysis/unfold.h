@@ -24,6 +24,7 @@ typedef struct {
   const TsValue *value;
   TsRoute route;
   int64_t width; /* TS_LINK_OFFSET: of an element, in any unit */
+  int bits;      /* of its elements, if the step has set aside the pointer that tells; else 0 */
 } TsPane;
 
 typedef enum {
@@ -83,6 +84,9 @@ int64_t ts_step_follow(const TsStep *step, const TsDocument *document, int from,
 
 TsMark ts_step_mark(const TsStep *step, int64_t index);
 bool ts_route_leaves(TsRoute route);
+
+/* The width that a type, a tensor or a swizzle of bytes fixes; else 0. */
+int ts_value_bits(const TsValue *value);
 
 /* The swizzle of a step that has one, counted in elements. */
 TsSwizzle ts_step_element_swizzle(const TsStep *step);

@@ -132,7 +132,9 @@ static GtkWidget *make_swizzle_controls(TsStepBar *self) {
     gtk_editable_set_max_width_chars(GTK_EDITABLE(spin), 2);
     name_widget(spin, _(names[i][1]));
     g_signal_connect_swapped(spin, "value-changed", G_CALLBACK(on_number_changed), self);
-    gtk_box_append(box, ts_label_new(names[i][0], "dim-label"));
+    GtkWidget *label = ts_label_new(names[i][0], "heading");
+    gtk_widget_set_margin_start(label, 4);
+    gtk_box_append(box, label);
     gtk_box_append(box, spin);
   }
   return GTK_WIDGET(box);
@@ -170,8 +172,8 @@ static void ts_step_bar_init(TsStepBar *self) {
 }
 
 GtkWidget *ts_step_bar_new(TsSession *session) {
-  TsStepBar *self =
-      g_object_new(TS_TYPE_STEP_BAR, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6, NULL);
+  TsStepBar *self = g_object_new(TS_TYPE_STEP_BAR, "orientation", GTK_ORIENTATION_VERTICAL,
+                                 "spacing", 6, "margin-bottom", 4, NULL);
   self->session = session;
   ts_session_watch(session, "scene-changed", on_scene_changed, self);
   on_scene_changed(self);

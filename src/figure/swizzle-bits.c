@@ -167,11 +167,11 @@ double ts_paint_swizzle_bits(TsCanvas *canvas, const TsScene *scene, TsBox area)
   paint_row(&self, y, _("before"), name_offset(arena, step, offset));
   paint_wires(&self, y += ROW);
   paint_bits(&self, y += wires_height(swizzle), before ^ after, targets, targets, 0);
-  paint_row(
-      &self, y, _("xor"),
-      ts_format(arena,
-                swizzle.shift < 0 ? _("the source bits, %d up") : _("the source bits, %d down"),
-                ABS(swizzle.shift)));
+  paint_row(&self, y, _("xor"),
+            ts_format(arena,
+                      swizzle.shift < 0 ? _("the source bits, |S|=%d up")
+                                        : _("the source bits, S=%d down"),
+                      ABS(swizzle.shift)));
   paint_bits(&self, y += ROW, after, -1, sources, targets);
   paint_row(&self, y, _("after"), name_offset(arena, step, moved));
   paint_span(&self, y += ROW, 0, swizzle.base, "M");

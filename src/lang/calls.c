@@ -12,7 +12,8 @@ typedef struct {
   TsEvaluator evaluator;
   GError *error;
   bool is_lawful, is_refused;
-  bool is_as_typed; /* the nodes' ranges are those of the user's text */
+  const TsNode *known; /* the last expression, if its value is known and has no swizzle */
+  bool is_as_typed;    /* the nodes' ranges are those of the user's text */
 } Walk;
 
 void ts_calls_clear(TsCalls *calls) {
@@ -102,12 +103,16 @@ static void reduce_chain(Walk *self, TsNode *chain) {
 static void reduce_parts(Walk *self, TsNode *node) {
   const TsBuiltin *builtin = builtin_of(self, node);
   bool is_member = node->kind == TS_NODE_MEMBER;
-  if (node->kind == TS_NODE_BINDING || node->kind == TS_NODE_APPLY || (is_member && builtin))
+  /* An entry's own methods, such as ::packed, are part of its name. */
+  bool is_of_entry = is_member && !builtin && node->subject->kind == TS_NODE_NAME &&
+                     ts_catalog_find(node->subject->name);
+  if (node->kind == TS_NODE_BINDING || node->kind == TS_NODE_APPLY || (is_member && !is_of_entry))
     node->subject = reduce(self, node->subject);
   /* What these take is not always a value. */
   int opaque = TS_BUILTIN_TEMPLATE_ONLY | TS_BUILTIN_PACKS | TS_BUILTIN_TAKES_TYPES;
   if (!node->count || node->kind == TS_NODE_LAYOUT || node->kind == TS_NODE_FORMULA ||
-      node->kind == TS_NODE_CHOICE || (builtin && builtin->traits & opaque && node->n_template) ||
+      node->kind == TS_NODE_CHOICE || (node->kind == TS_NODE_OPERATOR && node->token == '@') ||
+      (builtin && builtin->traits & opaque && node->n_template) ||
       ((node->kind == TS_NODE_NAME || is_member) && !builtin && !variable_of(self, node)))
     return;
   node->children =
@@ -125,7 +130,8 @@ static bool begin_record(Walk *self, const TsNode *node, TsCallRecord *record) {
                                : variable_of(self, node);
   *record = (TsCallRecord){node->kind == TS_NODE_CHAIN ? "composition" : node->name,
                            builtin_of(self, node), .count = node->count + (subject != NULL)};
-  if (record->builtin ? node->subject && !subject : !subject || !node->count)
+  if (record->builtin ? node->subject && !subject
+                      : !subject || !node->count || node->kind == TS_NODE_MEMBER)
     return false;
   for (int i = 0; i < node->count; i++) {
     const TsNode *child = node->children[i];
@@ -157,8 +163,17 @@ static const TsValue *run(Walk *self, const TsNode *node, const TsCallRecord *re
   return ts_builtin_call(record->name, &call, &culprit);
 }
 
+/* "(8)" is a tuple of one, but "(M / 2)" is not, and must not become one once it is a number. */
+static bool only_groups(const TsNode *node) {
+  const TsNode *only = node->kind == TS_NODE_TUPLE && node->count == 1 ? node->children[0] : NULL;
+  return only && ((only->kind == TS_NODE_OPERATOR && only->count == 2) ||
+                  only->kind == TS_NODE_CHAIN || only->kind == TS_NODE_CHOICE);
+}
+
 /* A literal with the value of @node; or, if it has none on its own, the node with what parts do. */
 static TsNode *reduce(Walk *self, const TsNode *original) {
+  if (only_groups(original))
+    return reduce(self, original->children[0]);
   TsArena *arena = self->evaluator.arena;
   TsNode *node = ts_arena_copy(arena, original, sizeof *original);
   int first_sighting = (int)self->calls->sightings->len;
@@ -170,6 +185,8 @@ static TsNode *reduce(Walk *self, const TsNode *original) {
   TsCallRecord record;
   bool is_call = begin_record(self, node, &record);
   g_clear_error(&self->error);
+  if (original == self->known && !is_call)
+    return node;
   const TsValue *value = run(self, node, is_call ? &record : NULL);
   if (value)
     sight(self, node, value, first_sighting);
@@ -182,6 +199,8 @@ static TsNode *reduce(Walk *self, const TsNode *original) {
   if (is_call && (value || self->is_refused)) {
     record.result = value;
     record.refusal = value ? NULL : ts_format(arena, "%s", self->error->message);
+    record.claimed = self->evaluator.algebra.breach.claimed;
+    record.truth = self->evaluator.algebra.breach.truth;
     record.n_sightings = (int)self->calls->sightings->len;
     g_array_append_val(self->calls->calls, record);
   }
@@ -214,17 +233,12 @@ static void walk_program(Walk *self, const TsNode *program) {
   }
 }
 
-/* Whether to evaluate the text again would find anything: a kernel or a formula can take long. */
-static bool may_have_calls(const TsDocument *document) {
-  return !document || !document->entry || ts_value_find_swizzle(document->value);
-}
-
 void ts_calls_init(TsCalls *calls, TsArena *arena, const char *text, const TsOptions *options,
                    const TsDocument *document) {
   *calls = (TsCalls){g_array_new(FALSE, FALSE, sizeof(TsCallRecord)),
                      g_array_new(FALSE, FALSE, sizeof(TsSighting))};
   size_t length = strlen(text);
-  if (length > LONGEST_TEXT || !may_have_calls(document))
+  if (length > LONGEST_TEXT)
     return;
   Walk self = {calls, .is_lawful = document != NULL};
   TsReading reading = {0};
@@ -243,6 +257,9 @@ void ts_calls_init(TsCalls *calls, TsArena *arena, const char *text, const TsOpt
   self.evaluator = (TsEvaluator){arena,     &self.error, {arena, &self.error}, options, source,
                                  variables, functions};
   self.is_as_typed = !reading.survey.n_unknowns && strlen(source) == length;
+  const TsNode *last = reading.program.tree->children[reading.program.tree->count - 1];
+  if (document && !ts_value_find_swizzle(document->value))
+    self.known = last->kind == TS_NODE_BINDING ? last->subject : last;
   walk_program(&self, reading.program.tree);
 }
 

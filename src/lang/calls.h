@@ -15,9 +15,10 @@ typedef struct {
   const TsBuiltin *builtin; /* NULL for a layout that is applied to a coordinate */
   const TsValue **args;     /* as in TsCall */
   int count;
-  const TsValue *result; /* NULL if it was refused */
-  const char *refusal;   /* why */
-  int n_sightings;       /* so many were made by the time it returned */
+  const TsValue *result;          /* NULL if it was refused */
+  const char *refusal;            /* why */
+  const TsValue *claimed, *truth; /* if CuTe has an answer that breaks a law; see TsAlgebra */
+  int n_sightings;                /* so many were made by the time it returned */
 } TsCallRecord;
 
 typedef struct {

@@ -128,7 +128,7 @@ static void count_steps(Outcome *self) {
   TsOutcome *outcome = &self->outcome;
   const TsInput *input = &outcome->input;
   const GError *error = outcome->errors[TS_A];
-  if (self->is_counted && ts_input_same_side(input, &self->unfolded, TS_A))
+  if (self->is_counted && !self->is_stale[TS_A] && ts_input_same_side(input, &self->unfolded, TS_A))
     return;
   TsOptions options = options_of(input, TS_A, input->units[TS_A]);
   bool may_unfold = !error || g_error_matches(error, TS_ERROR, TS_ERROR_INVALID) ||
