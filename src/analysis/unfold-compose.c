@@ -50,7 +50,7 @@ static void add_refusal(TsUnfolder *self, const char *const names[3], const TsLa
   if (!claimed && ts_layout_map(arena, inner, try_leaf, &search))
     return;
   g_autoptr(GError) error = search.error;
-  if (error && error->code != TS_ERROR_INVALID)
+  if (!claimed && (!error || error->code != TS_ERROR_INVALID))
     return;
   const TsLayout *walk = claimed ? inner : search.culprit;
   const TsValue *truth = ts_value_composed(arena, ts_value_layout(arena, outer), 0, 0, walk);

@@ -76,8 +76,10 @@ TsDocument *ts_unfolding_open(TsUnfolding *unfolding, int number, GError **error
           ts_format(arena, _("%s %s is too large to draw here."), step->sentence, pane.name);
       continue;
     }
-    for (TsLeg *leg = pane.route.legs; leg && leg < pane.route.legs + pane.route.n_legs; leg++)
+    for (int l = 0; l < pane.route.n_legs; l++) {
+      TsLeg *leg = &pane.route.legs[l];
       leg->back = leg->back ? leg->back : map_quickly(arena, leg->to, (TsDType){0});
+    }
     if (step->tiles)
       rule_tiles(mapping, pane.route);
     ts_object_add_operand(object, (TsOperand){pane.name, text, TS_ROLE_ALONE, pane.value});

@@ -226,7 +226,7 @@ static bool add_blocks(TsUnfolder *self, const TsLayout *block, const TsLayout *
   const TsLayout *pair = ts_layout_pair(arena, block, repeats);
   const TsStep *logical = ts_step_add_concatenation(
       self, _("the logical product"), (const char *[]){"A", _("Repeats"), _("Logical")}, pair);
-  if (!logical || !self->call->result)
+  if (!repeats || !logical || !self->call->result)
     return false;
   const TsLayout *order = indices_of(self, pair);
   order = ts_layout_pair(arena, order->modes[raked], order->modes[!raked]);

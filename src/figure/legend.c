@@ -82,7 +82,7 @@ static void add_swatches(Flow *flow, const TsColoring *coloring) {
     *ts_put_decimal(number, i) = '\0';
     TsPaint paint = coloring->paints[0][i];
     flow->canvas->fill(flow->canvas, box, paint.fill);
-    if (coloring->is_tinted && coloring->tinter->hides_numbers)
+    if (coloring->tinter && coloring->is_tinted && coloring->tinter->hides_numbers)
       continue;
     flow->canvas->text(
         flow->canvas, ts_box_middle(box, TS_X), ts_box_middle(box, TS_Y),

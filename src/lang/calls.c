@@ -79,7 +79,7 @@ static const TsBuiltin *builtin_of(const Walk *self, const TsNode *node) {
              : NULL;
 }
 
-static TsNode *reduce(Walk *self, const TsNode *node);
+static TsNode *reduce(Walk *self, const TsNode *original);
 
 /* A o B o C is A o (B o C), unless B is an offset. */
 static void reduce_chain(Walk *self, TsNode *chain) {
@@ -192,8 +192,8 @@ static TsNode *reduce(Walk *self, const TsNode *original) {
     sight(self, node, value, first_sighting);
   /* A mistake in the arguments has a range of its own, and nothing to draw. */
   const TsErrorPrivate *details = ts_error_details(self->error);
-  self->is_refused = is_call && details && !self->is_lawful && is_algebra(record.builtin) &&
-                     self->error->code != TS_ERROR_LIMIT &&
+  self->is_refused = is_call && record.builtin && details && !self->is_lawful &&
+                     is_algebra(record.builtin) && self->error->code != TS_ERROR_LIMIT &&
                      record.count >= (int)strcspn(record.builtin->kinds, "?*") &&
                      details->start == node->start && details->end == node->end;
   if (is_call && (value || self->is_refused)) {

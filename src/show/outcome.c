@@ -27,7 +27,7 @@ TsOutcome *ts_outcome_new(const TsInput *input, const TsOutcome *previous) {
   if (input->gemm.is_shown && previous && previous->overlay &&
       previous->overlay->trace == input->gemm.trace)
     self->outcome.overlay = ts_overlay_ref(previous->overlay);
-  self->overlay_is_stale = !self->outcome.overlay || previous->prediction_error ||
+  self->overlay_is_stale = !previous || !self->outcome.overlay || previous->prediction_error ||
                            !ts_input_same_overlay(input, &previous->input);
   return &self->outcome;
 }
