@@ -227,9 +227,11 @@ static void walk_program(Walk *self, const TsNode *program) {
     const TsNode *reduced = reduce(self, expression);
     if (reduced->kind != TS_NODE_LITERAL)
       return;
-    if (is_binding)
+    if (is_binding) {
       g_hash_table_insert(self->evaluator.variables, (gpointer)statement->name,
                           (gpointer)reduced->value);
+      g_hash_table_remove(self->evaluator.functions, statement->name);
+    }
   }
 }
 
