@@ -149,7 +149,8 @@ START_TEST(slow_work_can_be_cancelled) {
 
 START_TEST(the_last_state_comes_back) {
   enter_expression("(4,8):(9,1)");
-  xdo("key ctrl+2");
+  xdo("key ctrl+t ctrl+2");
+  ts_session_set_caption(session, "Padded");
   g_action_group_change_action_state(G_ACTION_GROUP(window), "appearance",
                                      g_variant_new_string("dark"));
   close_window();
@@ -157,6 +158,10 @@ START_TEST(the_last_state_comes_back) {
   ck_assert_str_eq(shown_document()->title, "(4,8):(9,1)");
   ck_assert(ts_scene_plot(ts_session_get_scene(session), 0)->is_memory);
   ck_assert_ptr_eq(ts_session_get_scene(session)->theme, &ts_theme_dark);
+  ck_assert_str_eq(ts_session_get_scene(session)->caption, "Padded");
+  xdo("key ctrl+Tab");
+  ck_assert_int_eq(ts_session_get_style(session).views, TS_VIEW_BOTH);
+  ck_assert_ptr_null(ts_session_get_scene(session)->caption);
 }
 
 START_TEST(the_browser_explains_and_opens_an_instruction) {

@@ -1,5 +1,5 @@
 #include "app/ts-frame-memory.h"
-#include "app/ts-window.h"
+#include "app/ts-window-tabs.h"
 #include "figure/glyphs.h"
 
 #include <stdio.h>
@@ -38,7 +38,12 @@ static gpointer preload(gpointer data) {
   return data;
 }
 
-static int on_options(void) { return wants_version && puts("tilescope " TS_VERSION) >= 0 ? 0 : -1; }
+static int on_options(void) {
+  if (wants_version)
+    return puts("tilescope " TS_VERSION) < 0;
+  ts_window_prefetch_state();
+  return -1;
+}
 
 int main(int argc, char **argv) {
   static const GOptionEntry options[] = {
@@ -52,8 +57,8 @@ int main(int argc, char **argv) {
       adw_application_new(TS_APPLICATION_ID, G_APPLICATION_NON_UNIQUE);
   g_application_add_main_option_entries(G_APPLICATION(application), options);
   g_application_set_option_context_summary(
-      G_APPLICATION(application),
-      _("Shows how tensor-core code lays out its data. Two layouts are compared."));
+      G_APPLICATION(application), _("Shows how tensor-core code lays out its data. Two layouts are "
+                                    "compared; more, or several files, open as tabs."));
   g_signal_connect(application, "handle-local-options", G_CALLBACK(on_options), NULL);
   g_signal_connect(application, "startup", G_CALLBACK(ts_window_install_shortcuts), NULL);
   g_signal_connect(application, "activate", G_CALLBACK(on_activate), NULL);

@@ -5,13 +5,14 @@
 struct _TsSession {
   GObject parent;
   TsInput input;
-  TsHistory history;
+  TsPast *past;
   guint pause_source;
   TsStyle style;
-  TsViews views[TS_N_PAGES];
 
   TsJob *job; /* of the outcome being computed */
   TsOutcome *outcome;
+  TsHeldOutcome *held;     /* owns it */
+  bool outcome_is_foreign; /* it is still that of the tab that was left */
   TsScene *scene;
   GError *scene_error;
   char *highlight, *caption;
@@ -31,6 +32,7 @@ enum {
   HIGHLIGHT_CHANGED,
   HOVER_CHANGED,
   SELECTION_CHANGED,
+  TAB_CHANGED,
   JOB_STARTED,
   N_SIGNALS
 };
@@ -48,7 +50,7 @@ TsPick ts_session_get_selection(TsSession *self) { return self->selection; }
 
 TsStyle ts_session_get_style(TsSession *self) {
   TsStyle style = self->style;
-  style.views = self->views[ts_input_get_page(&self->input)];
+  style.views = self->past->views[ts_input_get_page(&self->input)];
   return style;
 }
 
@@ -129,9 +131,10 @@ static void on_computed(GObject *source, GAsyncResult *result, gpointer data G_G
   if (g_object_get_data(G_OBJECT(result), WORK_KEY) != self->job)
     return;
   self->job = NULL;
-  g_autoptr(TsOutcome) old = self->outcome;
-  self->outcome = g_steal_pointer(&outcome);
-  self->selection = self->awaited.selection.is_set
+  g_autoptr(TsHeldOutcome) held = self->held;
+  const TsOutcome *old = held->outcome;
+  self->held = ts_outcome_hold(self->outcome = g_steal_pointer(&outcome));
+  self->selection = self->awaited.selection.is_set || self->outcome_is_foreign
                         ? ts_display_get_pick(&self->awaited, self->outcome)
                         : ts_outcome_carry(old, self->outcome, self->selection);
   self->awaited.selection.is_set = false;
@@ -139,7 +142,9 @@ static void on_computed(GObject *source, GAsyncResult *result, gpointer data G_G
    */
   if (!self->keeps_highlight && !old->overlay != !self->outcome->overlay)
     *self->highlight = '\0';
-  self->keeps_highlight = false;
+  self->keeps_highlight = self->outcome_is_foreign = false;
+  g_clear_pointer(&self->past->held, ts_outcome_release);
+  ts_past_suit_views(self->past, self->outcome);
   update_scene(self);
 }
 
@@ -149,18 +154,27 @@ static void set_input(TsSession *self, const TsInput *input) {
   if (self->job)
     g_atomic_int_set(&self->job->cancelled, true);
   g_autoptr(GTask) task = g_task_new(self, NULL, on_computed, NULL);
-  g_task_set_task_data(task, ts_outcome_new(&self->input, self->outcome), NULL);
+  const TsHeldOutcome *previous = self->outcome_is_foreign ? self->past->held : self->held;
+  g_task_set_task_data(task, ts_outcome_new(&self->input, previous ? previous->outcome : NULL),
+                       NULL);
   self->job = ts_session_run(self, task, compute);
   g_signal_emit(self, signals[INPUT_CHANGED], 0);
 }
 
-/* What was typed is kept before it is replaced, valid or not, so that going back restores it. */
-static void remember_typing(TsSession *self) {
-  if (*self->input.texts[TS_A])
-    ts_history_visit(&self->history, &self->input);
+static void replace_text(char **text, const char *with) {
+  char *copy = g_strdup(with ? with : "");
+  g_free(*text);
+  *text = copy;
 }
 
-void ts_session_visit(TsSession *self, const TsInput *input) {
+/* What was typed is kept before it is replaced, valid or not, so that going back restores it. */
+static void remember_typing(TsSession *self) {
+  if (*self->input.texts[TS_A] || self->input.gemm.is_shown)
+    ts_trail_visit(&self->past->trail, &self->input, self->caption);
+}
+
+/* With a NULL @caption, it gets the one that belongs to it. */
+static void visit(TsSession *self, const TsInput *input, const char *caption) {
   TsInput whole = *input;
   /* The trace waits on its page while other things are looked at. */
   if (!input->gemm.trace && self->input.gemm.trace) {
@@ -170,9 +184,14 @@ void ts_session_visit(TsSession *self, const TsInput *input) {
   g_auto(TsInput) copy = {0};
   ts_input_copy(&copy, &whole);
   remember_typing(self);
-  ts_history_visit(&self->history, &copy);
+  TsTrail *trail = &self->past->trail;
+  replace_text(&self->caption,
+               caption ? caption : ts_trail_caption(trail, &self->input, self->caption, &copy));
+  ts_trail_visit(trail, &copy, self->caption);
   set_input(self, &copy);
 }
+
+void ts_session_visit(TsSession *self, const TsInput *input) { visit(self, input, NULL); }
 
 static TsInput with_text(const TsInput *input, int side, const char *text) {
   TsInput changed = *input;
@@ -233,18 +252,20 @@ void ts_session_type_text(TsSession *self, int side, const char *text) {
 }
 
 bool ts_session_can_travel(TsSession *self, int steps) {
-  const TsInput *current = ts_history_peek(&self->history, 0);
-  bool has_typed = current && !ts_input_same_place(current, &self->input);
-  return has_typed ? steps < 0 : ts_history_peek(&self->history, steps) != NULL;
+  const TsTrail *trail = &self->past->trail;
+  bool has_typed = ts_trail_peek(trail, 0) && !ts_trail_stands_at(trail, &self->input);
+  return has_typed ? steps < 0 : ts_trail_peek(trail, steps) != NULL;
 }
 
 void ts_session_travel(TsSession *self, int steps) {
   if (!ts_session_can_travel(self, steps))
     return;
-  ts_history_visit(&self->history, &self->input);
-  if (ts_input_same_place(ts_history_peek(&self->history, 0), &self->input))
-    self->history.position += steps;
-  set_input(self, ts_history_peek(&self->history, 0));
+  TsTrail *trail = &self->past->trail;
+  ts_trail_visit(trail, &self->input, self->caption);
+  if (ts_trail_stands_at(trail, &self->input))
+    trail->position += steps;
+  replace_text(&self->caption, ts_trail_peek(trail, 0)->caption);
+  set_input(self, &ts_trail_peek(trail, 0)->input);
 }
 
 void ts_session_set_style(TsSession *self, TsStyle style) {
@@ -253,14 +274,8 @@ void ts_session_set_style(TsSession *self, TsStyle style) {
       style.merge == old.merge && style.transposed == old.transposed)
     return;
   self->style = style;
-  self->views[ts_input_get_page(&self->input)] = style.views;
+  self->past->views[ts_input_get_page(&self->input)] = style.views;
   update_scene(self);
-}
-
-static void replace_text(char **text, const char *with) {
-  char *copy = g_strdup(with ? with : "");
-  g_free(*text);
-  *text = copy;
 }
 
 void ts_session_set_highlight(TsSession *self, const char *query) {
@@ -277,6 +292,8 @@ void ts_session_set_caption(TsSession *self, const char *caption) {
   if (g_str_equal(caption, self->caption))
     return;
   replace_text(&self->caption, caption);
+  if (ts_trail_stands_at(&self->past->trail, &self->input))
+    remember_typing(self);
   update_highlight(self);
   g_signal_emit(self, signals[HIGHLIGHT_CHANGED], 0);
 }
@@ -285,22 +302,46 @@ void ts_session_get_slide(TsSession *self, TsSlide *slide) {
   TsSlide current = {
       self->input,
       {ts_session_get_style(self), self->highlight, self->caption, self->awaited.selection}};
-  if (!current.display.selection.is_set)
+  if (!current.display.selection.is_set && !self->outcome_is_foreign)
     ts_display_set_pick(&current.display, self->outcome, self->selection);
   ts_slide_copy(slide, &current);
 }
 
-void ts_session_visit_slide(TsSession *self, const TsSlide *slide) {
+/* All of the slide but its input and its caption. */
+static void take_display(TsSession *self, const TsSlide *slide) {
   const TsTheme *theme = self->style.theme;
   self->style = slide->display.style;
   self->style.theme = theme;
-  self->views[ts_input_get_page(&slide->input)] = self->style.views;
+  if ((self->past->keeps_views = self->style.views != 0))
+    self->past->views[ts_input_get_page(&slide->input)] = self->style.views;
   replace_text(&self->highlight, slide->display.highlight);
-  replace_text(&self->caption, slide->display.caption);
   self->selection = (TsPick){0};
   self->awaited.selection = slide->display.selection;
   self->keeps_highlight = true;
-  ts_session_visit(self, &slide->input);
+}
+
+void ts_session_visit_slide(TsSession *self, const TsSlide *slide) {
+  take_display(self, slide);
+  visit(self, &slide->input, slide->display.caption ? slide->display.caption : "");
+}
+
+TsPast *ts_session_switch(TsSession *self, const TsSlide *slide, TsPast *past) {
+  g_signal_emit(self, signals[TAB_CHANGED], 0);
+  TsPast *left = self->past;
+  if (!self->outcome_is_foreign)
+    ts_past_keep(left, self->held);
+  self->outcome_is_foreign = true;
+  self->past = past ? past : ts_past_new();
+  bool kept_views = self->past->keeps_views;
+  take_display(self, slide);
+  /* The views of a tab that was left before its outcome came may have yet to be swapped. */
+  self->past->keeps_views = past ? kept_views : self->past->keeps_views;
+  replace_text(&self->caption, slide->display.caption);
+  ts_input_copy(&self->input, &slide->input);
+  if (!past)
+    remember_typing(self);
+  set_input(self, &self->input);
+  return left;
 }
 
 void ts_session_go_to_step(TsSession *self, int step) {
@@ -353,9 +394,9 @@ static void ts_session_dispose(GObject *object) {
 static void ts_session_finalize(GObject *object) {
   TsSession *self = TS_SESSION(object);
   ts_input_clear(&self->input);
-  ts_history_clear(&self->history);
+  ts_past_free(self->past);
   g_clear_pointer(&self->scene, ts_scene_free);
-  ts_outcome_free(self->outcome);
+  ts_outcome_release(self->held);
   g_clear_error(&self->scene_error);
   g_clear_error(&self->highlight_error);
   g_free(self->highlight);
@@ -365,7 +406,8 @@ static void ts_session_finalize(GObject *object) {
 
 static void ts_session_class_init(TsSessionClass *klass) {
   static const char *const names[] = {"input-changed", "scene-changed",     "highlight-changed",
-                                      "hover-changed", "selection-changed", "job-started"};
+                                      "hover-changed", "selection-changed", "tab-changed",
+                                      "job-started"};
   G_OBJECT_CLASS(klass)->dispose = ts_session_dispose;
   G_OBJECT_CLASS(klass)->finalize = ts_session_finalize;
   for (int i = 0; i < N_SIGNALS; i++)
@@ -375,11 +417,9 @@ static void ts_session_class_init(TsSessionClass *klass) {
 
 static void ts_session_init(TsSession *self) {
   ts_input_copy(&self->input, &(TsInput){0});
-  ts_history_init(&self->history);
+  self->past = ts_past_new();
   self->style.theme = &ts_theme_light;
-  self->views[TS_PAGE_EXPLORE] = self->views[TS_PAGE_GEMM] = TS_VIEW_BOTH;
-  self->views[TS_PAGE_COMPARE] = TS_VIEW_LOGICAL;
-  self->outcome = ts_outcome_new(&self->input, NULL);
+  self->held = ts_outcome_hold(self->outcome = ts_outcome_new(&self->input, NULL));
   self->highlight = g_strdup("");
   self->caption = g_strdup("");
 }

@@ -5,9 +5,11 @@
  *   scene-changed      there is a new outcome or style; older scenes, plots and parts are gone
  *   highlight-changed  the scene looks different, but has the same geometry
  *   hover-changed, selection-changed
+ *   tab-changed        another tab is about to be shown, so work for this one must be dropped
  *   job-started        slow work may follow; the argument is its TsJob, an atomic rc box */
 #pragma once
 
+#include "app/ts-past.h"
 #include "layout/job.h"
 #include "show/slide.h"
 
@@ -30,13 +32,18 @@ void ts_session_type_text(TsSession *self, int side, const char *text);
 void ts_session_get_slide(TsSession *self, TsSlide *slide);
 void ts_session_visit_slide(TsSession *self, const TsSlide *slide);
 
+/* Shows another tab, and takes over its @past, which is NULL for a new one. Returns the past of the
+ * tab that is left. If @slide's views are 0, it gets those that suit what it shows. */
+TsPast *ts_session_switch(TsSession *self, const TsSlide *slide, TsPast *past);
+
 /* Only the first step goes into the history. */
 void ts_session_go_to_step(TsSession *self, int step);
 
 bool ts_session_can_travel(TsSession *self, int steps);
 void ts_session_travel(TsSession *self, int steps);
 
-/* Each page has its own choice of views. */
+/* Each page has its own choice of views. So have layouts and instructions, whose operands need the
+ * whole stage for their labels. */
 TsStyle ts_session_get_style(TsSession *self);
 void ts_session_set_style(TsSession *self, TsStyle style);
 
@@ -55,7 +62,8 @@ const char *ts_session_get_highlight(TsSession *self);
 const GError *ts_session_get_highlight_error(TsSession *self);
 void ts_session_set_highlight(TsSession *self, const char *query);
 
-/* Or "". Exports carry it. A change is a highlight-changed. */
+/* Or "". Exports carry it. Setting it is a highlight-changed. It belongs to its place in the
+ * history: it stays through typing, and not through a visit to something else. */
 const char *ts_session_get_caption(TsSession *self);
 void ts_session_set_caption(TsSession *self, const char *caption);
 

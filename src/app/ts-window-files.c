@@ -1,7 +1,11 @@
 /* Choosing a file, and opening what it holds. */
-#include "app/ts-window-private.h"
-#include "trace/json-file.h"
+#include "app/ts-window-tabs.h"
+#include "show/file-kind.h"
 #include "trace/run.h"
+
+#include <glib/gstdio.h>
+
+#define SMALL_FILE (1 << 16)
 
 static void on_file_chosen(TsWindow *self, int response) {
   g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
@@ -21,6 +25,11 @@ void ts_window_choose_file(TsWindow *self, const char *title, const char *verb, 
   self->chooser = gtk_file_chooser_native_new(
       title, GTK_WINDOW(self), name ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN,
       verb, NULL);
+  const char *workspace = ts_window_get_workspace_path(self);
+  g_autofree char *folder = workspace ? g_path_get_dirname(workspace) : NULL;
+  g_autoptr(GFile) start = folder ? g_file_new_for_path(folder) : NULL;
+  if (start)
+    gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(self->chooser), start, NULL);
   if (name)
     gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(self->chooser), name);
   gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->chooser), TRUE);
@@ -28,65 +37,189 @@ void ts_window_choose_file(TsWindow *self, const char *title, const char *verb, 
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->chooser));
 }
 
-/* Shows a trace, or returns the text to show. */
-static char *read_argument(TsWindow *self, const char *argument, GError **error) {
-  bool means_trace = g_str_has_suffix(argument, ".json");
-  if (!means_trace && !g_file_test(argument, G_FILE_TEST_IS_REGULAR))
-    return g_utf8_make_valid(argument, -1);
-  g_autoptr(GBytes) file = ts_file_load(argument, error);
-  if (!file)
-    return NULL;
-  g_autofree char *name = g_filename_display_basename(argument);
-  if (means_trace || ts_file_is_json(file)) {
-    g_autoptr(TsTrace) trace = ts_trace_read(file, name, error);
-    if (trace)
-      ts_session_visit_trace(self->session, trace, true);
-    return NULL;
-  }
+/* One argument, and what it has turned out to be. */
+typedef struct {
+  char *path; /* NULL for an expression */
+  char *text;
+  TsTrace *trace;
+  TsWorkspace *workspace;
+  GBytes *lesson;
+  GError *error;
+} Item;
+
+static void clear_item(gpointer data) {
+  Item *item = data;
+  g_free(item->path);
+  g_free(item->text);
+  g_clear_pointer(&item->trace, ts_trace_unref);
+  g_clear_pointer(&item->workspace, ts_workspace_free);
+  g_clear_pointer(&item->lesson, g_bytes_unref);
+  g_clear_error(&item->error);
+}
+
+static Item item_of(const char *argument) {
+  Item item = {0};
+  if (g_str_has_prefix(argument, "file:/"))
+    item.path = g_filename_from_uri(argument, NULL, &item.error);
+  else if (g_str_has_suffix(argument, ".json") || g_str_has_suffix(argument, TS_WORKSPACE_SUFFIX) ||
+           g_file_test(argument, G_FILE_TEST_IS_REGULAR))
+    item.path = g_strdup(argument);
+  else
+    item.text = g_utf8_make_valid(argument, -1);
+  return item;
+}
+
+/* Even a short workspace may have GEMMs to simulate. */
+static bool may_be_slow(const Item *item) {
+  GStatBuf status;
+  return item->path && (g_str_has_suffix(item->path, TS_WORKSPACE_SUFFIX) ||
+                        (g_stat(item->path, &status) == 0 &&
+                         (status.st_size > SMALL_FILE || !S_ISREG(status.st_mode))));
+}
+
+static char *read_text(GBytes *file, const char *name, GError **error) {
   size_t length = g_bytes_get_size(file);
   const char *text = length ? g_bytes_get_data(file, NULL) : "";
-  if (length > TS_MAX_TEXT || !g_utf8_validate_len(text, length, NULL))
-    return ts_fail(error, TS_ERROR_INVALID, _("%s is not UTF-8 text of at most 1 MiB"), name);
+  if (length > TS_MAX_TEXT)
+    return ts_fail(error, TS_ERROR_LIMIT, _("%s is past the limit of 1 MiB for text"), name);
+  if (!g_utf8_validate_len(text, length, NULL))
+    return ts_fail(error, TS_ERROR_INVALID, _("%s is not UTF-8 or UTF-16 text"), name);
   return g_strchomp(g_strndup(text, length));
 }
 
-void ts_window_open(TsWindow *self, const char *const *arguments) {
-  g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-  for (; *arguments; arguments++) {
-    g_autoptr(GError) error = NULL;
-    char *text = read_argument(self, *arguments, &error);
-    if (text)
-      g_ptr_array_add(texts, text);
-    else if (error)
-      ts_window_toast(self, error->message);
+static void read_items(GArray *items) {
+  for (guint i = 0; i < items->len; i++) {
+    Item *item = &g_array_index(items, Item, i);
+    g_autoptr(GBytes) file = item->path ? ts_file_load_text(item->path, &item->error) : NULL;
+    if (!file)
+      continue;
+    g_autofree char *name = g_filename_display_basename(item->path);
+    TsFileKind kind = ts_file_kind(file, item->path);
+    if (kind == TS_FILE_TRACE)
+      item->trace = ts_trace_read(file, name, &item->error);
+    else if (kind == TS_FILE_WORKSPACE)
+      item->workspace = ts_workspace_read(file, name, &item->error);
+    else if (kind == TS_FILE_LESSON)
+      item->lesson = g_bytes_ref(file);
+    else
+      item->text = read_text(file, name, &item->error);
   }
-  if (texts->len == 2)
-    ts_session_visit(self->session,
-                     &(TsInput){{texts->pdata[0], texts->pdata[1]}, .comparing = true});
-  for (guint i = 0; texts->len != 2 && i < texts->len; i++)
-    ts_session_visit(self->session, &(TsInput){.texts = {texts->pdata[i]}});
+}
+
+/* Whether the window is one plain tab, which loses nothing that Back would not bring back. */
+static bool is_scratch(TsWindow *self) {
+  g_autoptr(TsWorkspace) tabs = ts_window_copy_tabs(self);
+  return tabs->n_tabs == 1 && !tabs->tabs[0].title && !*ts_session_get_caption(self->session) &&
+         !ts_window_get_workspace_path(self);
+}
+
+static bool make_room(TsWindow *self, bool *may_reuse) {
+  bool reuses = *may_reuse;
+  *may_reuse = false;
+  return reuses || ts_window_add_tab(self, &(TsTab){0});
+}
+
+static void show_lesson(TsWindow *self, const Item *item) {
+  g_autofree char *name = g_filename_display_basename(item->path);
+  g_autoptr(GError) error = NULL;
+  if (!ts_window_open_lesson(self, item->lesson, name, &error))
+    ts_window_toast(self, error->message);
+}
+
+static void show_items(TsWindow *self, gpointer data) {
+  GArray *items = data;
+  const Item *all = &g_array_index(items, Item, 0);
+  bool may_reuse = is_scratch(self);
+  if (items->len == 2 && all[0].text && all[1].text && !(all[0].path && all[1].path)) {
+    if (make_room(self, &may_reuse))
+      ts_session_visit(self->session, &(TsInput){{all[0].text, all[1].text}, .comparing = true});
+    return;
+  }
+  for (const Item *item = all; item < all + items->len; item++) {
+    if (item->error)
+      ts_window_toast(self, item->error->message);
+    else if (item->lesson)
+      show_lesson(self, item);
+    else if (item->trace && make_room(self, &may_reuse))
+      ts_session_visit_trace(self->session, item->trace, true);
+    else if (item->text && make_room(self, &may_reuse))
+      ts_session_visit(self->session, &(TsInput){.texts = {item->text}});
+    for (int i = 0; item->workspace && i < item->workspace->n_tabs; i++)
+      ts_window_add_tab(self, &item->workspace->tabs[i]);
+  }
+}
+
+/* The first workspace takes the window, and all else joins it. */
+static void open_items(TsWindow *self, GArray *items) {
+  for (guint i = 0; i < items->len; i++) {
+    Item *item = &g_array_index(items, Item, i);
+    if (item->workspace) {
+      ts_window_open_workspace(self, g_steal_pointer(&item->workspace), item->path, show_items,
+                               g_array_ref(items), (GDestroyNotify)g_array_unref);
+      return;
+    }
+  }
+  show_items(self, items);
+}
+
+static void read_slowly(GTask *task, gpointer window G_GNUC_UNUSED, gpointer items,
+                        GCancellable *cancellable G_GNUC_UNUSED) {
+  read_items(items);
+  g_task_return_boolean(task, TRUE);
+}
+
+static void on_read(GObject *window, GAsyncResult *result, gpointer data G_GNUC_UNUSED) {
+  /* A window that has closed meanwhile has left its application. */
+  if (gtk_window_get_application(GTK_WINDOW(window)))
+    open_items(TS_WINDOW(window), g_task_get_task_data(G_TASK(result)));
+}
+
+void ts_window_open(TsWindow *self, const char *const *arguments) {
+  g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(Item));
+  g_array_set_clear_func(items, clear_item);
+  bool is_slow = false;
+  for (; *arguments; arguments++) {
+    Item item = item_of(*arguments);
+    is_slow |= may_be_slow(&item) || (item.path && items->len > 1);
+    g_array_append_val(items, item);
+  }
+  if (is_slow) {
+    g_autoptr(GTask) task = g_task_new(self, NULL, on_read, NULL);
+    g_task_set_task_data(task, g_steal_pointer(&items), (GDestroyNotify)g_array_unref);
+    ts_session_run(self->session, task, read_slowly);
+  } else if (items->len) {
+    read_items(items);
+    open_items(self, items);
+  }
 }
 
 static void open_path(TsWindow *self, const char *path) {
-  ts_window_open(self, (const char *[]){path, NULL});
+  g_autofree char *uri = g_filename_to_uri(path, NULL, NULL);
+  ts_window_open(self, (const char *[]){uri, NULL});
 }
 
 static void choose_to_open(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
                            gpointer window) {
-  ts_window_choose_file(window, _("Open a Trace, a Log or a Layout"), _("_Open"), NULL, open_path);
+  ts_window_choose_file(window, _("Open"), _("_Open"), NULL, open_path);
 }
 
 static gboolean on_drop(TsWindow *self, const GValue *value) {
-  const char *path = g_file_peek_path(g_value_get_object(value));
-  if (path)
-    open_path(self, path);
-  return path != NULL;
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  for (const GSList *file = g_value_get_boxed(value); file; file = file->next) {
+    const char *path = g_file_peek_path(file->data);
+    g_autofree char *uri = path ? g_filename_to_uri(path, NULL, NULL) : NULL;
+    if (uri)
+      g_strv_builder_add(builder, uri);
+  }
+  g_auto(GStrv) uris = g_strv_builder_end(builder);
+  ts_window_open(self, (const char *const *)uris);
+  return *uris != NULL;
 }
 
 void ts_window_add_file_actions(TsWindow *self) {
   g_action_map_add_action_entries(G_ACTION_MAP(self), &(GActionEntry){"open", choose_to_open}, 1,
                                   self);
-  GtkDropTarget *target = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
+  GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
   g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), self);
   gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(target));
 }

@@ -109,6 +109,26 @@ static void write_tab(const TsTab *tab, JsonBuilder *json) {
   json_builder_end_object(json);
 }
 
+/* Without the trace, which is slow to write. */
+static JsonNode *outline_of(TsTab tab) {
+  g_autoptr(JsonBuilder) json = json_builder_new();
+  tab.slide.input.gemm.trace = NULL;
+  write_tab(&tab, json);
+  return json_builder_get_root(json);
+}
+
+bool ts_tab_equal(const TsTab *a, const TsTab *b) {
+  const TsInput *first = &a->slide.input, *second = &b->slide.input;
+  if (!ts_input_same_overlay(first, second) ||
+      (first->gemm.trace &&
+       (first->gemm.view.station != second->gemm.view.station ||
+        first->gemm.view.shows_predicted != second->gemm.view.shows_predicted)))
+    return false;
+  g_autoptr(JsonNode) one = outline_of(*a);
+  g_autoptr(JsonNode) other = outline_of(*b);
+  return json_node_equal(one, other);
+}
+
 GBytes *ts_workspace_write(const TsWorkspace *workspace, GError **error) {
   g_autoptr(JsonBuilder) json = json_builder_new();
   json_builder_begin_object(json);

@@ -26,6 +26,9 @@ typedef struct {
 void ts_tab_copy(TsTab *to, const TsTab *from);
 void ts_tab_clear(TsTab *tab);
 
+/* Whether they would be saved alike. Traces are equal only if they are one and the same. */
+bool ts_tab_equal(const TsTab *a, const TsTab *b);
+
 TsWorkspace *ts_workspace_new(void);
 void ts_workspace_free(TsWorkspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsWorkspace, ts_workspace_free)

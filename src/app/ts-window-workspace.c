@@ -1,0 +1,277 @@
+/* The workspace file that the tabs belong to: its name, saving, and the question before changes are
+ * lost. Tabs that belong to no file are kept in the state folder, and need no question. */
+#include "app/ts-window-tabs.h"
+
+#define BINDING_KEY "ts-workspace"
+
+/* What follows once the tabs are safe. */
+typedef struct {
+  TsWorkspace *workspace; /* to open; NULL to close the window */
+  char *path;
+  TsWindowFunc then;
+  gpointer data;
+  GDestroyNotify release;
+} Sequel;
+
+typedef struct {
+  char *path;         /* NULL until a file is opened or saved */
+  TsWorkspace *saved; /* what it holds */
+  GtkWidget *label;   /* made with the first name */
+  guint title_source;
+  Sequel *sequel;
+  GtkWindow *question;
+  bool is_saving, saves_again, may_close;
+} Binding;
+
+typedef struct {
+  TsWorkspace *workspace;
+  char *path;
+} Saving;
+
+static Binding *binding_of(gpointer window) { return g_object_get_data(window, BINDING_KEY); }
+
+const char *ts_window_get_workspace_path(TsWindow *self) { return binding_of(self)->path; }
+
+static void free_sequel(Sequel *sequel) {
+  g_clear_pointer(&sequel->workspace, ts_workspace_free);
+  if (sequel->release)
+    sequel->release(sequel->data);
+  g_free(sequel->path);
+  g_free(sequel);
+}
+
+static void drop_sequel(TsWindow *self) { g_clear_pointer(&binding_of(self)->sequel, free_sequel); }
+
+/* Going from tab to tab is no change. */
+static bool has_changes(TsWindow *self) {
+  const TsWorkspace *saved = binding_of(self)->saved;
+  if (!saved)
+    return false;
+  g_autoptr(TsWorkspace) now = ts_window_copy_tabs(self);
+  bool differs = now->n_tabs != saved->n_tabs;
+  for (int i = 0; !differs && i < now->n_tabs; i++)
+    differs = !ts_tab_equal(&now->tabs[i], &saved->tabs[i]);
+  return differs;
+}
+
+static char *name_of(const char *path) {
+  char *name = g_filename_display_basename(path);
+  if (g_str_has_suffix(name, TS_WORKSPACE_SUFFIX) && !g_str_equal(name, TS_WORKSPACE_SUFFIX))
+    name[strlen(name) - strlen(TS_WORKSPACE_SUFFIX)] = '\0';
+  return name;
+}
+
+static void update_title(gpointer window) {
+  TsWindow *self = window;
+  Binding *binding = binding_of(self);
+  binding->title_source = 0;
+  /* The pages' buttons stand where the header bar would show the title. */
+  if (!binding->label) {
+    binding->label = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                                  "max-width-chars", 28, "margin-start", 6, "margin-end", 6, NULL);
+    gtk_widget_add_css_class(binding->label, "dim-label");
+    adw_header_bar_pack_end(
+        ADW_HEADER_BAR(gtk_widget_get_ancestor(GTK_WIDGET(self->main_button), ADW_TYPE_HEADER_BAR)),
+        binding->label);
+  }
+  g_autofree char *name = name_of(binding->path);
+  g_autofree char *marked = g_strconcat(has_changes(self) ? "• " : "", name, NULL);
+  g_autofree char *title = g_strdup_printf(_("%s – Tilescope"), marked);
+  g_autofree char *whole = g_filename_display_name(binding->path);
+  gtk_window_set_title(GTK_WINDOW(self), title);
+  g_object_set(binding->label, "label", marked, "tooltip-text", whole, NULL);
+}
+
+void ts_window_note_change(TsWindow *self) {
+  Binding *binding = binding_of(self);
+  if (binding->path && !binding->title_source)
+    binding->title_source = g_idle_add_once(update_title, self);
+}
+
+/* Takes over both. */
+static void bind_to(TsWindow *self, char *path, TsWorkspace *saved) {
+  Binding *binding = binding_of(self);
+  g_free(binding->path);
+  g_clear_pointer(&binding->saved, ts_workspace_free);
+  binding->path = path;
+  binding->saved = saved;
+  ts_window_note_change(self);
+}
+
+static void go_on(TsWindow *self) {
+  Sequel *sequel = g_steal_pointer(&binding_of(self)->sequel);
+  if (sequel->workspace) {
+    if (ts_window_put_tabs_away(self) && gtk_widget_get_mapped(GTK_WIDGET(self)) &&
+        adw_tab_view_get_n_pages(ts_window_get_tab_view(self)) > 1 && !binding_of(self)->path)
+      ts_window_toast(self, _("Your other tabs come back at the next start"));
+    ts_window_replace_tabs(self, sequel->workspace);
+    bind_to(self, g_steal_pointer(&sequel->path), g_steal_pointer(&sequel->workspace));
+    if (sequel->then)
+      sequel->then(self, sequel->data);
+  } else {
+    binding_of(self)->may_close = true;
+    gtk_window_close(GTK_WINDOW(self));
+  }
+  free_sequel(sequel);
+}
+
+static void save_to(TsWindow *self, const char *path);
+
+static void on_answered(TsWindow *self, const char *response) {
+  Binding *binding = binding_of(self);
+  binding->question = NULL;
+  if (g_str_equal(response, "save"))
+    save_to(self, binding->path);
+  else if (g_str_equal(response, "discard"))
+    go_on(self);
+  else
+    drop_sequel(self);
+}
+
+/* Goes on with the sequel, or asks first. A save or a question under way comes back to it. */
+static void make_safe(TsWindow *self) {
+  Binding *binding = binding_of(self);
+  if (!binding->sequel || binding->is_saving || binding->question)
+    return;
+  if (!has_changes(self)) {
+    go_on(self);
+    return;
+  }
+  g_autofree char *name = g_filename_display_basename(binding->path);
+  AdwMessageDialog *dialog =
+      ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(self), _("Save Changes?"), NULL));
+  adw_message_dialog_format_body(dialog, _("The tabs differ from those in %s."), name);
+  adw_message_dialog_add_responses(dialog, "close", _("_Cancel"), "discard", _("_Discard"), "save",
+                                   _("_Save"), NULL);
+  adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
+  adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
+  g_object_set(dialog, "title", _("Save Changes?"), "default-response", "save", NULL);
+  g_signal_connect_swapped(dialog, "response", G_CALLBACK(on_answered), self);
+  gtk_window_present(binding->question = GTK_WINDOW(dialog));
+}
+
+void ts_window_open_workspace(TsWindow *self, TsWorkspace *workspace, const char *path,
+                              TsWindowFunc then, gpointer data, GDestroyNotify release) {
+  drop_sequel(self);
+  Sequel sequel = {workspace, g_canonicalize_filename(path, NULL), then, data, release};
+  binding_of(self)->sequel = g_memdup2(&sequel, sizeof sequel);
+  make_safe(self);
+}
+
+static gboolean on_close_request(TsWindow *self) {
+  Binding *binding = binding_of(self);
+  if (binding->may_close || (!binding->is_saving && !has_changes(self))) {
+    g_clear_handle_id(&binding->title_source, g_source_remove);
+    g_clear_pointer(&binding->path, g_free);
+    return GDK_EVENT_PROPAGATE;
+  }
+  drop_sequel(self);
+  binding->sequel = g_new0(Sequel, 1);
+  make_safe(self);
+  return GDK_EVENT_STOP;
+}
+
+static void write_file(GTask *task, gpointer window G_GNUC_UNUSED, gpointer data,
+                       GCancellable *cancellable G_GNUC_UNUSED) {
+  const Saving *saving = data;
+  GError *error = NULL;
+  if (ts_workspace_save(saving->workspace, saving->path, &error))
+    g_task_return_boolean(task, TRUE);
+  else
+    g_task_return_error(task, error);
+}
+
+static void on_saved(GObject *window, GAsyncResult *result, gpointer data) {
+  TsWindow *self = TS_WINDOW(window);
+  Binding *binding = binding_of(self);
+  g_autofree Saving *saving = data;
+  g_autoptr(GError) error = NULL;
+  bool saves_again = binding->saves_again;
+  binding->is_saving = binding->saves_again = false;
+  if (!g_task_propagate_boolean(G_TASK(result), &error)) {
+    ts_workspace_free(saving->workspace);
+    g_free(saving->path);
+    drop_sequel(self);
+    ts_window_toast(self, error->message);
+    return;
+  }
+  g_autofree char *name = g_filename_display_basename(saving->path);
+  g_autofree char *done = g_strdup_printf(_("Saved %s"), name);
+  ts_window_toast(self, done);
+  bind_to(self, saving->path, saving->workspace);
+  if (saves_again)
+    save_to(self, binding->path);
+  make_safe(self);
+}
+
+static void save_to(TsWindow *self, const char *path) {
+  Binding *binding = binding_of(self);
+  Saving *saving = g_new(Saving, 1);
+  *saving = (Saving){ts_window_copy_tabs(self), g_strdup(path)};
+  binding->is_saving = true;
+  g_autoptr(GTask) task = g_task_new(self, NULL, on_saved, saving);
+  g_task_set_task_data(task, saving, NULL);
+  g_task_run_in_thread(task, write_file);
+}
+
+static void on_name_chosen(TsWindow *self, const char *path) {
+  /* The chooser has asked about replacing @path, and not about any other file. */
+  g_autofree char *suffixed = g_strconcat(path, TS_WORKSPACE_SUFFIX, NULL);
+  bool takes_suffix = !g_str_has_suffix(path, TS_WORKSPACE_SUFFIX) &&
+                      !g_file_test(path, G_FILE_TEST_EXISTS) &&
+                      !g_file_test(suffixed, G_FILE_TEST_EXISTS);
+  save_to(self, takes_suffix ? suffixed : path);
+}
+
+static void save_as(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
+                    gpointer window) {
+  const Binding *binding = binding_of(window);
+  g_autofree char *name = binding->path ? g_filename_display_basename(binding->path)
+                                        : g_strconcat(_("workspace"), TS_WORKSPACE_SUFFIX, NULL);
+  if (binding->is_saving)
+    ts_window_toast(window, _("The workspace is still being saved"));
+  else
+    ts_window_choose_file(window, _("Save Workspace"), _("_Save"), name, on_name_chosen);
+}
+
+static void save_workspace(GSimpleAction *action, GVariant *value, gpointer window) {
+  Binding *binding = binding_of(window);
+  if (binding->is_saving)
+    binding->saves_again = true;
+  else if (binding->path)
+    save_to(window, binding->path);
+  else
+    save_as(action, value, window);
+}
+
+static void save(GSimpleAction *action, GVariant *value, gpointer window) {
+  if (!binding_of(window)->path && g_action_group_get_action_enabled(window, "save-trace"))
+    g_action_group_activate_action(window, "save-trace", NULL);
+  else
+    save_workspace(action, value, window);
+}
+
+static void free_binding(gpointer data) {
+  Binding *binding = data;
+  g_clear_handle_id(&binding->title_source, g_source_remove);
+  g_clear_pointer(&binding->saved, ts_workspace_free);
+  g_clear_pointer(&binding->sequel, free_sequel);
+  g_free(binding->path);
+  g_free(binding);
+}
+
+void ts_window_add_workspace_actions(TsWindow *self) {
+  static const GActionEntry actions[] = {
+      {"save", save}, {"save-workspace", save_workspace}, {"save-workspace-as", save_as}};
+  static const char *const changes[] = {"input-changed", "scene-changed", "highlight-changed",
+                                        "selection-changed"};
+  g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
+  g_object_set_data_full(G_OBJECT(self), BINDING_KEY, g_new0(Binding, 1), free_binding);
+  for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
+    ts_session_watch(self->session, changes[i], ts_window_note_change, self);
+  g_signal_connect_object(ts_window_get_tab_view(self), "notify::n-pages",
+                          G_CALLBACK(ts_window_note_change), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(ts_window_get_tab_view(self), "page-reordered",
+                          G_CALLBACK(ts_window_note_change), self, G_CONNECT_SWAPPED);
+  g_signal_connect(self, "close-request", G_CALLBACK(on_close_request), NULL);
+}
