@@ -2,6 +2,7 @@
 
 #include "app/ts-banks-stepper.h"
 #include "app/ts-fix-list.h"
+#include "app/ts-inspector.h"
 #include "app/ts-widgets.h"
 #include "app/ts-window-private.h"
 #include "lang/source.h"
@@ -18,8 +19,9 @@ typedef struct {
 struct _TsBanksPane {
   GtkBox parent;
   TsSession *session;
-  TsStudy *study; /* the newest, finished or not */
-  TsJob *job;     /* while it is not */
+  TsStudy *study;  /* the newest, finished or not */
+  TsJob *job;      /* while it is not */
+  bool is_loading; /* the controls are being set from the session */
   Party parties[TS_N_PARTIES];
   GtkWidget *notice, *types, *fixes;
   TsBanksStepper *stepper;
@@ -125,7 +127,7 @@ static void abandon_study(TsBanksPane *self) {
 
 static void compute(GTask *task, gpointer source G_GNUC_UNUSED, gpointer study,
                     GCancellable *cancellable G_GNUC_UNUSED) {
-  ts_study_compute(study);
+  ts_study_compute(study, true);
   g_task_return_boolean(task, TRUE);
 }
 
@@ -137,32 +139,76 @@ static void on_computed(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpo
   show_study(self);
 }
 
-static void start_study(TsBanksPane *self) {
-  const char *ops[TS_N_PARTIES], *threads[TS_N_PARTIES];
-  for (int party = 0; party < TS_N_PARTIES; party++) {
-    GtkDropDown *op = GTK_DROP_DOWN(self->parties[party].op);
-    ops[party] = gtk_drop_down_get_selected(op)
-                     ? gtk_string_object_get_string(gtk_drop_down_get_selected_item(op))
-                     : NULL;
-    threads[party] = gtk_editable_get_text(GTK_EDITABLE(self->parties[party].threads));
-    gtk_widget_set_visible(self->parties[party].threads, ops[party] != NULL);
+/* The last answer stays meanwhile, so that the pane does not flash at each key. */
+static void on_scene_changed(TsBanksPane *self) {
+  const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  if (!ts_input_shows_banks(&outcome->input)) {
+    if (self->job)
+      abandon_study(self);
+    return;
   }
+  if (self->study && ts_study_is_of(self->study, outcome, &outcome->input.banks))
+    return;
   abandon_study(self);
-  /* The last answer stays, so that the pane does not flash at each key. */
   gtk_widget_set_can_target(self->fixes, FALSE);
-  self->study = ts_study_new(ts_session_get_outcome(self->session), ops, threads);
+  self->study = ts_study_new(outcome, &outcome->input.banks);
   g_autoptr(GTask) task = g_task_new(NULL, NULL, on_computed, g_object_ref(self));
   g_task_set_task_data(task, g_atomic_rc_box_acquire(self->study), (GDestroyNotify)ts_study_unref);
   self->job = g_atomic_rc_box_acquire(ts_session_run(self->session, task, compute));
 }
 
-static void on_scene_changed(TsBanksPane *self) {
-  const TsOutcome *outcome = ts_session_get_outcome(self->session);
-  bool is_current = self->study && outcome->shown[TS_A];
-  for (int side = TS_A; is_current && side <= TS_B; side++)
-    is_current = self->study->subjects[side].document == outcome->shown[side];
-  if (!is_current && gtk_widget_get_mapped(GTK_WIDGET(self)))
-    start_study(self);
+/* A file may spell an instruction in a way that the list lacks. */
+static void select_op(GtkDropDown *choices, const char *op) {
+  GtkStringList *names = GTK_STRING_LIST(gtk_drop_down_get_model(choices));
+  guint row = op != NULL;
+  while (row && gtk_string_list_get_string(names, row) &&
+         !g_str_equal(gtk_string_list_get_string(names, row), op))
+    row++;
+  if (!gtk_string_list_get_string(names, row))
+    gtk_string_list_append(names, op);
+  gtk_drop_down_set_selected(choices, row);
+}
+
+static void on_input_changed(TsBanksPane *self) {
+  const TsBanksInput *banks = &ts_session_get_input(self->session)->banks;
+  self->is_loading = true;
+  for (int which = 0; banks->is_shown && which < TS_N_PARTIES; which++) {
+    const Party *party = &self->parties[which];
+    const char *threads = banks->threads[which] ? banks->threads[which] : "";
+    select_op(GTK_DROP_DOWN(party->op), banks->ops[which]);
+    if (!g_str_equal(threads, gtk_editable_get_text(GTK_EDITABLE(party->threads))))
+      gtk_editable_set_text(GTK_EDITABLE(party->threads), threads);
+    gtk_widget_set_visible(party->threads, banks->ops[which] != NULL);
+  }
+  self->is_loading = false;
+}
+
+static void on_edited(TsBanksPane *self) {
+  if (self->is_loading)
+    return;
+  TsInput input = *ts_session_get_input(self->session);
+  input.banks = (TsBanksInput){true};
+  for (int party = 0; party < TS_N_PARTIES; party++) {
+    GtkDropDown *op = GTK_DROP_DOWN(self->parties[party].op);
+    if (gtk_drop_down_get_selected(op))
+      input.banks.ops[party] =
+          (char *)gtk_string_object_get_string(gtk_drop_down_get_selected_item(op));
+    input.banks.threads[party] =
+        (char *)gtk_editable_get_text(GTK_EDITABLE(self->parties[party].threads));
+  }
+  ts_session_type(self->session, &input);
+}
+
+/* The settings outlast a visit to another tab. If the input has none, the controls give them. */
+static void on_tab_changed(TsBanksPane *self, GParamSpec *property G_GNUC_UNUSED, GtkStack *tabs) {
+  TsInput input = *ts_session_get_input(self->session);
+  if (input.banks.is_shown == !g_strcmp0(gtk_stack_get_visible_child_name(tabs), "banks"))
+    return;
+  input.banks.is_shown = !input.banks.is_shown;
+  if (input.banks.is_shown && !input.banks.ops[TS_READER] && !input.banks.ops[TS_WRITER])
+    on_edited(self);
+  else
+    ts_session_type(self->session, &input);
 }
 
 /* Before and after differ in memory, so a comparison shows that view. */
@@ -192,15 +238,12 @@ static void choose_type(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVa
   ts_session_visit(session, &input);
 }
 
-static void ts_banks_pane_map(GtkWidget *widget) {
-  GTK_WIDGET_CLASS(ts_banks_pane_parent_class)->map(widget);
-  on_scene_changed(TS_BANKS_PANE(widget));
-}
-
-static void ts_banks_pane_unmap(GtkWidget *widget) {
-  if (TS_BANKS_PANE(widget)->job)
-    abandon_study(TS_BANKS_PANE(widget));
-  GTK_WIDGET_CLASS(ts_banks_pane_parent_class)->unmap(widget);
+static void ts_banks_pane_root(GtkWidget *widget) {
+  GTK_WIDGET_CLASS(ts_banks_pane_parent_class)->root(widget);
+  GtkWidget *tabs = gtk_widget_get_ancestor(widget, GTK_TYPE_STACK);
+  g_signal_connect_object(tabs, "notify::visible-child-name", G_CALLBACK(on_tab_changed), widget,
+                          G_CONNECT_SWAPPED);
+  on_tab_changed(TS_BANKS_PANE(widget), NULL, GTK_STACK(tabs));
 }
 
 static void ts_banks_pane_dispose(GObject *object) {
@@ -211,8 +254,7 @@ static void ts_banks_pane_dispose(GObject *object) {
 static void ts_banks_pane_class_init(TsBanksPaneClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   G_OBJECT_CLASS(klass)->dispose = ts_banks_pane_dispose;
-  widget_class->map = ts_banks_pane_map;
-  widget_class->unmap = ts_banks_pane_unmap;
+  widget_class->root = ts_banks_pane_root;
   gtk_widget_class_install_action(widget_class, "banks.apply", "s", apply);
   gtk_widget_class_install_action(widget_class, "banks.compare", "s", apply);
   gtk_widget_class_install_action(widget_class, "banks.copy", "s", copy);
@@ -235,8 +277,8 @@ static void add_party(TsBanksPane *self, int which, GtkSizeGroup *titles) {
       GTK_ACCESSIBLE(party->threads), GTK_ACCESSIBLE_PROPERTY_LABEL,
       which == TS_READER ? _("The reader's threads") : _("The writer's threads"), -1);
   party->verdict = gtk_box_new(GTK_ORIENTATION_VERTICAL, 4);
-  g_signal_connect_swapped(party->op, "notify::selected", G_CALLBACK(start_study), self);
-  g_signal_connect_swapped(party->threads, "changed", G_CALLBACK(start_study), self);
+  g_signal_connect_swapped(party->op, "notify::selected", G_CALLBACK(on_edited), self);
+  g_signal_connect_swapped(party->threads, "changed", G_CALLBACK(on_edited), self);
 
   GtkWidget *section = gtk_box_new(GTK_ORIENTATION_VERTICAL, 4), *form = ts_form_new();
   ts_form_append(form, which == TS_READER ? _("Reader") : _("Writer"), party->op);
@@ -267,6 +309,12 @@ static void ts_banks_pane_init(TsBanksPane *self) {
   gtk_box_append(GTK_BOX(self), self->fixes);
 }
 
+void ts_banks_pane_set_shown(GtkWidget *inspector, bool shown) {
+  GObject *tabs = gtk_widget_get_template_child(inspector, TS_TYPE_INSPECTOR, "tabs");
+  if (shown != !g_strcmp0(gtk_stack_get_visible_child_name(GTK_STACK(tabs)), "banks"))
+    ts_inspector_show_tab(TS_INSPECTOR(inspector), shown ? "banks" : "details");
+}
+
 GtkWidget *ts_banks_pane_new(TsSession *session) {
   TsBanksPane *self = g_object_new(TS_TYPE_BANKS_PANE, "orientation", GTK_ORIENTATION_VERTICAL,
                                    "spacing", 10, NULL);
@@ -274,5 +322,8 @@ GtkWidget *ts_banks_pane_new(TsSession *session) {
   self->stepper = ts_banks_stepper_new(session);
   gtk_box_insert_child_after(GTK_BOX(self), GTK_WIDGET(self->stepper), self->types);
   ts_session_watch(session, "scene-changed", on_scene_changed, self);
+  ts_session_watch(session, "input-changed", on_input_changed, self);
+  on_input_changed(self);
+  on_scene_changed(self);
   return GTK_WIDGET(self);
 }

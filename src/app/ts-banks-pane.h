@@ -7,3 +7,6 @@
 #include <gtk/gtk.h>
 
 GtkWidget *ts_banks_pane_new(TsSession *session);
+
+/* Turns @inspector to the Banks tab, or away from it. */
+void ts_banks_pane_set_shown(GtkWidget *inspector, bool shown);

@@ -1,16 +1,15 @@
 #include "app/ts-banks-stepper.h"
 
 #include "app/ts-widgets.h"
-#include "figure/spotlight-scene.h"
 #include "trace/spawn-timing.h"
 
 struct _TsBanksStepper {
   GtkBox parent;
   TsSession *session;
   TsStudy *study;
-  int party, phase;
-  TsIssue *issue; /* of A */
-  TsSpotlight *spotlights[2];
+  TsFocus *focus;   /* NULL if there is nothing to show */
+  TsBanksView view; /* that the focus was made from */
+  bool is_lit;
   guint version; /* of the issue: a measurement of an older one is dropped */
   bool is_loading;
   GtkWidget *parties[TS_N_PARTIES], *instruction, *phases[TS_MAX_PHASES + 1];
@@ -20,21 +19,17 @@ struct _TsBanksStepper {
 G_DEFINE_FINAL_TYPE(TsBanksStepper, ts_banks_stepper, GTK_TYPE_BOX)
 
 static const TsFinding *finding_of(const TsBanksStepper *self, int side) {
-  return &self->study->subjects[side].findings[self->party];
+  return &self->study->subjects[side].findings[self->focus->party];
 }
 
 static void decorate(TsScene *scene, gpointer data) {
   TsBanksStepper *self = data;
-  ts_scene_set_spotlight(scene, NULL, NULL);
-  for (int side = TS_A; side <= TS_B; side++)
-    if (self->spotlights[side] && gtk_widget_get_mapped(GTK_WIDGET(self)))
-      ts_scene_set_spotlight(scene, self->study->subjects[side].document->parts,
-                             self->spotlights[side]);
+  ts_focus_light(self->is_lit ? self->focus : NULL, self->study, scene);
 }
 
 /* The views scroll to a selection, so both ends are selected for a moment. */
 static void reveal(TsBanksStepper *self) {
-  const TsSpotlight *spotlight = self->spotlights[TS_A];
+  const TsSpotlight *spotlight = self->focus->spotlights[TS_A];
   const TsDocument *document = self->study->subjects[TS_A].document;
   if (!spotlight || !spotlight->count || !ts_session_get_scene(self->session) ||
       ts_session_get_outcome(self->session)->shown[TS_A] != document)
@@ -51,31 +46,16 @@ static void reveal(TsBanksStepper *self) {
   ts_session_set_selection(self->session, (TsPick){0});
 }
 
-static void light(TsBanksStepper *self) {
-  g_autofree TsIssue *issue = g_new(TsIssue, 1);
-  for (int side = TS_A; side <= TS_B; side++) {
-    const TsSubject *subject = &self->study->subjects[side];
-    const TsWalk *walk = finding_of(self, side)->walk;
-    g_clear_pointer(&self->spotlights[side], g_free);
-    if (!walk || !ts_subject_is_drawn(subject) || self->issue->index >= walk->n_instructions)
-      continue;
-    ts_issue(issue, walk, subject->tile.part->mapping, self->issue->index, NULL);
-    self->spotlights[side] =
-        ts_spotlight_new(issue, walk, subject->tile.part->mapping, self->phase);
-  }
-  if (gtk_widget_get_mapped(GTK_WIDGET(self)))
-    ts_session_decorate(self->session, decorate, self);
-}
-
 static const char *account_of(const TsBanksStepper *self, TsArena *arena) {
-  const TsIssue *issue = self->issue;
+  const TsIssue *issue = &self->focus->issue;
+  int phase = self->focus->phase;
   if (issue->faulty_lane >= 0)
     return ts_format(arena, _("The vector of lane %d is broken."), issue->faulty_lane);
   if (!issue->lanes.active)
     return _("No lane is active.");
-  const char *text = self->phase == TS_ALL_PHASES
+  const char *text = phase == TS_ALL_PHASES
                          ? ts_cost_verdict(arena, &finding_of(self, TS_A)->walk->op, &issue->cost)
-                         : ts_phase_text(arena, &issue->cost.phases[self->phase]);
+                         : ts_phase_text(arena, &issue->cost.phases[phase]);
   return issue->lanes.warp < 0
              ? ts_format(arena, "%s.", text)
              : ts_format(arena, _("Warp %" PRId64 ". %s."), issue->lanes.warp, text);
@@ -86,81 +66,77 @@ static void set_row_visible(GtkWidget *value, bool visible) {
   gtk_widget_set_visible(gtk_widget_get_prev_sibling(value), visible);
 }
 
-static void show_phase(TsBanksStepper *self, int phase) {
+static void show_focus(TsBanksStepper *self) {
   g_autoptr(TsArena) arena = ts_arena_new();
-  const TsCost *cost = &self->issue->cost;
-  self->phase = phase < cost->n_phases && cost->n_phases > 1 ? phase : ts_cost_worst_phase(cost);
+  const TsFocus *focus = self->focus;
+  const TsCost *cost = &focus->issue.cost;
+  const TsWalk *walk = finding_of(self, TS_A)->walk;
   self->is_loading = true;
+  gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->parties[focus->party]), TRUE);
+  gtk_spin_button_set_range(GTK_SPIN_BUTTON(self->instruction), 0,
+                            (double)walk->n_instructions - 1);
+  gtk_spin_button_set_value(GTK_SPIN_BUTTON(self->instruction), (double)focus->issue.index);
   for (int i = 0; i < TS_MAX_PHASES; i++) {
     gtk_widget_set_visible(self->phases[i], i < cost->n_phases);
     ts_widget_set_class(self->phases[i], "error", i < cost->n_phases && cost->phases[i].colliding);
   }
   gtk_toggle_button_set_active(
-      GTK_TOGGLE_BUTTON(self->phases[self->phase < 0 ? TS_MAX_PHASES : self->phase]), TRUE);
+      GTK_TOGGLE_BUTTON(self->phases[focus->phase < 0 ? TS_MAX_PHASES : focus->phase]), TRUE);
   self->is_loading = false;
+  set_row_visible(gtk_widget_get_parent(self->parties[0]),
+                  self->study->subjects[TS_A].findings[!focus->party].walk != NULL);
   set_row_visible(gtk_widget_get_parent(self->phases[0]), cost->n_phases > 1);
   gtk_label_set_text(GTK_LABEL(self->account), account_of(self, arena));
-  light(self);
-}
-
-/* A @phase past the last is the worst. */
-static void show_instruction(TsBanksStepper *self, int64_t index, int phase) {
-  const TsWalk *walk = finding_of(self, TS_A)->walk;
-  bool is_sound =
-      ts_issue(self->issue, walk, self->study->subjects[TS_A].tile.part->mapping, index, NULL);
-  self->version++;
   gtk_widget_hide(self->measured);
-  gtk_widget_set_sensitive(self->measure, is_sound && self->issue->lanes.active);
+  gtk_widget_set_sensitive(self->measure,
+                           focus->issue.faulty_lane < 0 && focus->issue.lanes.active);
   gtk_widget_set_visible(self->measure, !walk->op.is_global && !walk->op.is_async);
-  show_phase(self, phase);
 }
 
-static void show_party(TsBanksStepper *self, int party) {
-  self->party = party;
-  const TsFinding *finding = finding_of(self, TS_A);
-  self->is_loading = true;
-  gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->parties[party]), TRUE);
-  gtk_spin_button_set_range(GTK_SPIN_BUTTON(self->instruction), 0,
-                            (double)finding->walk->n_instructions - 1);
-  gtk_spin_button_set_value(GTK_SPIN_BUTTON(self->instruction), (double)finding->survey.worst);
-  show_instruction(self, finding->survey.worst, TS_MAX_PHASES);
+static void refocus(TsBanksStepper *self, bool reveals) {
+  const TsInput *input = ts_session_get_input(self->session);
+  self->view = input->banks.view;
+  self->is_lit = ts_input_shows_banks(input);
+  self->version++;
+  g_clear_pointer(&self->focus, ts_focus_free);
+  self->focus = ts_focus_new(self->study, self->view);
+  gtk_widget_set_visible(GTK_WIDGET(self), self->focus != NULL);
+  ts_session_decorate(self->session, decorate, self);
+  if (self->focus)
+    show_focus(self);
+  if (self->focus && self->is_lit && reveals)
+    reveal(self);
+}
+
+static void on_input_changed(TsBanksStepper *self) {
+  const TsInput *input = ts_session_get_input(self->session);
+  bool has_moved = memcmp(&input->banks.view, &self->view, sizeof self->view) != 0;
+  if (self->study && (has_moved || self->is_lit != ts_input_shows_banks(input)))
+    refocus(self, has_moved);
 }
 
 static void on_stepped(TsBanksStepper *self, GtkWidget *control) {
-  if (self->is_loading ||
+  if (self->is_loading || !self->focus ||
       (GTK_IS_TOGGLE_BUTTON(control) && !gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(control))))
     return;
+  TsInput input = *ts_session_get_input(self->session);
+  TsBanksView *view = &input.banks.view;
+  *view = (TsBanksView){self->focus->party + 1,
+                        gtk_spin_button_get_value_as_int(GTK_SPIN_BUTTON(self->instruction)) + 1,
+                        self->focus->phase < 0 ? TS_ALL_PHASES : self->focus->phase + 1};
   for (int party = 0; party < TS_N_PARTIES; party++)
     if (control == self->parties[party])
-      show_party(self, party);
+      *view = (TsBanksView){party + 1};
   for (int phase = 0; phase <= TS_MAX_PHASES; phase++)
     if (control == self->phases[phase])
-      show_phase(self, phase < TS_MAX_PHASES ? phase : TS_ALL_PHASES);
-  if (control == self->instruction)
-    show_instruction(self, gtk_spin_button_get_value_as_int(GTK_SPIN_BUTTON(control)), self->phase);
-  reveal(self);
-}
-
-static int64_t badness(const TsFinding *finding) {
-  return !finding->walk              ? -1
-         : finding->survey.has_fault ? TS_HUGE
-                                     : finding->survey.actual - finding->survey.ideal;
+      view->phase = phase < TS_MAX_PHASES ? phase + 1 : TS_ALL_PHASES;
+  ts_session_type(self->session, &input);
 }
 
 void ts_banks_stepper_set_study(TsBanksStepper *self, TsStudy *study) {
-  for (int side = TS_A; side <= TS_B; side++)
-    g_clear_pointer(&self->spotlights[side], g_free);
   g_clear_pointer(&self->study, ts_study_unref);
   self->study = g_atomic_rc_box_acquire(study);
-  const TsFinding *findings = study->subjects[TS_A].findings;
-  int party = badness(&findings[TS_WRITER]) > badness(&findings[TS_READER]);
-  gtk_widget_set_visible(GTK_WIDGET(self), findings[party].walk != NULL);
-  if (!findings[party].walk)
-    return;
-  set_row_visible(gtk_widget_get_parent(self->parties[0]), findings[!party].walk != NULL);
-  show_party(self, party);
-  if (!ts_session_get_selection(self->session).part)
-    reveal(self);
+  refocus(self, !ts_session_get_selection(self->session).part);
 }
 
 typedef struct {
@@ -192,41 +168,28 @@ static void on_measured(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpo
       GTK_LABEL(self->measured),
       error ? ts_format(arena, _("Not measured: %s."), error->message)
             : ts_format(arena, _("Measured: %s."),
-                        ts_timing_text(arena, &measurement->timing, &self->issue->cost)));
+                        ts_timing_text(arena, &measurement->timing, &self->focus->issue.cost)));
 }
 
 static void on_measure_clicked(TsBanksStepper *self) {
   Measurement measurement = {++self->version, finding_of(self, TS_A)->walk->op,
-                             self->issue->addresses};
+                             self->focus->issue.addresses};
   g_object_set(self->measured, "label", _("Measuring…"), "visible", TRUE, NULL);
   g_autoptr(GTask) task = g_task_new(NULL, NULL, on_measured, g_object_ref(self));
   g_task_set_task_data(task, g_memdup2(&measurement, sizeof measurement), g_free);
   ts_session_run(self->session, task, measure);
 }
 
-static void ts_banks_stepper_map(GtkWidget *widget) {
-  GTK_WIDGET_CLASS(ts_banks_stepper_parent_class)->map(widget);
-  ts_session_decorate(TS_BANKS_STEPPER(widget)->session, decorate, widget);
-}
-
-static void ts_banks_stepper_unmap(GtkWidget *widget) {
-  GTK_WIDGET_CLASS(ts_banks_stepper_parent_class)->unmap(widget);
-  /* Once more, now to put the lights out. */
-  ts_session_decorate(TS_BANKS_STEPPER(widget)->session, decorate, widget);
-  ts_session_decorate(TS_BANKS_STEPPER(widget)->session, NULL, NULL);
-}
-
 static void ts_banks_stepper_dispose(GObject *object) {
-  TS_BANKS_STEPPER(object)->version++;
+  TsBanksStepper *self = TS_BANKS_STEPPER(object);
+  self->version++;
   G_OBJECT_CLASS(ts_banks_stepper_parent_class)->dispose(object);
 }
 
 static void ts_banks_stepper_finalize(GObject *object) {
   TsBanksStepper *self = TS_BANKS_STEPPER(object);
-  for (int side = TS_A; side <= TS_B; side++)
-    g_free(self->spotlights[side]);
+  g_clear_pointer(&self->focus, ts_focus_free);
   g_clear_pointer(&self->study, ts_study_unref);
-  g_free(self->issue);
   g_object_unref(self->session);
   G_OBJECT_CLASS(ts_banks_stepper_parent_class)->finalize(object);
 }
@@ -234,8 +197,6 @@ static void ts_banks_stepper_finalize(GObject *object) {
 static void ts_banks_stepper_class_init(TsBanksStepperClass *klass) {
   G_OBJECT_CLASS(klass)->dispose = ts_banks_stepper_dispose;
   G_OBJECT_CLASS(klass)->finalize = ts_banks_stepper_finalize;
-  GTK_WIDGET_CLASS(klass)->map = ts_banks_stepper_map;
-  GTK_WIDGET_CLASS(klass)->unmap = ts_banks_stepper_unmap;
 }
 
 static GtkWidget *choices_new(TsBanksStepper *self, const char *const *labels,
@@ -252,7 +213,6 @@ static GtkWidget *choices_new(TsBanksStepper *self, const char *const *labels,
 }
 
 static void ts_banks_stepper_init(TsBanksStepper *self) {
-  self->issue = g_new0(TsIssue, 1);
   self->instruction = gtk_spin_button_new_with_range(0, 1, 1);
   g_object_set(self->instruction, "width-chars", 4, "max-width-chars", 4, NULL);
   g_signal_connect_swapped(self->instruction, "value-changed", G_CALLBACK(on_stepped), self);
@@ -278,5 +238,6 @@ TsBanksStepper *ts_banks_stepper_new(TsSession *session) {
       g_object_new(TS_TYPE_BANKS_STEPPER, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
                    "visible", FALSE, NULL);
   self->session = g_object_ref(session);
+  ts_session_watch(session, "input-changed", on_input_changed, self);
   return self;
 }

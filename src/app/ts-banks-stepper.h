@@ -1,9 +1,9 @@
-/* Steps through a study's instructions and phases, lights their lanes in the views while it is
- * mapped, and measures them. */
+/* Steps through a study's instructions and phases, lights their lanes in the views while the input
+ * shows them, and measures them. */
 #pragma once
 
-#include "app/ts-banks-study.h"
 #include "app/ts-session.h"
+#include "show/study.h"
 
 #include <gtk/gtk.h>
 
@@ -12,5 +12,5 @@ G_DECLARE_FINAL_TYPE(TsBanksStepper, ts_banks_stepper, TS, BANKS_STEPPER, GtkBox
 
 TsBanksStepper *ts_banks_stepper_new(TsSession *session);
 
-/* Goes to the worst phase. It hides itself if @study has no instruction to show. */
+/* Goes where the input says. It hides itself if @study has no instruction to show. */
 void ts_banks_stepper_set_study(TsBanksStepper *self, TsStudy *study);

@@ -27,6 +27,7 @@ ACTION(focus_expression) {
 }
 
 ACTION(focus_search) {
+  ts_window_set_learning(window, false);
   if (ts_session_get_input(session_of(window))->gemm.is_shown)
     g_action_group_change_action_state(window, "page", g_variant_new_string("explore"));
   gtk_widget_set_visible(TS_WINDOW(window)->left, TRUE);
@@ -65,6 +66,9 @@ ACTION(swap_sides) {
 }
 
 ACTION(change_page) {
+  ts_window_set_learning(window, g_str_equal(g_variant_get_string(value, NULL), "learn"));
+  if (TS_WINDOW(window)->is_learning)
+    return;
   TsInput input = *ts_session_get_input(session_of(window));
   for (TsWindowPage page = 0; page < TS_N_PAGES; page++)
     if (g_str_equal(g_variant_get_string(value, NULL), ts_page_names[page]))
@@ -159,6 +163,9 @@ void ts_window_install_shortcuts(GtkApplication *application) {
       {"win.page::explore", "<Alt>1"},
       {"win.page::compare", "<Alt>2"},
       {"win.page::gemm", "<Alt>3"},
+      {"win.page::learn", "<Alt>4"},
+      {"win.lesson-step(1)", "<Alt>Down"},
+      {"win.lesson-step(-1)", "<Alt>Up"},
       {"win.run", "<Control>Return"},
       {"win.step-station(1)", "<Control>Page_Down"},
       {"win.step-station(-1)", "<Control>Page_Up"},
@@ -215,8 +222,9 @@ void ts_window_update_actions(TsWindow *self) {
       g_simple_action_set_enabled(find(self, *name), conditions[i].is_enabled);
   }
   TsStyle style = ts_session_get_style(self->session);
-  g_simple_action_set_state(find(self, "page"),
-                            g_variant_new_string(ts_page_names[ts_input_get_page(input)]));
+  g_simple_action_set_state(
+      find(self, "page"),
+      g_variant_new_string(self->is_learning ? "learn" : ts_page_names[ts_input_get_page(input)]));
   g_simple_action_set_state(find(self, "station"), g_variant_new_int32(input->gemm.view.station));
   g_simple_action_set_state(find(self, "show-predicted"),
                             g_variant_new_boolean(input->gemm.view.shows_predicted));

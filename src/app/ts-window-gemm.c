@@ -15,17 +15,17 @@ static void build(TsWindow *self) {
   gtk_box_append(GTK_BOX(self->top), self->gemm_bar = ts_gemm_bar_new(self->session));
 }
 
-static void on_input_changed(TsWindow *self) {
+void ts_window_show_panes(TsWindow *self) {
   const TsGemmInput *gemm = &ts_session_get_input(self->session)->gemm;
   if (gemm->is_shown && !self->gemm_pane)
     build(self);
+  gtk_widget_set_visible(self->catalog, !gemm->is_shown && !self->is_learning);
   if (!self->gemm_pane)
     return;
-  bool arrives = gemm->is_shown && gtk_widget_get_visible(self->catalog);
-  GtkWidget *const others[] = {self->catalog, self->inspector, self->expressions};
-  for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-    gtk_widget_set_visible(others[i], !gemm->is_shown);
-  gtk_widget_set_visible(GTK_WIDGET(self->gemm_pane), gemm->is_shown);
+  bool arrives = gemm->is_shown && gtk_widget_get_visible(self->expressions);
+  gtk_widget_set_visible(self->inspector, !gemm->is_shown);
+  gtk_widget_set_visible(self->expressions, !gemm->is_shown);
+  gtk_widget_set_visible(GTK_WIDGET(self->gemm_pane), gemm->is_shown && !self->is_learning);
   gtk_widget_set_visible(self->gemm_route, gemm->is_shown);
   /* The page is never empty, and the model is safe to run unasked. */
   if (arrives && !gemm->trace)
@@ -89,5 +89,5 @@ void ts_window_add_gemm_page(TsWindow *self) {
       {"save-trace", save_trace},
   };
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
-  ts_session_watch(self->session, "input-changed", on_input_changed, self);
+  ts_session_watch(self->session, "input-changed", ts_window_show_panes, self);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/ts-gemm-pane.h"
+#include "app/ts-learn-pane.h"
 #include "app/ts-window.h"
 
 typedef void (*TsPathFunc)(TsWindow *self, const char *path);
@@ -9,7 +10,7 @@ struct _TsWindow {
   AdwApplicationWindow parent;
   TsSession *session;
   bool is_loading; /* the controls are being set from the session */
-  bool shows_instruction;
+  bool shows_instruction, shows_banks, is_learning;
   const char *other_views; /* interned: those of the other of layouts and instructions */
   TsColorMode color_modes[TS_N_COLOR_MODES]; /* of the rows of the drop-down */
   guint color_mask;
@@ -25,6 +26,12 @@ struct _TsWindow {
   GtkWidget *left, *top, *right, *expressions; /* each holds a piece of every page */
   TsGemmPane *gemm_pane;                       /* these three are made on first use */
   GtkWidget *gemm_bar, *gemm_route;
+  struct {
+    TsLearnPane *pane;        /* made on first use */
+    bool had_left, had_right; /* these three are how the other pages had the sides */
+    int left_width;
+    bool awaits_figure; /* to give it the focus */
+  } learn;
   GtkWidget *catalog, *inspector, *progress, *expression_a, *expression_b;
   GtkWidget *verdict_row, *verdict, *verdict_icon, *next_difference, *colors, *readout;
 };
@@ -46,6 +53,13 @@ void ts_window_add_file_actions(TsWindow *self);
 
 /* In ts-window-gemm.c. */
 void ts_window_add_gemm_page(TsWindow *self);
+void ts_window_show_panes(TsWindow *self);
+
+/* In ts-window-learn.c. The Learn page lies over any of the others. While it is asking, nothing
+ * may say what a cell holds. */
+void ts_window_add_learn_page(TsWindow *self);
+void ts_window_set_learning(TsWindow *self, bool learning);
+bool ts_window_is_asking(TsWindow *self);
 
 /* In ts-window-steps.c, ts-window-tabs.c and ts-window-present.c. */
 void ts_window_add_steps(TsWindow *self);

@@ -1,5 +1,6 @@
 /* The window's frame, and the parts of it that show the session: verdict, colours and readout. */
 #include "analysis/facts.h"
+#include "app/ts-banks-pane.h"
 #include "app/ts-catalog-pane.h"
 #include "app/ts-expression.h"
 #include "app/ts-inspector.h"
@@ -76,6 +77,8 @@ static void on_color_chosen(TsWindow *self) {
 static void update_readout(TsWindow *self) {
   TsPick pick = ts_session_get_hover(self->session);
   pick = pick.part ? pick : ts_session_get_selection(self->session);
+  if (ts_window_is_asking(self))
+    pick.part = NULL;
   g_autoptr(TsArena) arena = ts_arena_new();
   gtk_inscription_set_text(GTK_INSCRIPTION(self->readout),
                            pick.part ? ts_describe_element(arena, pick.part->mapping, pick.element)
@@ -86,6 +89,8 @@ static void update_readout(TsWindow *self) {
  * keep their own choice of views. */
 static void swap_views(TsWindow *self) {
   const TsDocument *document = ts_session_get_outcome(self->session)->shown[TS_A];
+  if (self->is_learning && document)
+    self->shows_instruction = document->value->kind == TS_OBJECT; /* a step chooses its own */
   if (!document || ts_session_get_input(self->session)->gemm.is_shown ||
       ts_session_get_outcome(self->session)->overlay ||
       (document->value->kind == TS_OBJECT) == self->shows_instruction)
@@ -106,6 +111,15 @@ static void on_scene_changed(TsWindow *self) {
   ts_window_update_actions(self);
 }
 
+static void on_input_changed(TsWindow *self) {
+  const TsInput *input = ts_session_get_input(self->session);
+  if (!input->gemm.is_shown && input->banks.is_shown != self->shows_banks) {
+    self->shows_banks = input->banks.is_shown;
+    ts_banks_pane_set_shown(self->inspector, self->shows_banks);
+  }
+  ts_window_update_actions(self);
+}
+
 static void on_dark_changed(TsWindow *self) {
   TsStyle style = ts_session_get_style(self->session);
   style.theme = adw_style_manager_get_dark(adw_style_manager_get_default()) ? &ts_theme_dark
@@ -114,6 +128,7 @@ static void on_dark_changed(TsWindow *self) {
 }
 
 static gboolean ts_window_close_request(GtkWindow *window) {
+  ts_window_set_learning(TS_WINDOW(window), false);
   ts_window_save_state(TS_WINDOW(window));
   return GTK_WINDOW_CLASS(ts_window_parent_class)->close_request(window);
 }
@@ -179,6 +194,8 @@ static void ts_window_init(TsWindow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   gtk_menu_button_set_create_popup_func(self->main_button, fill_menu, self->main_menu, NULL);
   gtk_menu_button_set_create_popup_func(self->export_button, fill_menu, self->export_menu, NULL);
+  /* Before the stage, which is to find a question's labels hidden already. */
+  ts_window_add_learn_page(self);
   /* The stage comes first, so that no one sees its views while they point into a freed scene. */
   ts_stage_bind(self->stage, session);
   ts_catalog_pane_bind(TS_CATALOG_PANE(self->catalog), session);
@@ -194,7 +211,7 @@ static void ts_window_init(TsWindow *self) {
   ts_window_add_tabs(self);
   ts_window_add_presentation(self);
   ts_session_watch(session, "scene-changed", on_scene_changed, self);
-  ts_session_watch(session, "input-changed", ts_window_update_actions, self);
+  ts_session_watch(session, "input-changed", on_input_changed, self);
   ts_session_watch(session, "hover-changed", update_readout, self);
   ts_session_watch(session, "selection-changed", update_readout, self);
   g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",

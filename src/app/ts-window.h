@@ -15,6 +15,10 @@ TsWindow *ts_window_new(GtkApplication *application);
  * compared; more go into the history. */
 void ts_window_open(TsWindow *self, const char *const *arguments);
 
+/* Goes to the Learn page, which reads the steps off the main thread and shows any fault in them.
+ * It fails if @file is no lesson at all. Errors start with @name. */
+bool ts_window_open_lesson(TsWindow *self, GBytes *file, const char *name, GError **error);
+
 TsSession *ts_window_get_session(TsWindow *self);
 
 /* Sets the keys of the window's actions. */

@@ -12,6 +12,10 @@ void ts_input_clear(TsInput *input) {
     g_clear_pointer(&input->texts[side], g_free);
     g_clear_pointer(&input->settings[side], g_free);
   }
+  for (int party = 0; party < TS_N_PARTIES; party++) {
+    g_clear_pointer(&input->banks.ops[party], g_free);
+    g_clear_pointer(&input->banks.threads[party], g_free);
+  }
 }
 
 void ts_input_copy(TsInput *to, const TsInput *from) {
@@ -19,6 +23,10 @@ void ts_input_copy(TsInput *to, const TsInput *from) {
   for (int side = 0; side < 2; side++) {
     copy.texts[side] = g_strdup(from->texts[side] ? from->texts[side] : "");
     copy.settings[side] = g_strdup(from->settings[side]);
+  }
+  for (int party = 0; party < TS_N_PARTIES; party++) {
+    copy.banks.ops[party] = g_strdup(from->banks.ops[party]);
+    copy.banks.threads[party] = g_strdup(from->banks.threads[party]);
   }
   if (copy.gemm.trace)
     ts_trace_ref(copy.gemm.trace);
@@ -83,9 +91,15 @@ const TsInput *ts_history_peek(const TsHistory *history, int steps) {
 
 void ts_history_visit(TsHistory *history, const TsInput *input) {
   const TsInput *current = ts_history_peek(history, 0);
+  if (current && ts_input_same_place(current, input)) {
+    TsInput noted = *current;
+    noted.step = input->step;
+    noted.banks = input->banks;
+    ts_input_copy(&g_array_index(history->inputs, TsInput, history->position), &noted);
+    return;
+  }
   /* The GEMM page before its first trace is no place to come back to. */
-  if ((current && ts_input_same_place(current, input)) ||
-      (input->gemm.is_shown && !input->gemm.trace))
+  if (input->gemm.is_shown && !input->gemm.trace)
     return;
   g_array_set_size(history->inputs, (guint)history->position + 1);
   if (history->inputs->len == LONGEST_HISTORY)

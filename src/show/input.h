@@ -17,6 +17,22 @@ typedef struct {
   char *predictions[TS_N_STATIONS]; /* the user's own; may be NULL */
 } TsGemmInput;
 
+enum { TS_READER, TS_WRITER, TS_N_PARTIES };
+
+/* What the Banks tab lights. Each counts from 1, and 0 or one past the last stands for the worst.
+ */
+typedef struct {
+  int party, instruction;
+  int phase; /* or TS_ALL_PHASES */
+} TsBanksView;
+
+typedef struct {
+  bool is_shown;
+  char *ops[TS_N_PARTIES];     /* NULL: there is no such party */
+  char *threads[TS_N_PARTIES]; /* may be NULL */
+  TsBanksView view;
+} TsBanksInput;
+
 typedef struct {
   char *texts[2];
   TsDType dtype; /* for expressions that name none */
@@ -26,6 +42,7 @@ typedef struct {
   int picks[2];
   TsGemmInput gemm;
   int step; /* of an unfolded expression or of a GEMM's path, from 1; 0 shows the whole */
+  TsBanksInput banks;
 } TsInput;
 
 void ts_input_copy(TsInput *to, const TsInput *from);
@@ -37,6 +54,11 @@ void ts_input_set_page(TsInput *input, TsWindowPage page);
 
 /* Whether they would give the same overlay. */
 bool ts_input_same_overlay(const TsInput *a, const TsInput *b);
+
+/* Whether the layouts' bank conflicts are to be counted and their lanes lit. */
+static inline bool ts_input_shows_banks(const TsInput *input) {
+  return input->banks.is_shown && !input->gemm.is_shown;
+}
 
 /* Whether they show the same thing on the same page. */
 bool ts_input_same_place(const TsInput *a, const TsInput *b);
@@ -55,7 +77,8 @@ typedef struct {
 void ts_history_init(TsHistory *history);
 void ts_history_clear(TsHistory *history);
 
-/* Drops what lay ahead. Does nothing if @input is where the history stands. */
+/* Drops what lay ahead. If @input is where the history stands, only its step and its Banks tab are
+ * noted. */
 void ts_history_visit(TsHistory *history, const TsInput *input);
 
 /* The input @steps away, or NULL. */

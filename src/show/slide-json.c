@@ -1,4 +1,5 @@
 /* A slide as JSON. Every member is optional, and one at its default is not written. */
+#include "lang/names.h"
 #include "show/bundle.h"
 #include "show/slide.h"
 #include "trace/json-file.h"
@@ -6,6 +7,9 @@
 
 static const char *const side_keys[2][4] = {{"expression", "unit", "set", "pick"},
                                             {"b", "b_unit", "b_set", "b_pick"}};
+static const char *const party_keys[2][2] = {{"reader", "reader_threads"},
+                                             {"writer", "writer_threads"}};
+static const char *const parties[] = {"", "reader", "writer", NULL};
 static const char *const units[] = {"", "bytes", "elements", NULL};
 
 static bool read_text(JsonObject *object, const char *key, char **text, GError **error) {
@@ -36,7 +40,7 @@ static bool read_choice(JsonObject *object, const char *key, const char *const *
          ts_fail(error, TS_ERROR_INVALID, _("\"%s\" takes one of %s, not '%s'"), key, all, text);
 }
 
-static TsTrace *read_trace(JsonObject *gemm, GError **error) {
+static TsTrace *read_trace(JsonObject *gemm, TsTrace *earlier, GError **error) {
   if (json_object_has_member(gemm, "trace")) {
     JsonObject *object = ts_json_get_object(gemm, "trace", error);
     return object ? ts_trace_new(ts_recording_from_json(object, error)) : NULL;
@@ -48,15 +52,17 @@ static TsTrace *read_trace(JsonObject *gemm, GError **error) {
       return ts_fail(error, TS_ERROR_INVALID, _("there is no recorded trace '%s'"), name);
     return file ? ts_trace_read(file, name, error) : NULL;
   }
+  if (earlier && !json_object_has_member(gemm, "simulate"))
+    return ts_trace_ref(earlier);
   TsSampleOptions options;
   return ts_sample_options_from_json(&options, ts_json_get_object(gemm, "simulate", error), error)
              ? ts_trace_simulate(&options, error)
              : NULL;
 }
 
-static bool read_gemm(TsGemmInput *gemm, JsonObject *object, GError **error) {
+static bool read_gemm(TsGemmInput *gemm, JsonObject *object, TsTrace *earlier, GError **error) {
   g_autofree char *stage = NULL;
-  if (!object || !(gemm->trace = read_trace(object, error)) ||
+  if (!object || !(gemm->trace = read_trace(object, earlier, error)) ||
       !read_text(object, "stage", &stage, error) ||
       !read_flag(object, "predicted", &gemm->view.shows_predicted, error) ||
       !ts_overlay_view_parse(&gemm->view, gemm->trace, stage, error))
@@ -67,7 +73,32 @@ static bool read_gemm(TsGemmInput *gemm, JsonObject *object, GError **error) {
   return true;
 }
 
-static bool read_input(TsInput *input, JsonObject *object, GError **error) {
+/* Files count from 0, as the window does, and leave the worst unsaid. */
+static bool read_place(JsonObject *object, const char *key, int most, int *place, GError **error) {
+  int number = -1;
+  bool is_sound = !json_object_has_member(object, key) ||
+                  ts_json_get_integer(object, key, 0, most, &number, error);
+  *place = number + 1;
+  return is_sound;
+}
+
+static bool read_banks(TsBanksInput *banks, JsonObject *object, GError **error) {
+  if (!object)
+    return false;
+  banks->is_shown = true;
+  for (int party = 0; party < TS_N_PARTIES; party++)
+    if (!read_text(object, party_keys[party][0], &banks->ops[party], error) ||
+        !read_text(object, party_keys[party][1], &banks->threads[party], error))
+      return false;
+  if (!g_strcmp0(ts_json_get_string(object, "phase", NULL), "all"))
+    banks->view.phase = TS_ALL_PHASES;
+  else if (!read_place(object, "phase", TS_MAX_PHASES - 1, &banks->view.phase, error))
+    return false;
+  return read_choice(object, "show", parties, &banks->view.party, error) &&
+         read_place(object, "instruction", TS_MAX_INSTRUCTIONS, &banks->view.instruction, error);
+}
+
+static bool read_input(TsInput *input, JsonObject *object, TsTrace *earlier, GError **error) {
   for (int side = 0; side < 2; side++) {
     int unit = TS_UNIT_UNSTATED;
     if (!read_text(object, side_keys[side][0], &input->texts[side], error) ||
@@ -83,7 +114,10 @@ static bool read_input(TsInput *input, JsonObject *object, GError **error) {
   if (!read_choice(object, "page", ts_page_names, &page, error) ||
       !read_integer(object, "step", 0, &input->step, error) ||
       !read_text(object, "dtype", &dtype, error) ||
-      (has_gemm && !read_gemm(&input->gemm, ts_json_get_object(object, "gemm", error), error)))
+      (json_object_has_member(object, "banks") &&
+       !read_banks(&input->banks, ts_json_get_object(object, "banks", error), error)) ||
+      (has_gemm &&
+       !read_gemm(&input->gemm, ts_json_get_object(object, "gemm", error), earlier, error)))
     return false;
   ts_input_set_page(input, (TsWindowPage)page);
   return !dtype || ts_dtype_parse(dtype, &input->dtype) ||
@@ -120,10 +154,47 @@ static bool read_display(TsDisplay *display, JsonObject *object, GError **error)
 
 bool ts_slide_read(TsSlide *slide, JsonObject *object, GError **error) {
   g_auto(TsSlide) read = {0};
-  if (!read_input(&read.input, object, error) || !read_display(&read.display, object, error))
+  if (!read_input(&read.input, object, slide->input.gemm.trace, error) ||
+      !read_display(&read.display, object, error))
     return false;
   ts_slide_copy(slide, &read);
   return true;
+}
+
+bool ts_json_check_keys(JsonObject *object, const char *const *keys, GError **error) {
+  g_autoptr(GList) members = object ? json_object_get_members(object) : NULL;
+  for (const GList *member = members; member; member = member->next) {
+    if (g_strv_contains(keys, member->data))
+      continue;
+    g_autofree char *key = g_utf8_make_valid(member->data, -1);
+    g_autofree char *all = g_strjoinv(", ", (char **)keys);
+    const char *nearest = ts_nearest_of(key, keys);
+    return ts_fail(error, TS_ERROR_INVALID, _("unknown key \"%s\"; expected %s"), key,
+                   nearest ? nearest : all);
+  }
+  return true;
+}
+
+bool ts_slide_check_keys(JsonObject *object, GError **error) {
+  static const char *const keys[] = {
+      "expression", "unit",  "set",       "pick",      "b",       "b_unit",    "b_set",
+      "b_pick",     "page",  "step",      "dtype",     "gemm",    "banks",     "view",
+      "color",      "merge", "transpose", "highlight", "caption", "selection", NULL};
+  static const char *const banks_keys[] = {"reader", "reader_threads", "writer", "writer_threads",
+                                           "show",   "instruction",    "phase",  NULL};
+  const char *gemm_keys[TS_N_STATIONS + 6] = {"simulate", "recorded", "trace", "stage",
+                                              "predicted"};
+  for (int i = 0; i < TS_N_STATIONS; i++)
+    gemm_keys[5 + i] = ts_station_name(i);
+  const char *options[TS_N_SAMPLE_OPTIONS + 1] = {0};
+  for (TsSampleOption option = 0; option < TS_N_SAMPLE_OPTIONS; option++)
+    options[option] = ts_sample_option_name(option);
+  JsonObject *gemm = ts_json_get_object(object, "gemm", NULL);
+  return ts_json_check_keys(object, keys, error) && ts_json_check_keys(gemm, gemm_keys, error) &&
+         ts_json_check_keys(ts_json_get_object(gemm, "simulate", NULL), options, error) &&
+         ts_json_check_keys(ts_json_get_object(object, "banks", NULL), banks_keys, error) &&
+         ts_json_check_keys(ts_json_get_object(object, "selection", NULL),
+                            (const char *[]){"part", "element", NULL}, error);
 }
 
 static void write_text(JsonBuilder *json, const char *key, const char *text) {
@@ -153,6 +224,24 @@ static void write_gemm(JsonBuilder *json, const TsGemmInput *gemm) {
   json_builder_end_object(json);
 }
 
+static void write_place(JsonBuilder *json, const char *key, int place) {
+  if (place > 0)
+    json_builder_add_int_value(json_builder_set_member_name(json, key), place - 1);
+}
+
+static void write_banks(JsonBuilder *json, const TsBanksInput *banks) {
+  json_builder_begin_object(json_builder_set_member_name(json, "banks"));
+  for (int party = 0; party < TS_N_PARTIES; party++) {
+    write_text(json, party_keys[party][0], banks->ops[party]);
+    write_text(json, party_keys[party][1], banks->threads[party]);
+  }
+  write_text(json, "show", parties[banks->view.party]);
+  write_place(json, "instruction", banks->view.instruction);
+  write_place(json, "phase", banks->view.phase);
+  write_text(json, "phase", banks->view.phase == TS_ALL_PHASES ? "all" : NULL);
+  json_builder_end_object(json);
+}
+
 void ts_slide_write(const TsSlide *slide, JsonBuilder *json) {
   const TsInput *input = &slide->input;
   const TsDisplay *display = &slide->display;
@@ -179,6 +268,8 @@ void ts_slide_write(const TsSlide *slide, JsonBuilder *json) {
                                display->selection.element);
     json_builder_end_object(json);
   }
+  if (input->banks.is_shown)
+    write_banks(json, &input->banks);
   if (input->gemm.trace)
     write_gemm(json, &input->gemm);
 }

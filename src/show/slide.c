@@ -17,6 +17,22 @@ void ts_slide_copy(TsSlide *to, const TsSlide *from) {
   *to = copy;
 }
 
+static bool same_text(const char *a, const char *b) { return g_str_equal(a ? a : "", b ? b : ""); }
+
+bool ts_slide_looks_alike(const TsSlide *a, const TsSlide *b) {
+  const TsBanksInput *ours = &a->input.banks, *theirs = &b->input.banks;
+  for (int party = 0; ours->is_shown && party < TS_N_PARTIES; party++)
+    if (!same_text(ours->ops[party], theirs->ops[party]) ||
+        !same_text(ours->threads[party], theirs->threads[party]) ||
+        memcmp(&ours->view, &theirs->view, sizeof ours->view) != 0)
+      return false;
+  const TsStyle *style = &a->display.style, *other = &b->display.style;
+  return ours->is_shown == theirs->is_shown && style->views == other->views &&
+         style->color == other->color && style->merge == other->merge &&
+         style->transposed == other->transposed &&
+         same_text(a->display.highlight, b->display.highlight);
+}
+
 TsPick ts_display_get_pick(const TsDisplay *display, const TsOutcome *outcome) {
   const TsDocument *document = outcome->shown[TS_A];
   if (!display->selection.is_set || !document || display->selection.part >= document->n_parts)
@@ -79,16 +95,45 @@ static bool check_outcome(const TsOutcome *outcome, GError **error) {
          (outcome->shown[TS_A] || ts_fail(error, TS_ERROR_INVALID, _("it shows nothing")));
 }
 
-TsScene *ts_slide_draw(const TsSlide *slide, const TsTheme *theme, GError **error) {
+/* A broken vector is something to show, and no error. */
+static bool light_lanes(TsDrawing *drawing, const TsBanksInput *banks, GError **error) {
+  drawing->study = ts_study_new(drawing->outcome, banks);
+  ts_study_compute(drawing->study, false);
+  const TsSubject *subject = &drawing->study->subjects[TS_A];
+  const GError *problem = subject->error;
+  for (int party = 0; party < TS_N_PARTIES; party++)
+    if (subject->findings[party].error && !subject->findings[party].walk)
+      problem = subject->findings[party].error;
+  if (problem)
+    return ts_fail(error, TS_ERROR_INVALID, _("banks: %s"), problem->message);
+  drawing->focus = ts_focus_new(drawing->study, banks->view);
+  ts_focus_light(drawing->focus, drawing->study, drawing->scene);
+  return true;
+}
+
+bool ts_drawing_init(TsDrawing *drawing, const TsSlide *slide, const TsTheme *theme,
+                     GError **error) {
   const TsDisplay *display = &slide->display;
-  g_autoptr(TsOutcome) outcome = ts_outcome_new(&slide->input, NULL);
+  TsOutcome *outcome = ts_outcome_new(&slide->input, NULL);
+  *drawing = (TsDrawing){outcome};
   ts_outcome_compute(outcome);
   TsStyle style = display->style;
   style.theme = theme;
-  g_autoptr(TsScene) scene =
-      check_outcome(outcome, error) ? ts_outcome_scene(outcome, style, error) : NULL;
-  return scene && ts_scene_dress(scene, display->highlight, ts_display_get_pick(display, outcome),
-                                 display->caption, error)
-             ? g_steal_pointer(&scene)
-             : NULL;
+  drawing->scene = check_outcome(outcome, error) ? ts_outcome_scene(outcome, style, error) : NULL;
+  return drawing->scene &&
+         ts_scene_dress(drawing->scene, display->highlight, ts_display_get_pick(display, outcome),
+                        display->caption, error) &&
+         (!ts_input_shows_banks(&slide->input) || light_lanes(drawing, &slide->input.banks, error));
+}
+
+void ts_drawing_clear(TsDrawing *drawing) {
+  g_clear_pointer(&drawing->scene, ts_scene_free);
+  g_clear_pointer(&drawing->focus, ts_focus_free);
+  g_clear_pointer(&drawing->study, ts_study_unref);
+  g_clear_pointer(&drawing->outcome, ts_outcome_free);
+}
+
+TsScene *ts_slide_draw(const TsSlide *slide, const TsTheme *theme, GError **error) {
+  g_auto(TsDrawing) drawing = {0};
+  return ts_drawing_init(&drawing, slide, theme, error) ? g_steal_pointer(&drawing.scene) : NULL;
 }

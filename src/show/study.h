@@ -5,8 +5,6 @@
 #include "analysis/fix.h"
 #include "show/outcome.h"
 
-enum { TS_READER, TS_WRITER, TS_N_PARTIES };
-
 typedef struct {
   const TsWalk *walk; /* NULL unless there is an instruction to show, be it a faulty one */
   TsBankSurvey survey;
@@ -31,9 +29,29 @@ typedef struct {
 } TsStudy;
 
 /* Call it on the main thread. A study is counted, as an atomic rc box. */
-TsStudy *ts_study_new(const TsOutcome *outcome, const char *const *ops, const char *const *threads);
-void ts_study_compute(TsStudy *study);
+TsStudy *ts_study_new(const TsOutcome *outcome, const TsBanksInput *banks);
+void ts_study_compute(TsStudy *study, bool finds_fixes);
 void ts_study_unref(TsStudy *study);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsStudy, ts_study_unref)
+
+/* Whether a new study of these would come out the same. */
+bool ts_study_is_of(const TsStudy *study, const TsOutcome *outcome, const TsBanksInput *banks);
+
+/* One instruction of a study. It is large: keep it off the stack. */
+typedef struct {
+  int party;
+  TsIssue issue;              /* on the first subject */
+  int phase;                  /* from 0, or TS_ALL_PHASES */
+  TsSpotlight *spotlights[2]; /* on each subject; may be NULL */
+} TsFocus;
+
+/* NULL if the study has no instruction to show. */
+TsFocus *ts_focus_new(const TsStudy *study, TsBanksView view);
+void ts_focus_free(TsFocus *focus);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsFocus, ts_focus_free)
+
+/* Lights its lanes in place of any others. With no @focus, it puts them out. */
+void ts_focus_light(const TsFocus *focus, const TsStudy *study, TsScene *scene);
 
 /* Whether the views draw the subject with the element width that it was studied in. */
 bool ts_subject_is_drawn(const TsSubject *subject);

@@ -1,0 +1,127 @@
+#include "cli/cli.h"
+#include "show/lesson.h"
+
+#include <stdio.h>
+
+#define LINE_WIDTH 80
+
+static char *output, *theme_name;
+
+static int list(const TsInvocation *invocation) {
+  g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
+  g_autoptr(GPtrArray) lessons = ts_lessons_list(problems);
+  g_autoptr(JsonBuilder) json = json_builder_begin_array(json_builder_new());
+  for (guint i = 0; i < lessons->len; i++) {
+    const TsLesson *lesson = lessons->pdata[i];
+    json_builder_begin_object(json);
+    ts_json_string(json, "name", lesson->name);
+    ts_json_string(json, "title", lesson->title);
+    ts_json_string(json, "summary", lesson->summary);
+    json_builder_end_object(json);
+    if (!invocation->json)
+      printf("%-22s %s\n", lesson->name, lesson->title);
+  }
+  if (invocation->json)
+    ts_json_print(json_builder_end_array(json));
+  for (guint i = 0; i < problems->len; i++)
+    (void)fprintf(stderr, _("Left out: %s\n"), ((GError *)problems->pdata[i])->message);
+  return TS_EXIT_OK;
+}
+
+static void print_wrapped(const char *text) {
+  glong column = 0;
+  while (*text) {
+    int length = (int)strcspn(text, " \n");
+    glong width = g_utf8_strlen(text, length);
+    bool breaks = column > 0 && column + 1 + width > LINE_WIDTH;
+    printf("%s%.*s", breaks ? "\n" : column ? " " : "", length, text);
+    column = breaks || !column ? width : column + 1 + width;
+    text += length;
+    if (*text && *text++ == '\n') {
+      putchar('\n');
+      column = 0;
+    }
+  }
+  putchar('\n');
+}
+
+static void print_text(const TsLesson *lesson) {
+  puts(lesson->title);
+  print_wrapped(lesson->summary);
+  for (int i = 0; i < lesson->n_steps; i++) {
+    const TsLessonStep *step = &lesson->steps[i];
+    const TsInput *input = &step->slide.input;
+    printf("\n%d. %s\n", i + 1, step->title);
+    if (input->gemm.is_shown && input->gemm.trace)
+      printf("   %s\n   %s\n", input->gemm.trace->title, input->gemm.trace->source);
+    for (int side = TS_A; !input->gemm.is_shown && side <= input->comparing; side++)
+      printf("   %s%s\n", !input->comparing ? "" : side ? "B = " : "A = ", input->texts[side]);
+    print_wrapped(step->text);
+  }
+  g_autofree char *answers = ts_lesson_answers(lesson);
+  printf("\n%s\n", _("Answers"));
+  print_wrapped(answers);
+}
+
+static void print_json(const TsLesson *lesson) {
+  g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
+  ts_json_string(json, "name", lesson->name);
+  ts_json_string(json, "title", lesson->title);
+  ts_json_string(json, "summary", lesson->summary);
+  json_builder_begin_array(json_builder_set_member_name(json, "steps"));
+  for (const TsLessonStep *step = lesson->steps; step < lesson->steps + lesson->n_steps; step++) {
+    json_builder_begin_object(json);
+    ts_json_string(json, "title", step->title);
+    ts_json_string(json, "text", step->text);
+    if (step->question) {
+      ts_json_string(json, "hint", step->question->hint);
+      ts_json_string(json, "explanation", step->question->explanation);
+    }
+    json_builder_end_object(json);
+  }
+  ts_json_print(json_builder_end_object(json_builder_end_array(json)));
+}
+
+static bool teach(const TsInvocation *invocation, GError **error) {
+  const TsTheme *theme = ts_theme_find(theme_name ? theme_name : "light");
+  if (!theme)
+    return ts_fail(error, TS_ERROR_INVALID, _("--theme takes light, dark or grey"));
+  g_autoptr(TsLesson) lesson = ts_lesson_find(invocation->arguments[0], error);
+  if (!lesson || !ts_lesson_prepare(lesson, error) ||
+      (output && !ts_lesson_export(lesson, theme, output, error)))
+    return false;
+  if (invocation->json)
+    print_json(lesson);
+  else if (!output)
+    print_text(lesson);
+  return true;
+}
+
+static int run(TsInvocation *invocation, GError **error) {
+  if (invocation->count)
+    return teach(invocation, error) ? TS_EXIT_OK : TS_EXIT_BAD_INPUT;
+  if (!output)
+    return list(invocation);
+  ts_fail(error, TS_ERROR_INVALID, _("name the lesson to export; without -o, they are listed"));
+  return TS_EXIT_BAD_INPUT;
+}
+
+const TsCommand ts_command_learn = {
+    "learn",
+    "[NAME|FILE] [-o FILE]",
+    N_("List the lessons, print one, or make it a handout"),
+    "  tilescope-cli learn\n"
+    "  tilescope-cli learn banks\n"
+    "  tilescope-cli learn tensor-memory -o handout.pdf\n"
+    "  tilescope-cli learn my-lesson.json -o slide.png\n",
+    0,
+    1,
+    TS_FLAGS_JSON,
+    (const GOptionEntry[]){{"output", 'o', 0, G_OPTION_ARG_FILENAME, (gpointer)&output,
+                            N_("Write a handout to a .pdf, or numbered images such as FILE-01.png"),
+                            "FILE"},
+                           {"theme", 0, 0, G_OPTION_ARG_STRING, (gpointer)&theme_name,
+                            N_("light, dark or grey"), "NAME"},
+                           G_OPTION_ENTRY_NULL},
+    run,
+};

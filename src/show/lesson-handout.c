@@ -1,0 +1,66 @@
+/* A lesson as pages. */
+#include "show/lesson.h"
+
+typedef struct {
+  const TsLesson *lesson;
+  const TsTheme *theme;
+  int n_questions;
+  int questions[TS_MAX_LESSON_STEPS]; /* whose solutions follow the steps as pictures */
+} Handout;
+
+char *ts_lesson_answers(const TsLesson *lesson) {
+  GString *text = g_string_new(NULL);
+  for (int i = 0; i < lesson->n_steps; i++)
+    if (lesson->steps[i].question)
+      g_string_append_printf(text, _("%sStep %d. %s"), text->len ? "\n\n" : "", i + 1,
+                             lesson->steps[i].question->explanation);
+  return g_string_free(text, FALSE);
+}
+
+static bool draw_picture(TsLeaf *leaf, const TsSlide *slide, const char *text, const TsTheme *theme,
+                         GError **error) {
+  g_autofree char *caption = ts_lesson_plain_text(text);
+  TsSlide captioned = *slide;
+  captioned.display.caption = caption;
+  leaf->scene = ts_slide_draw(&captioned, theme, error);
+  return leaf->scene != NULL;
+}
+
+static bool draw(int index, TsLeaf *leaf, gpointer data, GError **error) {
+  const Handout *handout = data;
+  const TsLesson *lesson = handout->lesson;
+  if (index < lesson->n_steps) {
+    const TsLessonStep *step = &lesson->steps[index];
+    leaf->heading = g_strdup_printf("%d. %s", index + 1, step->title);
+    if (!draw_picture(leaf, &step->slide, step->text, handout->theme, error))
+      return false;
+    if (step->question)
+      ts_question_hide_labels(step->question, leaf->scene);
+    return true;
+  }
+  if (handout->n_questions) {
+    int number = handout->questions[index - lesson->n_steps];
+    const TsQuestion *question = lesson->steps[number].question;
+    leaf->heading = g_strdup_printf(_("Answer to step %d"), number + 1);
+    return draw_picture(leaf, &question->solution, question->explanation, handout->theme, error);
+  }
+  g_autofree char *answers = ts_lesson_answers(lesson);
+  leaf->heading = g_strdup(_("Answers"));
+  leaf->text = ts_lesson_plain_text(answers);
+  return true;
+}
+
+bool ts_lesson_export(const TsLesson *lesson, const TsTheme *theme, const char *path,
+                      GError **error) {
+  TsFormat format;
+  if (!ts_format_of(path, &format, error))
+    return false;
+  /* Images have no page of prose, so each answer gets a picture. */
+  Handout handout = {lesson, theme};
+  for (int i = 0; format != TS_FORMAT_PDF && i < lesson->n_steps; i++)
+    if (lesson->steps[i].question)
+      handout.questions[handout.n_questions++] = i;
+  TsSequence sequence = {lesson->title, lesson->n_steps + MAX(handout.n_questions, 1), draw,
+                         &handout};
+  return ts_export_sequence(&sequence, path, error);
+}
