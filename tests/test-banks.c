@@ -73,8 +73,10 @@ static Setup set_up(const char *layout, const char *dtype, const char *const *ac
   TsOptions options = {0};
   ck_assert(ts_dtype_parse(dtype, &options.dtype));
   g_autoptr(TsDocument) document = open_text(layout, &options);
-  ck_assert(ts_tile_init(&setup.tile, document, document->parts, setup.accesses, setup.count, NULL,
-                         NULL));
+  TsTile tile;
+  ck_assert(
+      ts_tile_init(&tile, document, document->parts, setup.accesses, setup.count, NULL, NULL));
+  setup.tile = tile;
   return setup;
 }
 
@@ -142,6 +144,9 @@ static const struct {
     {"(64,64):(64,1)", "stmatrix.x4", TILED_MMA,
      "make_tiled_copy_C(Copy_Atom<SM90_U32x4_STSM_N,half_t>{}, " TILED_MMA ")"},
     {"(64,32):(32,1)", "ldmatrix.x4", MMA "::ALayout", "(lane:32, v:1) -> (lane%16, lane/16*8)"},
+    {"(64,8):(8,1)", "ld.b128", "(t:32, v:16) -> (2*t + v/8, v%8)",
+     "make_tiled_copy_impl(Copy_Atom<UniversalCopy<uint128_t>,half_t>{}, (32,8):(1,32), "
+     "make_tile(32:2, 8:1))"},
     {"(64,32):(32,1)", "ld.b128", "((4,8),8):((512,1),64)", "(t:32, v:8) -> (t/4, t%4*8 + v)"},
 };
 
@@ -304,6 +309,8 @@ static const struct {
     {"banks '(128,64):(68,1)' --op ldmatrix.x4", 2, "lane 1 of instruction 0 is misaligned"},
     {"banks 'Sw<3,2,4> o 0 o (8,64):(64,1)' --op ldmatrix.x4", 2,
      "lane 1 of instruction 0 is not contiguous"},
+    {"banks '((64,16),2,2):((1,64),1024,2048)' --op ldmatrix.x4.trans", 1,
+     "32 wavefronts against 4"},
     {"banks '(12,64):(64,1)' --op ldmatrix.x4", 2, "has 12 rows"},
     {"banks '(5,4):(32,1)' --op ld.b32 --dtype f32", 1, "Lanes 0-19 take 5 wavefronts"},
     {"banks '(24,8):(8,1)' --op st.b64 --dtype f32 --access " MMA " --json", 0,
@@ -348,6 +355,7 @@ START_TEST(the_commands_answer_as_the_contract_says) {
 START_TEST(a_figure_tags_the_lanes_before_and_after) {
   g_autofree char *path = scratch_path("fix.svg");
   g_auto(Run) run = cli("fix", "(128,64):(64,1)", "--op", "ldmatrix.x4", "-o", path);
+  ck_assert_int_eq(run.status, 0);
   g_autofree char *svg = read_file(path);
   static const char *const parts[] = {"Before: ldmatrix.x4", "a lane that collides",
                                       "the banks where",     "After: ldmatrix.x4",
