@@ -15,30 +15,84 @@ static double advance(gunichar c, TsFace face) {
   return (c >= 'a' && c <= 'z' ? 0.59 : c >= '0' && c <= '9' ? 0.63 : 0.69) * weight;
 }
 
+/* Of the character at @text. A backtick that opens or closes code in prose takes no room. */
+static double step_over(const char *text, TsFace face, bool *in_code) {
+  if (face == TS_FACE_PROSE && *text == '`' && (*in_code || strchr(text + 1, '`'))) {
+    *in_code = !*in_code;
+    return 0;
+  }
+  return *in_code ? TS_CODE_IN_PROSE * advance(g_utf8_get_char(text), TS_FACE_CODE)
+                  : advance(g_utf8_get_char(text), face);
+}
+
 double ts_text_width(const char *text, TsFace face, double size) {
   double ems = 0;
-  for (; *text; text = g_utf8_next_char(text))
-    ems += advance(g_utf8_get_char(text), face);
+  for (bool in_code = false; *text; text = g_utf8_next_char(text))
+    ems += step_over(text, face, &in_code);
   return ems * size;
 }
 
 GStrv ts_text_wrap(const char *text, TsFace face, double size, double width) {
   GPtrArray *lines = g_ptr_array_new();
-  while (*text) {
-    const char *end = text, *gap = NULL;
+  for (bool starts_in_code = false; *text;) {
+    const char *end = text, *gap = NULL, *gap_in_code = NULL;
+    bool in_code = starts_in_code;
     for (double used = 0; *end; end = g_utf8_next_char(end)) {
-      used += advance(g_utf8_get_char(end), face) * size;
+      used += step_over(end, face, &in_code) * size;
       if (used > width + 0.01 && end > text)
         break;
-      if (*end == ' ' || (*end == ',' && face == TS_FACE_CODE))
-        gap = end + 1;
+      if (*end == ' ' || (*end == ',' && (face == TS_FACE_CODE || in_code)))
+        *(in_code ? &gap_in_code : &gap) = end + 1;
     }
-    end = *end && gap ? gap : end;
-    g_ptr_array_add(lines, g_strchomp(g_strndup(text, (size_t)(end - text))));
+    gap = gap ? gap : gap_in_code;
+    if (*end && gap) {
+      end = gap;
+      in_code = gap == gap_in_code;
+    }
+    /* Code that runs on is closed here, and opened again on the next line. */
+    g_autofree char *line = g_strchomp(g_strndup(text, (size_t)(end - text)));
+    g_ptr_array_add(lines, g_strconcat(starts_in_code ? "`" : "", line, in_code ? "`" : "", NULL));
+    starts_in_code = in_code;
     text = end + strspn(end, " ");
   }
   g_ptr_array_add(lines, NULL);
   return (GStrv)g_ptr_array_free(lines, FALSE);
+}
+
+GPtrArray *ts_text_wrap_lines(const char *text, TsFace face, double size, double width) {
+  GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  g_auto(GStrv) paragraphs = g_strsplit(valid, "\n", -1);
+  bool follows_gap = false;
+  for (char **paragraph = paragraphs; *paragraph; paragraph++) {
+    for (char *p = *paragraph; *p; p++)
+      *p = g_ascii_iscntrl(*p) ? (char)' ' : *p;
+    g_autofree GStrv wrapped = ts_text_wrap(g_strchomp(*paragraph), face, size, width);
+    if (*wrapped && follows_gap)
+      g_ptr_array_add(lines, g_strdup(""));
+    for (char **line = wrapped; *line; line++)
+      g_ptr_array_add(lines, *line);
+    follows_gap = face == TS_FACE_PROSE && lines->len && !*wrapped;
+  }
+  return lines;
+}
+
+double ts_canvas_lines(TsCanvas *canvas, const GPtrArray *lines, double x, double top, double pitch,
+                       TsTextStyle style) {
+  for (guint i = 0; i < lines->len; i++) {
+    const char *line = lines->pdata[i];
+    if (canvas && *line)
+      canvas->text(canvas, x, top + pitch / 2, &style, line);
+    top += *line ? pitch : round(pitch / 2);
+  }
+  return top;
+}
+
+GStrv ts_prose_split(const char *text) {
+  int backticks = 0;
+  for (const char *p = text; *p; p++)
+    backticks += *p == '`';
+  return g_strsplit(text, "`", backticks - backticks % 2 + 1);
 }
 
 void ts_canvas_outline(TsCanvas *canvas, TsBox box, double thickness, TsColor color) {

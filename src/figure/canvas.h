@@ -1,4 +1,4 @@
-/* The few marks that a figure is made of. Pixels, SVG and PDF each implement them. */
+/* The few marks that a figure is made of. Each format implements them. */
 #pragma once
 
 #include "figure/theme.h"
@@ -37,11 +37,13 @@ typedef enum {
   TS_FACE_TEXT,
   TS_FACE_BOLD,
   TS_FACE_CODE,
+  TS_FACE_PROSE, /* text, with code between backticks */
 } TsFace;
 
 #define TS_TEXT_FAMILY "Inter, Helvetica, Arial, sans-serif"
 #define TS_CODE_FAMILY "DejaVu Sans Mono, Menlo, Consolas, monospace"
 #define TS_CODE_ADVANCE 0.603
+#define TS_CODE_IN_PROSE 0.94 /* its size, since the code face is the wider one */
 #define TS_BASELINE_DROP 0.36 /* from the middle of a digit to its baseline, in ems */
 #define TS_HATCH_PITCH 6
 
@@ -75,6 +77,16 @@ double ts_text_width(const char *text, TsFace face, double size);
 
 /* Breaks @text into lines of at most @width, after spaces or commas where it can. */
 GStrv ts_text_wrap(const char *text, TsFace face, double size, double width);
+
+/* The same for each line of any text. Control characters become spaces. */
+GPtrArray *ts_text_wrap_lines(const char *text, TsFace face, double size, double width);
+
+/* Draws @lines downwards from @top, and returns where they end. With no canvas it only measures. */
+double ts_canvas_lines(TsCanvas *canvas, const GPtrArray *lines, double x, double top, double pitch,
+                       TsTextStyle style);
+
+/* The runs of a line of prose: text, code, text and so on. A backtick with no partner is text. */
+GStrv ts_prose_split(const char *text);
 
 /* A frame of @thickness just inside @box. */
 void ts_canvas_outline(TsCanvas *canvas, TsBox box, double thickness, TsColor color);

@@ -134,6 +134,18 @@ static void open_text_group(Svg *self, const TsTextStyle *style) {
   self->style = *style;
 }
 
+static void put_prose(GString *out, const char *text, double size) {
+  g_auto(GStrv) runs = ts_prose_split(text);
+  for (int i = 0; runs[i]; i++) {
+    if (i % 2) {
+      put(out, "<tspan font-size=\"", size * TS_CODE_IN_PROSE);
+      g_string_append(out, "\" font-family=\"" TS_CODE_FAMILY "\">");
+    }
+    put_escaped(out, runs[i]);
+    g_string_append(out, i % 2 ? "</tspan>" : "");
+  }
+}
+
 static void text(TsCanvas *canvas, double x, double y, const TsTextStyle *style,
                  const char *string) {
   Svg *self = (Svg *)canvas;
@@ -148,7 +160,10 @@ static void text(TsCanvas *canvas, double x, double y, const TsTextStyle *style,
   if (style->color != self->style.color)
     put_fill(self->out, style->color);
   g_string_append_c(self->out, '>');
-  put_escaped(self->out, string);
+  if (style->face == TS_FACE_PROSE)
+    put_prose(self->out, string, style->size);
+  else
+    put_escaped(self->out, string);
   g_string_append(self->out, "</text>\n");
 }
 

@@ -16,7 +16,7 @@ bool ts_format_of(const char *path, TsFormat *format, GError **error) {
                  _("cannot tell the format of '%s': end its name in .png, .svg or .pdf"), name);
 }
 
-GBytes *ts_export(const TsPage *page, TsFormat format, double scale, GError **error) {
+bool ts_export_check(const TsPage *page, TsFormat format, double scale, GError **error) {
   double width = ceil(page->size[TS_X] * scale), height = ceil(page->size[TS_Y] * scale);
   if (format == TS_FORMAT_PNG &&
       (width * height > TS_MAX_PIXELS || MAX(width, height) > TS_MAX_PIXELS_ALONG))
@@ -29,6 +29,12 @@ GBytes *ts_export(const TsPage *page, TsFormat format, double scale, GError **er
         error, TS_ERROR_LIMIT,
         _("%.0f cells is past the limit of 2^22 for SVG and PDF: use smaller cells, or PNG"),
         page->samples);
+  return true;
+}
+
+GBytes *ts_export(const TsPage *page, TsFormat format, double scale, GError **error) {
+  if (!ts_export_check(page, format, scale, error))
+    return NULL;
   return format == TS_FORMAT_PNG   ? ts_export_png(page, scale, error)
          : format == TS_FORMAT_SVG ? ts_export_svg(page)
                                    : ts_export_pdf(page, error);

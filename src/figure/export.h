@@ -1,4 +1,4 @@
-/* A page as a file. Each format carries the page's expression. */
+/* A page, or a sequence of them, as a file. Each format carries the page's expression. */
 #pragma once
 
 #include "figure/page.h"
@@ -6,6 +6,7 @@
 #define TS_MAX_PIXELS (INT64_C(1) << 28)
 #define TS_MAX_PIXELS_ALONG (1 << 20)
 #define TS_MAX_VECTOR_CELLS (1 << 22)
+#define TS_MAX_PAGES 999
 
 typedef enum { TS_FORMAT_PNG, TS_FORMAT_SVG, TS_FORMAT_PDF } TsFormat;
 
@@ -18,7 +19,41 @@ GBytes *ts_export(const TsPage *page, TsFormat format, double scale, GError **er
 /* An existing file is either replaced whole or left as it was. */
 bool ts_export_file(const TsPage *page, const char *path, double scale, GError **error);
 
+/* One page of a sequence. The exporter frees all of it. */
+typedef struct {
+  TsScene *scene; /* its caption is the page's text */
+  char *heading;  /* may be NULL */
+  char *text;     /* for a page of prose alone, which has no scene and is left out of images */
+} TsLeaf;
+
+typedef struct {
+  const char *title; /* at the foot of each page; may be NULL */
+  int count;
+  /* Fills in the zeroed @leaf. It is called once for each @index, in order. */
+  bool (*draw)(int index, TsLeaf *leaf, gpointer data, GError **error);
+  gpointer data;
+  TsPageOptions options;
+  double scale; /* for PNG; 0 is 1 */
+} TsSequence;
+
+/* A .pdf gets all pages, on landscape A4 with bookmarks. Any other format gets numbered files:
+ * x.png stands for x-01.png, x-02.png and so on. No file changes until all pages are drawn. */
+bool ts_export_sequence(const TsSequence *sequence, const char *path, GError **error);
+
+/* The name of the @index-th of @count numbered files. */
+char *ts_sequence_file_name(const char *path, int index, int count);
+
+void ts_leaf_clear(TsLeaf *leaf);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TsLeaf, ts_leaf_clear)
+
+/* Draws a page, unless the job is cancelled. */
+bool ts_sequence_draw(const TsSequence *sequence, int index, TsLeaf *leaf, GError **error);
+
+/* Fails if @page is too large for @format. */
+bool ts_export_check(const TsPage *page, TsFormat format, double scale, GError **error);
+
 /* The formats, which ts_export() calls within their limits. */
 GBytes *ts_export_png(const TsPage *page, double scale, GError **error);
 GBytes *ts_export_svg(const TsPage *page);
 GBytes *ts_export_pdf(const TsPage *page, GError **error);
+GBytes *ts_export_handout(const TsSequence *sequence, GError **error);

@@ -17,6 +17,28 @@ PangoFontDescription *ts_font_description(TsFace face, double size) {
   return font;
 }
 
+void ts_set_line(PangoLayout *layout, const char *text, TsFace face, double size) {
+  g_autoptr(PangoFontDescription) font = ts_font_description(face, size);
+  pango_layout_set_font_description(layout, font);
+  pango_layout_set_attributes(layout, NULL);
+  if (face != TS_FACE_PROSE) {
+    pango_layout_set_text(layout, text, -1);
+    return;
+  }
+  g_autoptr(PangoFontDescription) code = ts_font_description(TS_FACE_CODE, size * TS_CODE_IN_PROSE);
+  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+  g_autoptr(GString) plain = g_string_new(NULL);
+  g_auto(GStrv) runs = ts_prose_split(text);
+  for (int i = 0; runs[i]; i++) {
+    PangoAttribute *attribute = pango_attr_font_desc_new(i % 2 ? code : font);
+    attribute->start_index = (guint)plain->len;
+    attribute->end_index = (guint)g_string_append(plain, runs[i])->len;
+    pango_attr_list_insert(attributes, attribute);
+  }
+  pango_layout_set_text(layout, plain->str, -1);
+  pango_layout_set_attributes(layout, attributes);
+}
+
 static PangoLayout *shared_layout(void) {
   static PangoLayout *layout;
   if (!layout) {
@@ -36,9 +58,7 @@ static PangoLayout *shared_layout(void) {
 
 static TsMask *draw_mask(const char *text, TsFace face, double size) {
   PangoLayout *layout = shared_layout();
-  g_autoptr(PangoFontDescription) font = ts_font_description(face, size);
-  pango_layout_set_font_description(layout, font);
-  pango_layout_set_text(layout, text, -1);
+  ts_set_line(layout, text, face, size);
   PangoLayoutLine *line = pango_layout_get_line_readonly(layout, 0);
   PangoRectangle ink, logical;
   pango_layout_line_get_pixel_extents(line, &ink, &logical);

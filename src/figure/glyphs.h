@@ -21,3 +21,4 @@ const TsMask *ts_glyph(char character, int size);
 TsMask *ts_text_mask(const char *text, TsFace face, double size);
 
 PangoFontDescription *ts_font_description(TsFace face, double size);
+void ts_set_line(PangoLayout *layout, const char *text, TsFace face, double size);

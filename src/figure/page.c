@@ -2,12 +2,18 @@
 
 #include "figure/legend.h"
 #include "figure/paint.h"
+#include "figure/ring.h"
 
-#define MARGIN 24
+#define MARGIN TS_PAGE_MARGIN
 #define SHEET_GAP 20
+#define HEADING_FONT 18
+#define HEADING_LINE 28
 #define TITLE_FONT 14
 #define TITLE_LINE 20
 #define SUBTITLE_LINE 18
+#define PROSE_FONT 14
+#define PROSE_LINE 21
+#define NARROWEST_PROSE 520
 #define NARROWEST 340
 #define WIDEST_FOR_TEXT 760
 #define MOST_LABELLED_CELLS 8192
@@ -19,9 +25,9 @@
 struct TsSection {
   const TsScene *scene;
   TsArrangement arrangements[TS_MAX_SHEETS];
-  GPtrArray *title, *subtitle; /* lines */
+  GPtrArray *title, *subtitle, *caption; /* lines */
   TsFace title_face;
-  double top, fields_top, legend_top;
+  double top, fields_top, legend_top, caption_top;
 };
 
 /* Whether labelling every cell would make the figure too large for a page. */
@@ -37,9 +43,17 @@ static bool is_too_large(const TsPlot *plot) {
   return sides[TS_X] * sides[TS_Y] > MOST_LABELLED_CELLS || MAX(sides[TS_X], sides[TS_Y]) > longest;
 }
 
-static TsZoom choose_zoom(const TsScene *scene, const TsSheet *sheet, double cell) {
-  if (cell > 0)
-    return (TsZoom){.size = cell};
+static TsZoom choose_zoom(const TsScene *scene, const TsSheet *sheet, const TsPageOptions *options,
+                          int columns) {
+  if (options->cell > 0)
+    return (TsZoom){.size = options->cell};
+  if (options->room[TS_X] > 0) {
+    const double shares[] = {columns, (double)ts_ceil_div(scene->n_sheets, columns)};
+    double room[2];
+    for (int a = 0; a < 2; a++)
+      room[a] = (options->room[a] + SHEET_GAP) / shares[a] - SHEET_GAP;
+    return ts_zoom_to_fit(sheet, room, TS_DEFAULT_CELL);
+  }
   const TsAnnotation *annotation = sheet->plots[0]->part->annotation;
   if (annotation)
     return ts_zoom_to_fit(
@@ -99,8 +113,20 @@ static void tabulate(TsArrangement *arrangements, int count, int columns, double
   }
 }
 
-/* Side by side or stacked, whichever is nearer the shape of a page. */
-static void place_sheets(TsSection *section, double cell, double size[2]) {
+/* Less is better. In a given room the cells should be large, and without one the shape should be
+ * near that of a page. */
+static double cost_of(const TsArrangement *arrangements, int count, const double size[2],
+                      const double room[2]) {
+  if (room[TS_X] <= 0)
+    return size[TS_X] * size[TS_Y] * (1 + fabs(log(size[TS_X] / size[TS_Y] / 1.6)) / 3);
+  double cost = count * log(MAX(size[TS_X] / room[TS_X], size[TS_Y] / room[TS_Y]));
+  for (int i = 0; i < count; i++)
+    cost -= log(arrangements[i].frames[0].cell[TS_Y]);
+  return cost;
+}
+
+/* Side by side or stacked. */
+static void place_sheets(TsSection *section, const TsPageOptions *options, double size[2]) {
   int count = section->scene->n_sheets;
   int fewest = count > 3 ? 2 : 1;
   double nearest = 0;
@@ -109,31 +135,19 @@ static void place_sheets(TsSection *section, double cell, double size[2]) {
     double trial_size[2];
     for (int i = 0; i < count; i++)
       ts_arrange(&trial[i], &section->scene->sheets[i],
-                 choose_zoom(section->scene, &section->scene->sheets[i], cell));
+                 choose_zoom(section->scene, &section->scene->sheets[i], options, columns));
     tabulate(trial, count, columns, trial_size);
-    double area = trial_size[TS_X] * trial_size[TS_Y] *
-                  (1 + fabs(log(trial_size[TS_X] / trial_size[TS_Y] / 1.6)) / 3);
-    if (columns == fewest || area < nearest) {
-      nearest = area;
+    double cost = cost_of(trial, count, trial_size, options->room);
+    if (columns == fewest || cost < nearest) {
+      nearest = cost;
       memcpy(section->arrangements, trial, sizeof(TsArrangement) * (size_t)count);
       memcpy(size, trial_size, sizeof trial_size);
     }
   }
 }
 
-static GPtrArray *wrap_lines(const char *text, TsFace face, double font, double width) {
-  GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-  g_auto(GStrv) paragraphs = g_strsplit(text, "\n", -1);
-  for (char **paragraph = paragraphs; *paragraph; paragraph++) {
-    g_autofree GStrv wrapped = ts_text_wrap(*paragraph, face, font, width);
-    for (char **line = wrapped; *line; line++)
-      g_ptr_array_add(lines, *line);
-  }
-  return lines;
-}
-
 static double text_width(const char *text, TsFace face, double font) {
-  g_autoptr(GPtrArray) lines = wrap_lines(text, face, font, WIDEST_FOR_TEXT);
+  g_autoptr(GPtrArray) lines = ts_text_wrap_lines(text, face, font, WIDEST_FOR_TEXT);
   double width = 0;
   for (guint i = 0; i < lines->len; i++)
     width = MAX(width, ceil(ts_text_width(lines->pdata[i], face, font)));
@@ -154,6 +168,16 @@ static double paint_fields(const TsPage *page, const TsSection *section, TsCanva
                                      : 0;
 }
 
+static double paint_heading(const TsPage *page, TsCanvas *canvas) {
+  return ts_canvas_lines(canvas, page->heading, MARGIN, MARGIN - 4, HEADING_LINE,
+                         (TsTextStyle){TS_FACE_BOLD, HEADING_FONT, .color = page->theme->ink});
+}
+
+static double paint_caption(const TsPage *page, const TsSection *section, TsCanvas *canvas) {
+  return ts_canvas_lines(canvas, section->caption, MARGIN, section->caption_top, PROSE_LINE,
+                         (TsTextStyle){TS_FACE_PROSE, PROSE_FONT, .color = page->theme->ink});
+}
+
 static void record_contents(TsPage *page, const TsSection *section, GString *expression) {
   for (int i = 0; i < 2 && section->scene->documents[i]; i++)
     g_string_append_printf(expression, "%s%s", expression->len ? "\n" : "",
@@ -166,12 +190,15 @@ static void record_contents(TsPage *page, const TsSection *section, GString *exp
         samples *=
             (double)ts_ceil_div(frame->plot->grid.axes[a].structure.size, frame->detail.step[a]);
       page->samples += samples;
+      page->cell = MIN(page->cell, frame->cell[TS_Y]);
     }
 }
 
 TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions options) {
   TsPage *page = g_new(TsPage, 1);
-  *page = (TsPage){scenes[0]->theme, .n_sections = count, .sections = g_new0(TsSection, count)};
+  options.title = options.is_bare ? "" : options.title;
+  *page = (TsPage){scenes[0]->theme, .cell = INFINITY, .n_sections = count,
+                   .sections = g_new0(TsSection, count)};
   page->title = g_strdup(options.title && *options.title ? options.title : scenes[0]->title);
   g_autofree double *heights = g_new(double, count);
   double width = NARROWEST;
@@ -180,31 +207,42 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
     double size[2] = {0};
     section->scene = scenes[i];
     section->title_face = options.title && i == 0 ? TS_FACE_BOLD : TS_FACE_CODE;
-    place_sheets(section, options.cell, size);
+    place_sheets(section, &options, size);
     heights[i] = size[TS_Y];
     width = MAX(width, MAX(size[TS_X], scenes[i]->inset_width));
     if (!options.title)
       width = MAX(width, MAX(text_width(scenes[i]->title, TS_FACE_CODE, TITLE_FONT),
                              text_width(scenes[i]->subtitle, TS_FACE_TEXT, TS_CAPTION_FONT)));
+    if (scenes[i]->caption && !options.is_bare)
+      width = MAX(width,
+                  MIN(text_width(scenes[i]->caption, TS_FACE_PROSE, PROSE_FONT), NARROWEST_PROSE));
   }
   page->size[TS_X] = ceil(width) + 2 * MARGIN;
 
   GString *expression = g_string_new(NULL);
-  double y = MARGIN - 4;
+  page->heading =
+      ts_text_wrap_lines(options.heading ? options.heading : "", TS_FACE_BOLD, HEADING_FONT, width);
+  double y = paint_heading(page, NULL);
   for (int i = 0; i < count; i++) {
     TsSection *section = &page->sections[i];
     section->top = y;
-    section->title =
-        wrap_lines(options.title && (i == 0 || !*options.title) ? options.title : scenes[i]->title,
-                   section->title_face, TITLE_FONT, width);
-    section->subtitle = wrap_lines(scenes[i]->subtitle, TS_FACE_TEXT, TS_CAPTION_FONT, width);
+    section->title = ts_text_wrap_lines(
+        options.title && (i == 0 || !*options.title) ? options.title : scenes[i]->title,
+        section->title_face, TITLE_FONT, width);
+    section->subtitle = ts_text_wrap_lines(options.is_bare ? "" : scenes[i]->subtitle, TS_FACE_TEXT,
+                                           TS_CAPTION_FONT, width);
     y += section->title->len * TITLE_LINE + section->subtitle->len * SUBTITLE_LINE + 10;
     section->fields_top = y;
     y += paint_fields(page, section, NULL);
     for (int s = 0; s < scenes[i]->n_sheets; s++)
       ts_arrangement_move(&section->arrangements[s], MARGIN, y);
     section->legend_top = y + heights[i] + 12;
-    y = section->legend_top + paint_legend(page, section, NULL) + MARGIN;
+    y = section->legend_top + paint_legend(page, section, NULL);
+    section->caption =
+        ts_text_wrap_lines(scenes[i]->caption && !options.is_bare ? scenes[i]->caption : "",
+                           TS_FACE_PROSE, PROSE_FONT, MIN(width, WIDEST_FOR_TEXT));
+    section->caption_top = y + (section->caption->len ? 10 : 0);
+    y = paint_caption(page, section, NULL) + MARGIN;
     record_contents(page, section, expression);
   }
   page->size[TS_Y] = ceil(y) - 6;
@@ -216,33 +254,32 @@ void ts_page_free(TsPage *page) {
   for (int i = 0; i < page->n_sections; i++) {
     g_ptr_array_unref(page->sections[i].title);
     g_ptr_array_unref(page->sections[i].subtitle);
+    g_ptr_array_unref(page->sections[i].caption);
   }
+  g_ptr_array_unref(page->heading);
   g_free(page->sections);
   g_free(page->expression);
   g_free(page->title);
   g_free(page);
 }
 
-static double paint_lines(TsCanvas *canvas, const GPtrArray *lines, double y, double pitch,
-                          TsTextStyle style) {
-  for (guint i = 0; i < lines->len; i++)
-    canvas->text(canvas, MARGIN, y + (i + 0.5) * pitch, &style, lines->pdata[i]);
-  return y + lines->len * pitch;
-}
-
 void ts_page_paint(const TsPage *page, TsCanvas *canvas) {
+  paint_heading(page, canvas);
   for (int i = 0; i < page->n_sections; i++) {
     const TsSection *section = &page->sections[i];
     double y =
-        paint_lines(canvas, section->title, section->top, TITLE_LINE,
-                    (TsTextStyle){section->title_face, TITLE_FONT, .color = page->theme->ink});
-    paint_lines(canvas, section->subtitle, y, SUBTITLE_LINE,
-                (TsTextStyle){TS_FACE_TEXT, TS_CAPTION_FONT, .color = page->theme->muted});
+        ts_canvas_lines(canvas, section->title, MARGIN, section->top, TITLE_LINE,
+                        (TsTextStyle){section->title_face, TITLE_FONT, .color = page->theme->ink});
+    ts_canvas_lines(canvas, section->subtitle, MARGIN, y, SUBTITLE_LINE,
+                    (TsTextStyle){TS_FACE_TEXT, TS_CAPTION_FONT, .color = page->theme->muted});
     paint_fields(page, section, canvas);
     for (int s = 0; s < section->scene->n_sheets; s++)
       ts_paint_sheet(canvas, &section->arrangements[s],
                      ts_box(0, 0, page->size[TS_X] - MARGIN + 1, page->size[TS_Y]));
+    for (int s = 0; s < section->scene->n_sheets; s++)
+      ts_paint_selection(canvas, &section->arrangements[s]);
     if (canvas->clip.high[TS_Y] > section->legend_top)
       paint_legend(page, section, canvas);
+    paint_caption(page, section, canvas);
   }
 }

@@ -1,14 +1,18 @@
-/* Scenes laid out whole for export: each with its title, its sheets and its legend. */
+/* Scenes laid out whole for export: each with its title, its sheets, its legend and its caption. */
 #pragma once
 
 #include "figure/arrangement.h"
 
 #define TS_DEFAULT_CELL 32
 #define TS_MAX_CELL 256
+#define TS_PAGE_MARGIN 24
 
 typedef struct {
   double cell; /* in pixels; 0 labels every cell of a small layout, and overviews a large one */
-  const char *title; /* in place of the expression; "" for no title; may be NULL */
+  const char *title;   /* in place of the expression; "" for no title; may be NULL */
+  const char *heading; /* above the title; may be NULL */
+  bool is_bare;        /* without title, subtitle and caption, which the caller sets */
+  double room[2];      /* that the sheets must fit in, unless it is 0 or a cell is given */
 } TsPageOptions;
 
 typedef struct TsSection TsSection;
@@ -18,7 +22,9 @@ typedef struct {
   double size[2];
   char *expression; /* what was drawn, one layout to a line */
   char *title;
-  double samples; /* how many boxes it takes to paint */
+  double samples;     /* how many boxes it takes to paint */
+  double cell;        /* the height of the smallest */
+  GPtrArray *heading; /* lines */
   int n_sections;
   TsSection *sections;
 } TsPage;

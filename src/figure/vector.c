@@ -7,7 +7,7 @@
 /* Boxes that only touch leave a seam in most viewers, so each reaches under the next. */
 #define OVERLAP 0.4
 
-static void set_color(cairo_t *cr, TsColor color) {
+void ts_cairo_set_color(cairo_t *cr, TsColor color) {
   cairo_set_source_rgba(cr, (color >> 16 & 255) / 255.0, (color >> 8 & 255) / 255.0,
                         (color & 255) / 255.0, (color >> 24) / 255.0);
 }
@@ -18,7 +18,7 @@ static void add_box(cairo_t *cr, TsBox box) {
 
 static void fill(TsCanvas *canvas, TsBox box, TsColor color) {
   cairo_t *cr = ((TsVector *)canvas)->cr;
-  set_color(cr, color);
+  ts_cairo_set_color(cr, color);
   add_box(cr, box);
   cairo_fill(cr);
 }
@@ -44,7 +44,7 @@ static void hatch(TsCanvas *canvas, TsBox box, TsColor color) {
     cairo_move_to(cr, sum - box.low[TS_Y] + 1, box.low[TS_Y] - 1);
     cairo_line_to(cr, sum - box.high[TS_Y] - 1, box.high[TS_Y] + 1);
   }
-  set_color(cr, color);
+  ts_cairo_set_color(cr, color);
   cairo_set_line_width(cr, 0.8);
   cairo_stroke(cr);
   cairo_restore(cr);
@@ -66,9 +66,7 @@ static double prepare_label(TsVector *self, double size, const char *string) {
 }
 
 static double prepare_line(TsVector *self, const TsTextStyle *style, const char *string) {
-  g_autoptr(PangoFontDescription) font = ts_font_description(style->face, style->size);
-  pango_layout_set_font_description(self->layout, font);
-  pango_layout_set_text(self->layout, string, -1);
+  ts_set_line(self->layout, string, style->face, style->size);
   int width;
   pango_layout_get_size(self->layout, &width, NULL);
   return (double)width / PANGO_SCALE;
@@ -81,7 +79,7 @@ static void text(TsCanvas *canvas, double x, double y, const TsTextStyle *style,
   double length =
       is_label ? prepare_label(self, style->size, string) : prepare_line(self, style, string);
   cairo_save(self->cr);
-  set_color(self->cr, style->color);
+  ts_cairo_set_color(self->cr, style->color);
   cairo_translate(self->cr, x, y);
   if (style->upward)
     cairo_rotate(self->cr, -G_PI_2);
@@ -97,7 +95,7 @@ static void text(TsCanvas *canvas, double x, double y, const TsTextStyle *style,
 void ts_cairo_polygon(cairo_t *cr, const double *points, int count, TsColor color) {
   for (const double *point = points; count-- > 0; point += 2)
     cairo_line_to(cr, point[TS_X], point[TS_Y]);
-  set_color(cr, color);
+  ts_cairo_set_color(cr, color);
   cairo_fill(cr);
 }
 

@@ -16,4 +16,5 @@ typedef struct {
 void ts_vector_init(TsVector *vector, cairo_t *cr, TsBox bounds);
 void ts_vector_clear(TsVector *vector);
 
+void ts_cairo_set_color(cairo_t *cr, TsColor color);
 void ts_cairo_polygon(cairo_t *cr, const double *points, int count, TsColor color);

@@ -1,0 +1,185 @@
+/* A sequence as one PDF. Headings and prose have one size throughout, and the figure takes the room
+ * that they leave. */
+#include "figure/export.h"
+#include "figure/pdf.h"
+#include "figure/vector.h"
+
+#define WIDTH (842 / TS_POINTS_PER_PIXEL)
+#define HEIGHT (595 / TS_POINTS_PER_PIXEL)
+#define MARGIN 48
+#define TOP 36
+#define BOTTOM (HEIGHT - 52)
+#define FOOT (HEIGHT - 30)
+#define FOOT_FONT 11
+#define GAP 14
+#define MOST_TITLE_LINES 3
+#define PROSE_FONT 17
+#define PROSE_LINE 25
+#define COLUMN_WIDTH 330 /* of prose beside a tall figure */
+#define LEAST_FIGURE_HEIGHT 300
+#define LARGEST_SCALE 1.7
+#define LEGIBLE_SCALE 0.7 /* rulers are then 5 points tall */
+
+typedef struct {
+  TsPdf pdf;
+  TsVector vector;
+  const TsSequence *sequence;
+  const TsTheme *theme;
+  int n_pages;
+} Handout;
+
+/* A figure, laid out for a part of the page. */
+typedef struct {
+  TsPage *page;
+  TsBox area;
+  double scale;
+  double merit; /* it grows with the size of the cells */
+} Fit;
+
+static double inner_size(const TsPage *page, int axis) {
+  return page->size[axis] - 2 * TS_PAGE_MARGIN;
+}
+
+/* The sheets get less and less room, until they leave enough for the inset and the legend. */
+static Fit fit_figure(const TsScene *scene, TsBox area, double cell) {
+  TsPageOptions options = {cell, .is_bare = true};
+  for (int a = 0; a < 2; a++)
+    options.room[a] = ts_box_size(area, a) / LEGIBLE_SCALE;
+  for (int attempt = 0;; attempt++) {
+    Fit fit = {ts_page_new(&scene, 1, options), area, LARGEST_SCALE};
+    for (int a = 0; a < 2; a++)
+      fit.scale = MIN(fit.scale, ts_box_size(area, a) / inner_size(fit.page, a));
+    double excess = inner_size(fit.page, TS_Y) - ts_box_size(area, TS_Y) / LEGIBLE_SCALE;
+    fit.merit = fit.scale * fit.page->cell;
+    if (excess <= 0 || cell > 0 || attempt == 4)
+      return fit;
+    options.room[TS_Y] = MAX(options.room[TS_Y] - MAX(excess, 24), options.room[TS_Y] / 2);
+    ts_page_free(fit.page);
+  }
+}
+
+/* Returns where it ends. */
+static double paint_figure(Handout *self, Fit fit) {
+  cairo_t *cr = self->pdf.cr;
+  cairo_save(cr);
+  cairo_translate(cr, ts_box_middle(fit.area, TS_X), fit.area.low[TS_Y]);
+  cairo_scale(cr, fit.scale, fit.scale);
+  cairo_translate(cr, -fit.page->size[TS_X] / 2, -TS_PAGE_MARGIN);
+  ts_pdf_paint(&self->pdf, fit.page);
+  cairo_restore(cr);
+  return fit.area.low[TS_Y] + inner_size(fit.page, TS_Y) * fit.scale;
+}
+
+static GPtrArray *wrap_at_most(const char *text, TsTextStyle style, double width, guint most) {
+  GPtrArray *lines = ts_text_wrap_lines(text ? text : "", style.face, style.size, width);
+  if (lines->len > most) {
+    char *last = g_strconcat(lines->pdata[most - 1], "…", NULL);
+    g_ptr_array_set_size(lines, (int)most - 1);
+    g_ptr_array_add(lines, last);
+  }
+  return lines;
+}
+
+static double paint_title(Handout *self, const char *text, double top, TsTextStyle style) {
+  g_autoptr(GPtrArray) lines = wrap_at_most(text, style, WIDTH - 2 * MARGIN, MOST_TITLE_LINES);
+  return ts_canvas_lines(&self->vector.canvas, lines, MARGIN, top, round(style.size * 1.5), style);
+}
+
+static void begin_page(Handout *self) {
+  if (self->n_pages++)
+    cairo_show_page(self->pdf.cr);
+  TsCanvas *canvas = &self->vector.canvas;
+  canvas->fill(canvas, canvas->clip, self->theme->background);
+  TsTextStyle style = {TS_FACE_TEXT, FOOT_FONT, .color = self->theme->muted};
+  g_autoptr(GPtrArray) title = wrap_at_most(self->sequence->title, style, WIDTH - 4 * MARGIN, 1);
+  ts_canvas_lines(canvas, title, MARGIN, FOOT - FOOT_FONT, 2 * FOOT_FONT, style);
+  g_autofree char *number = g_strdup_printf("%d", self->n_pages);
+  style.anchor = TS_ANCHOR_END;
+  canvas->text(canvas, WIDTH - MARGIN, FOOT, &style, number);
+}
+
+static double height_of(const GPtrArray *prose) {
+  return ts_canvas_lines(NULL, prose, 0, 0, PROSE_LINE, (TsTextStyle){0});
+}
+
+/* What does not fit runs on to further pages. */
+static void paint_prose(Handout *self, const GPtrArray *lines, double x, double y) {
+  TsTextStyle style = {TS_FACE_PROSE, PROSE_FONT, .color = self->theme->ink};
+  for (guint i = 0; i < lines->len; i++) {
+    GPtrArray line = {&lines->pdata[i], 1};
+    if (y + height_of(&line) > BOTTOM + 1) {
+      begin_page(self);
+      y = TOP;
+    }
+    y = ts_canvas_lines(&self->vector.canvas, &line, x, y, PROSE_LINE, style);
+  }
+}
+
+/* The prose goes under the figure, or beside it if that makes the cells clearly larger. */
+static bool paint_body(Handout *self, const TsScene *scene, double top, GError **error) {
+  const char *text = scene->caption ? scene->caption : "";
+  g_autoptr(GPtrArray) wide =
+      ts_text_wrap_lines(text, TS_FACE_PROSE, PROSE_FONT, WIDTH - 2 * MARGIN);
+  g_autoptr(GPtrArray) narrow = ts_text_wrap_lines(text, TS_FACE_PROSE, PROSE_FONT, COLUMN_WIDTH);
+  double cell = self->sequence->options.cell, column = WIDTH - MARGIN - COLUMN_WIDTH;
+  double end = MAX(BOTTOM - height_of(wide) - (wide->len ? GAP : 0), top + LEAST_FIGURE_HEIGHT);
+  Fit above = fit_figure(scene, (TsBox){{MARGIN, top}, {WIDTH - MARGIN, end}}, cell);
+  Fit beside = fit_figure(scene, (TsBox){{MARGIN, top}, {column - 2 * GAP, BOTTOM}}, cell);
+  bool fits = ts_export_check(above.page, TS_FORMAT_PDF, 1, error);
+  if (fits && height_of(narrow) <= BOTTOM - top && beside.merit > 1.05 * above.merit) {
+    paint_figure(self, beside);
+    paint_prose(self, narrow, column, top + GAP);
+  } else if (fits) {
+    paint_prose(self, wide, MARGIN, paint_figure(self, above) + GAP);
+  }
+  ts_page_free(above.page);
+  ts_page_free(beside.page);
+  return fits;
+}
+
+static void add_bookmark(Handout *self, const char *name) {
+  g_autoptr(GPtrArray) lines = wrap_at_most(name, (TsTextStyle){TS_FACE_TEXT, 1}, 60, 1);
+  g_autofree char *link = g_strdup_printf("page=%d", self->n_pages);
+  if (lines->len)
+    cairo_pdf_surface_add_outline(self->pdf.surface, CAIRO_PDF_OUTLINE_ROOT, lines->pdata[0], link,
+                                  0);
+}
+
+static bool add_leaf(Handout *self, const TsLeaf *leaf, GError **error) {
+  const TsScene *scene = leaf->scene;
+  const TsTheme *theme = self->theme = scene ? scene->theme : self->theme;
+  begin_page(self);
+  add_bookmark(self, leaf->heading || !scene ? leaf->heading : scene->title);
+  double y =
+      paint_title(self, leaf->heading, TOP, (TsTextStyle){TS_FACE_BOLD, 24, .color = theme->ink});
+  if (!scene) {
+    g_autoptr(GPtrArray) lines = ts_text_wrap_lines(leaf->text ? leaf->text : "", TS_FACE_PROSE,
+                                                    PROSE_FONT, WIDTH - 2 * MARGIN);
+    paint_prose(self, lines, MARGIN, y + GAP);
+    return true;
+  }
+  const char *title = self->sequence->options.title;
+  y = paint_title(self, title ? title : scene->title, y + 2,
+                  (TsTextStyle){title ? TS_FACE_BOLD : TS_FACE_CODE, 16, .color = theme->ink});
+  y = paint_title(self, scene->subtitle, y, (TsTextStyle){TS_FACE_TEXT, 13, .color = theme->muted});
+  return paint_body(self, scene, y + GAP / 2.0, error);
+}
+
+GBytes *ts_export_handout(const TsSequence *sequence, GError **error) {
+  Handout self = {.sequence = sequence, .theme = &ts_theme_light};
+  ts_pdf_begin(&self.pdf, (double[]){WIDTH, HEIGHT}, TS_POINTS_PER_PIXEL);
+  ts_vector_init(&self.vector, self.pdf.cr, ts_box(0, 0, WIDTH, HEIGHT));
+  g_autoptr(GString) expressions = g_string_new(NULL);
+  bool going = true;
+  for (int i = 0; going && i < sequence->count; i++) {
+    g_auto(TsLeaf) leaf = {0};
+    going = ts_sequence_draw(sequence, i, &leaf, error) && add_leaf(&self, &leaf, error);
+    if (going && leaf.scene)
+      g_string_append_printf(expressions, "%s%s", expressions->len ? "\n" : "",
+                             leaf.scene->documents[0]->expression);
+  }
+  ts_vector_clear(&self.vector);
+  g_autoptr(GBytes) bytes = ts_pdf_end(&self.pdf, sequence->title ? sequence->title : "",
+                                       expressions->str, going ? error : NULL);
+  return going ? g_steal_pointer(&bytes) : NULL;
+}

@@ -1,0 +1,23 @@
+/* A PDF in the making, in memory. */
+#pragma once
+
+#include "figure/page.h"
+
+#include <cairo-pdf.h>
+
+#define TS_POINTS_PER_PIXEL 0.75
+
+typedef struct {
+  GByteArray *out;
+  cairo_surface_t *surface;
+  cairo_t *cr; /* in a figure's units */
+} TsPdf;
+
+/* @size is in a figure's units, and a unit is @scale points. */
+void ts_pdf_begin(TsPdf *pdf, const double size[2], double scale);
+
+/* Paints at the origin of the context, without a background. */
+void ts_pdf_paint(TsPdf *pdf, const TsPage *page);
+
+/* Frees all of it. */
+GBytes *ts_pdf_end(TsPdf *pdf, const char *title, const char *subject, GError **error);
