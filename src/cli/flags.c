@@ -36,7 +36,7 @@ static const GOptionEntry json_flags[] = {
 
 static const GOptionEntry figure_flags[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output,
-     N_("The figure: a .png, .svg or .pdf file"), "FILE"},
+     N_("The figure: a .png, .svg, .pdf, .tex or .tikz file"), "FILE"},
     TEXT_FLAG("view", view, N_("Which views to draw (default: logical)"), "logical|memory|both"),
     TEXT_FLAG("color", color,
               N_("auto, chunk, vector, bank, offset, row, column, tile, thread, warp, register, "

@@ -17,27 +17,10 @@ typedef struct {
   TsTextStyle style;
 } Svg;
 
-/* To two decimals, whatever the locale. */
-static void put(GString *out, const char *before, double number) {
-  char text[32], *end = g_stpcpy(text, before);
-  int64_t hundredths = llround(number * 100);
-  if (hundredths < 0)
-    *end++ = '-';
-  end = ts_put_decimal(end, ABS(hundredths) / 100);
-  int fraction = (int)(ABS(hundredths) % 100);
-  if (fraction) {
-    *end++ = '.';
-    *end++ = (char)('0' + fraction / 10);
-  }
-  if (fraction % 10)
-    *end++ = (char)('0' + fraction % 10);
-  g_string_append_len(out, text, end - text);
-}
-
 static void put_fill(GString *out, TsColor color) {
   g_string_append_printf(out, " fill=\"#%06x\"", color & 0xffffff);
   if (color >> 24 != 255) {
-    put(out, " opacity=\"", (color >> 24) / 255.0);
+    ts_append_number(out, " opacity=\"", (color >> 24) / 255.0);
     g_string_append_c(out, '"');
   }
 }
@@ -94,11 +77,11 @@ static void add_box(Svg *self, TsBox box, Ink wanted, bool is_cell) {
     wanted.path = g_string_new(NULL);
     ink = &g_array_index(g_array_append_val(self->inks, wanted), Ink, self->inks->len - 1);
   }
-  put(ink->path, "M", box.low[TS_X]);
-  put(ink->path, " ", box.low[TS_Y]);
-  put(ink->path, "H", box.high[TS_X]);
-  put(ink->path, "V", box.high[TS_Y]);
-  put(ink->path, "H", box.low[TS_X]);
+  ts_append_number(ink->path, "M", box.low[TS_X]);
+  ts_append_number(ink->path, " ", box.low[TS_Y]);
+  ts_append_number(ink->path, "H", box.high[TS_X]);
+  ts_append_number(ink->path, "V", box.high[TS_Y]);
+  ts_append_number(ink->path, "H", box.low[TS_X]);
   g_string_append_c(ink->path, 'z');
 }
 
@@ -124,7 +107,7 @@ static void hatch(TsCanvas *canvas, TsBox box, TsColor color) {
 static void open_text_group(Svg *self, const TsTextStyle *style) {
   static const char *const anchors[] = {"start", "middle", "end"};
   flush(self);
-  put(self->out, "<g font-size=\"", style->size);
+  ts_append_number(self->out, "<g font-size=\"", style->size);
   g_string_append_printf(self->out, "\" text-anchor=\"%s\"%s%s", anchors[style->anchor],
                          style->face == TS_FACE_BOLD ? " font-weight=\"600\"" : "",
                          style->face == TS_FACE_CODE ? " font-family=\"" TS_CODE_FAMILY "\"" : "");
@@ -138,7 +121,7 @@ static void put_prose(GString *out, const char *text, double size) {
   g_auto(GStrv) runs = ts_prose_split(text);
   for (int i = 0; runs[i]; i++) {
     if (i % 2) {
-      put(out, "<tspan font-size=\"", size * TS_CODE_IN_PROSE);
+      ts_append_number(out, "<tspan font-size=\"", size * TS_CODE_IN_PROSE);
       g_string_append(out, "\" font-family=\"" TS_CODE_FAMILY "\">");
     }
     put_escaped(out, runs[i]);
@@ -154,8 +137,8 @@ static void text(TsCanvas *canvas, double x, double y, const TsTextStyle *style,
     open_text_group(self, style);
   double drop = style->size * TS_BASELINE_DROP;
   /* Turning by -90 degrees about the origin takes (-y, x) to (x, y). */
-  put(self->out, "<text x=\"", round(2 * (style->upward ? -y : x) - 0.01) / 2);
-  put(self->out, "\" y=\"", round(2 * ((style->upward ? x : y) + drop)) / 2);
+  ts_append_number(self->out, "<text x=\"", round(2 * (style->upward ? -y : x) - 0.01) / 2);
+  ts_append_number(self->out, "\" y=\"", round(2 * ((style->upward ? x : y) + drop)) / 2);
   g_string_append(self->out, style->upward ? "\" transform=\"rotate(-90)\"" : "\"");
   if (style->color != self->style.color)
     put_fill(self->out, style->color);
@@ -173,7 +156,7 @@ static void polygon(TsCanvas *canvas, const double *points, int count, TsColor c
   g_string_append(self->out, "<polygon shape-rendering=\"auto\"");
   put_fill(self->out, color);
   for (int i = 0; i < 2 * count; i++)
-    put(self->out, i ? " " : " points=\"", points[i]);
+    ts_append_number(self->out, i ? " " : " points=\"", points[i]);
   g_string_append(self->out, "\"/>\n");
 }
 

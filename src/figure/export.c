@@ -3,8 +3,24 @@
 #include "layout/file.h"
 #include "layout/job.h"
 
+void ts_append_number(GString *out, const char *before, double number) {
+  char text[32], *end = text;
+  int64_t hundredths = llround(number * 100);
+  if (hundredths < 0)
+    *end++ = '-';
+  end = ts_put_decimal(end, ABS(hundredths) / 100);
+  int fraction = (int)(ABS(hundredths) % 100);
+  if (fraction) {
+    *end++ = '.';
+    *end++ = (char)('0' + fraction / 10);
+  }
+  if (fraction % 10)
+    *end++ = (char)('0' + fraction % 10);
+  g_string_append_len(g_string_append(out, before), text, end - text);
+}
+
 bool ts_format_of(const char *path, TsFormat *format, GError **error) {
-  static const char *const extensions[] = {".png", ".svg", ".pdf"};
+  static const char *const extensions[] = {".png", ".svg", ".pdf", ".tex", ".tikz"};
   const char *dot = strrchr(path, '.');
   for (size_t i = 0; dot && i < G_N_ELEMENTS(extensions); i++)
     if (g_ascii_strcasecmp(dot, extensions[i]) == 0) {
@@ -13,7 +29,9 @@ bool ts_format_of(const char *path, TsFormat *format, GError **error) {
     }
   g_autofree char *name = g_filename_display_name(path);
   return ts_fail(error, TS_ERROR_INVALID,
-                 _("cannot tell the format of '%s': end its name in .png, .svg or .pdf"), name);
+                 _("cannot tell the format of '%s': end its name in .png, .svg or .pdf, or for "
+                   "TikZ in .tex or .tikz"),
+                 name);
 }
 
 bool ts_export_check(const TsPage *page, TsFormat format, double scale, GError **error) {
@@ -24,10 +42,15 @@ bool ts_export_check(const TsPage *page, TsFormat format, double scale, GError *
                    _("%.0f × %.0f pixels is past the limit of 2^28 pixels, or 2^20 along a side: "
                      "use smaller cells"),
                    width, height);
+  if (format >= TS_FORMAT_TEX && MAX(page->size[TS_X], page->size[TS_Y]) > TS_MAX_TIKZ_SIDE)
+    return ts_fail(error, TS_ERROR_LIMIT,
+                   _("%.0f × %.0f pixels is past the limit of %d along a side that TeX can "
+                     "measure: use smaller cells, or PDF"),
+                   page->size[TS_X], page->size[TS_Y], TS_MAX_TIKZ_SIDE);
   if (format != TS_FORMAT_PNG && page->samples > TS_MAX_VECTOR_CELLS)
     return ts_fail(
         error, TS_ERROR_LIMIT,
-        _("%.0f cells is past the limit of 2^22 for SVG and PDF: use smaller cells, or PNG"),
+        _("%.0f cells is past the limit of 2^22 for SVG, PDF and TikZ: use smaller cells, or PNG"),
         page->samples);
   return true;
 }
@@ -37,7 +60,8 @@ GBytes *ts_export(const TsPage *page, TsFormat format, double scale, GError **er
     return NULL;
   return format == TS_FORMAT_PNG   ? ts_export_png(page, scale, error)
          : format == TS_FORMAT_SVG ? ts_export_svg(page)
-                                   : ts_export_pdf(page, error);
+         : format == TS_FORMAT_PDF ? ts_export_pdf(page, error)
+                                   : ts_export_tikz(page, format == TS_FORMAT_TEX, error);
 }
 
 bool ts_export_file(const TsPage *page, const char *path, double scale, GError **error) {

@@ -6,9 +6,17 @@
 #define TS_MAX_PIXELS (INT64_C(1) << 28)
 #define TS_MAX_PIXELS_ALONG (1 << 20)
 #define TS_MAX_VECTOR_CELLS (1 << 22)
+#define TS_MAX_TIKZ_MARKS 36000
+#define TS_MAX_TIKZ_SIDE 10000
 #define TS_MAX_PAGES 999
 
-typedef enum { TS_FORMAT_PNG, TS_FORMAT_SVG, TS_FORMAT_PDF } TsFormat;
+typedef enum {
+  TS_FORMAT_PNG,
+  TS_FORMAT_SVG,
+  TS_FORMAT_PDF,
+  TS_FORMAT_TEX,  /* a whole document */
+  TS_FORMAT_TIKZ, /* its picture alone */
+} TsFormat;
 
 /* By the extension. */
 bool ts_format_of(const char *path, TsFormat *format, GError **error);
@@ -56,4 +64,8 @@ bool ts_export_check(const TsPage *page, TsFormat format, double scale, GError *
 GBytes *ts_export_png(const TsPage *page, double scale, GError **error);
 GBytes *ts_export_svg(const TsPage *page);
 GBytes *ts_export_pdf(const TsPage *page, GError **error);
+GBytes *ts_export_tikz(const TsPage *page, bool is_document, GError **error);
 GBytes *ts_export_handout(const TsSequence *sequence, GError **error);
+
+/* To two decimals, whatever the locale. */
+void ts_append_number(GString *out, const char *before, double number);
