@@ -1,10 +1,19 @@
 #include "app/ts-picture.h"
 
+/* Pixels to a unit of @widget, which a presentation shows enlarged. */
+static double scale_of(GtkWidget *widget) {
+  graphene_matrix_t matrix;
+  bool is_placed =
+      gtk_widget_compute_transform(widget, GTK_WIDGET(gtk_widget_get_native(widget)), &matrix);
+  return gtk_widget_get_scale_factor(widget) *
+         (is_placed ? MAX(graphene_matrix_get_x_scale(&matrix), 1.0) : 1);
+}
+
 void ts_picture_begin(TsRaster *raster, GtkWidget *widget, int width, int height,
                       TsColor background) {
-  int scale = gtk_widget_get_scale_factor(widget);
-  width = MAX(width, 1) * scale;
-  height = MAX(height, 1) * scale;
+  double scale = scale_of(widget);
+  width = (int)ceil(MAX(width, 1) * scale);
+  height = (int)ceil(MAX(height, 1) * scale);
   ts_raster_init(raster, g_new(uint32_t, (size_t)width * (size_t)height), width, height, 0, scale,
                  background);
 }
@@ -24,6 +33,7 @@ GskRenderNode *ts_picture_end(TsRaster *raster, int y) {
   cairo_t *cr = gsk_cairo_node_get_draw_context(node);
   cairo_set_operator(cr, CAIRO_OPERATOR_SOURCE);
   cairo_set_source_surface(cr, surface, 0, y);
+  cairo_pattern_set_filter(cairo_get_source(cr), CAIRO_FILTER_NEAREST); /* sharp between pixels */
   cairo_paint(cr);
   cairo_destroy(cr);
   /* Cairo would copy the pixels if the surface went before the recording that refers to it. */

@@ -1,0 +1,197 @@
+/* Each part is laid out small and shown under a scale, so pointers and keys work as they always do.
+ */
+#include "app/ts-screen.h"
+
+#include "analysis/facts.h"
+#include "app/ts-caption.h"
+#include "app/ts-widgets.h"
+
+#define MARGIN 18 /* these are in the units of the text, before it is scaled */
+#define GAP 6
+#define TEXT_HEIGHT 520.0 /* of a screen on which text has its usual size */
+#define TEXT_WIDTH 760.0
+#define LARGEST_HEAD 0.2 /* of the screen's height */
+#define LARGEST_CAPTION 0.28
+#define STAGE_WIDTH 760.0 /* that the stage keeps, before it is scaled */
+#define STAGE_HEIGHT 340.0
+#define LARGEST_SCALE 2
+#define SCALE_STEP 0.25
+
+struct _TsScreen {
+  GtkWidget parent;
+  TsSession *session;
+  TsStage *stage;
+  GtkWidget *head, *title, *subtitle, *caption, *foot, *readout, *position;
+  double scale;    /* of the stage; 0 until it has been chosen for this scene */
+  TsBox stage_box; /* that it was chosen for */
+};
+
+G_DEFINE_FINAL_TYPE(TsScreen, ts_screen, GTK_TYPE_WIDGET)
+
+static int least_size(GtkWidget *widget, GtkOrientation orientation, int across) {
+  int least;
+  gtk_widget_measure(widget, orientation, across, &least, NULL, NULL, NULL);
+  return least;
+}
+
+static int inner_width(GtkWidget *widget, double width, double scale) {
+  return MAX((int)(width / scale), least_size(widget, GTK_ORIENTATION_HORIZONTAL, -1));
+}
+
+static void place(GtkWidget *widget, TsBox box, double scale) {
+  int width = inner_width(widget, ts_box_size(box, TS_X), scale);
+  int height = MAX((int)(ts_box_size(box, TS_Y) / scale),
+                   least_size(widget, GTK_ORIENTATION_VERTICAL, width));
+  GskTransform *move = gsk_transform_translate(
+      NULL, &GRAPHENE_POINT_INIT((float)round(box.low[TS_X]), (float)round(box.low[TS_Y])));
+  gtk_widget_allocate(widget, width, height, -1,
+                      gsk_transform_scale(move, (float)scale, (float)scale));
+}
+
+/* Takes its room from the top or the bottom of @rest. Long text is set smaller, to fit in @tallest.
+ */
+static void place_text(GtkWidget *widget, TsBox *rest, bool at_top, double scale, double tallest) {
+  if (!gtk_widget_get_visible(widget))
+    return;
+  TsBox box = *rest;
+  double height, gap = GAP * scale;
+  for (;;) {
+    height = scale * least_size(widget, GTK_ORIENTATION_VERTICAL,
+                                inner_width(widget, ts_box_size(box, TS_X), scale));
+    if (height <= tallest || scale < 0.7)
+      break;
+    scale *= 0.92;
+  }
+  if (at_top) {
+    box.high[TS_Y] = box.low[TS_Y] + height;
+    rest->low[TS_Y] = box.high[TS_Y] + gap;
+  } else {
+    box.low[TS_Y] = box.high[TS_Y] - height;
+    rest->high[TS_Y] = box.low[TS_Y] - gap;
+  }
+  place(widget, box, scale);
+}
+
+/* It grows as the stage's labels say less. */
+static int coarseness(TsStage *stage) {
+  int sum = 0;
+  for (int i = 0; ts_stage_get_view(stage, i); i++) {
+    const TsArrangement *arrangement = ts_view_get_arrangement(ts_stage_get_view(stage, i));
+    for (int f = 0; arrangement && f < arrangement->sheet->n_plots; f++)
+      sum += (int)MIN(arrangement->frames[f].detail.labels, TS_LABELS_BLOCKS);
+  }
+  return sum;
+}
+
+/* Large rulers are not worth the labels of the cells, which are the point of the figure. */
+static double choose_scale(TsScreen *self, TsBox box) {
+  double most = MIN(ts_box_size(box, TS_X) / STAGE_WIDTH, ts_box_size(box, TS_Y) / STAGE_HEIGHT);
+  place(GTK_WIDGET(self->stage), box, 1);
+  int finest = coarseness(self->stage);
+  for (int steps = (int)((MIN(most, LARGEST_SCALE) - 1) / SCALE_STEP); steps > 0; steps--) {
+    place(GTK_WIDGET(self->stage), box, 1 + steps * SCALE_STEP);
+    if (coarseness(self->stage) <= finest)
+      return 1 + steps * SCALE_STEP;
+  }
+  return 1;
+}
+
+static void ts_screen_size_allocate(GtkWidget *widget, int width, int height,
+                                    int baseline G_GNUC_UNUSED) {
+  TsScreen *self = TS_SCREEN(widget);
+  double scale = MAX(MIN(height / TEXT_HEIGHT, width / TEXT_WIDTH), 1);
+  TsBox rest = {{MARGIN * scale, MARGIN * scale * 2 / 3}, {width - MARGIN * scale, height - GAP}};
+  place_text(self->head, &rest, true, scale, LARGEST_HEAD * height);
+  place_text(self->foot, &rest, false, MAX(scale * 0.75, 1), height);
+  place_text(self->caption, &rest, false, scale, LARGEST_CAPTION * height);
+  rest.low[TS_X] = 0;
+  rest.high[TS_X] = width;
+  if (self->scale == 0 || ts_box_size(rest, TS_X) != ts_box_size(self->stage_box, TS_X) ||
+      ts_box_size(rest, TS_Y) != ts_box_size(self->stage_box, TS_Y))
+    self->scale = choose_scale(self, rest);
+  self->stage_box = rest;
+  place(GTK_WIDGET(self->stage), rest, self->scale);
+}
+
+static void update_readout(TsScreen *self) {
+  TsPick pick = ts_session_get_hover(self->session);
+  pick = pick.part ? pick : ts_session_get_selection(self->session);
+  g_autoptr(TsArena) arena = ts_arena_new();
+  gtk_inscription_set_text(GTK_INSCRIPTION(self->readout),
+                           pick.part ? ts_describe_element(arena, pick.part->mapping, pick.element)
+                                     : "");
+}
+
+static void update_caption(TsScreen *self) {
+  const TsScene *scene = ts_session_get_scene(self->session);
+  const char *caption =
+      scene && scene->caption ? scene->caption : ts_session_get_caption(self->session);
+  ts_label_set_prose(self->caption, caption);
+  gtk_widget_set_visible(self->caption, *caption != '\0');
+}
+
+static void on_scene_changed(TsScreen *self) {
+  const TsScene *scene = ts_session_get_scene(self->session);
+  const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  gtk_label_set_text(GTK_LABEL(self->title), scene ? scene->title : "");
+  gtk_label_set_text(GTK_LABEL(self->subtitle), scene ? scene->subtitle : "");
+  int step = MIN(outcome->input.step, outcome->n_steps);
+  g_autofree char *position = g_strdup_printf(_("Step %d of %d"), step, outcome->n_steps);
+  gtk_label_set_text(GTK_LABEL(self->position), step ? position : "");
+  update_caption(self);
+  update_readout(self);
+  self->scale = 0;
+  gtk_widget_queue_allocate(GTK_WIDGET(self));
+}
+
+static void ts_screen_dispose(GObject *object) {
+  ts_remove_children(GTK_WIDGET(object));
+  G_OBJECT_CLASS(ts_screen_parent_class)->dispose(object);
+}
+
+static void ts_screen_class_init(TsScreenClass *klass) {
+  G_OBJECT_CLASS(klass)->dispose = ts_screen_dispose;
+  GTK_WIDGET_CLASS(klass)->size_allocate = ts_screen_size_allocate;
+}
+
+static void ts_screen_init(TsScreen *self) {
+  self->head = gtk_box_new(GTK_ORIENTATION_VERTICAL, 2);
+  self->title = ts_paragraph_new("", "monospace heading");
+  self->subtitle = ts_paragraph_new("", "dim-label caption");
+  gtk_box_append(GTK_BOX(self->head), self->title);
+  gtk_box_append(GTK_BOX(self->head), self->subtitle);
+  self->caption = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
+                               PANGO_WRAP_WORD_CHAR, "max-width-chars", 1, NULL);
+
+  self->foot = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12);
+  self->readout = g_object_new(GTK_TYPE_INSCRIPTION, "hexpand", TRUE, "text-overflow",
+                               GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "wrap-mode", PANGO_WRAP_CHAR,
+                               "valign", GTK_ALIGN_CENTER, NULL);
+  self->position = ts_label_new("", "dim-label numeric");
+  GtkWidget *leave = g_object_new(GTK_TYPE_BUTTON, "icon-name", "view-restore-symbolic",
+                                  "has-frame", FALSE, "action-name", "win.present", "tooltip-text",
+                                  _("Leave the Presentation (Esc)"), NULL);
+  gtk_widget_add_css_class(leave, "dim-label");
+  gtk_accessible_update_property(GTK_ACCESSIBLE(leave), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 _("Leave the Presentation"), -1);
+  gtk_box_append(GTK_BOX(self->foot), self->readout);
+  gtk_box_append(GTK_BOX(self->foot), self->position);
+  gtk_box_append(GTK_BOX(self->foot), leave);
+  gtk_widget_add_css_class(GTK_WIDGET(self), "view");
+}
+
+TsScreen *ts_screen_new(TsSession *session, TsStage *stage) {
+  TsScreen *self =
+      g_object_new(TS_TYPE_SCREEN, "vexpand", TRUE, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
+  self->session = session;
+  self->stage = stage;
+  GtkWidget *const parts[] = {self->head, GTK_WIDGET(stage), self->caption, self->foot};
+  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+    gtk_widget_set_parent(parts[i], GTK_WIDGET(self));
+  ts_session_watch(session, "scene-changed", on_scene_changed, self);
+  ts_session_watch(session, "highlight-changed", update_caption, self);
+  ts_session_watch(session, "hover-changed", update_readout, self);
+  ts_session_watch(session, "selection-changed", update_readout, self);
+  on_scene_changed(self);
+  return self;
+}

@@ -1,0 +1,11 @@
+/* What an audience sees: the title, the stage and the caption, each as large as there is room for.
+ */
+#pragma once
+
+#include "app/ts-stage.h"
+
+#define TS_TYPE_SCREEN (ts_screen_get_type())
+G_DECLARE_FINAL_TYPE(TsScreen, ts_screen, TS, SCREEN, GtkWidget)
+
+/* The screen is @stage's parent until it is disposed of. */
+TsScreen *ts_screen_new(TsSession *session, TsStage *stage);
