@@ -30,9 +30,17 @@ static int lanes_in_phase(const TsMemoryOp *op, const TsAddresses *addresses) {
 static TsPhase serve(const TsMemoryOp *op, const TsAddresses *addresses, uint32_t lanes) {
   int shift = MAX(ts_log2(op->bytes), WORD_SHIFT), words = 1 << (shift - WORD_SHIFT);
   int64_t wanted[TS_BANKS][TS_WARP], last_slot = TS_BANKS / words - 1;
+  TsPhase phase = {lanes, 1};
+  uint32_t used = 0, used_twice = 0;
+  for (uint32_t rest = lanes; rest; rest &= rest - 1) {
+    uint32_t slot = 1U << (addresses->at[first_lane(rest)] >> shift & last_slot);
+    used_twice |= used & slot;
+    used |= slot;
+  }
+  if (!used_twice)
+    return phase;
   uint32_t visitors[TS_BANKS] = {0};
   uint8_t counts[TS_BANKS] = {0};
-  TsPhase phase = {lanes, 1};
   for (uint32_t rest = lanes; rest; rest &= rest - 1) {
     int64_t vector = addresses->at[first_lane(rest)] >> shift, slot = vector & last_slot;
     int seen = 0;
@@ -79,8 +87,9 @@ void ts_cost(TsCost *cost, const TsMemoryOp *op, const TsAddresses *addresses) {
   }
   *cost = (TsCost){0};
   int width = lanes_in_phase(op, addresses);
-  for (int first = 0; first < ts_memory_op_lanes(op); first += width) {
-    uint32_t lanes = addresses->active & UINT32_MAX >> (TS_WARP - width) << first;
+  uint64_t group = width < TS_WARP ? (1U << width) - 1 : UINT32_MAX;
+  for (int first = 0; first < TS_WARP; first += width) {
+    uint32_t lanes = addresses->active & (uint32_t)(group << first);
     if (!lanes)
       continue;
     cost->phases[cost->n_phases] = serve(op, addresses, lanes);
