@@ -167,23 +167,37 @@ START_TEST(a_workspace_is_saved_and_marks_its_changes) {
 START_TEST(nothing_is_lost_to_another_workspace) {
   open_all("2:1", "3:1", "4:1");
   g_autofree char *path = open_sample();
-  ck_assert(n_tabs() == 5 && ts_session_get_input(session)->comparing);
-  for (int i = 0; i < 5; i++)
+  ck_assert(n_tabs() == 6 && ts_session_get_input(session)->comparing);
+  for (int i = 0; i < 6; i++)
     xdo("key ctrl+Tab");
   ck_assert_str_eq(window_title(), "a talk – Tilescope");
   xdo("key ctrl+t ctrl+q");
   focus("^Save.Changes");
   xdo("key Escape");
-  ck_assert_int_eq(count_saved(path), 5);
+  ck_assert_int_eq(count_saved(path), 6);
   open_all(VERSION_1);
   focus("^Save.Changes");
   xdo("key Return");
   wait_until(g_str_equal(window_title(), "version-1 – Tilescope"));
-  ck_assert_int_eq(count_saved(path), 6);
+  ck_assert_int_eq(count_saved(path), 7);
   close_window();
   open_window();
   ck_assert_int_eq(n_tabs(), 3);
   ck_assert_str_eq(text_a(), "4:1");
+}
+
+START_TEST(a_lesson_leaves_a_workspace_alone) {
+  g_autofree char *sample = open_sample();
+  g_autofree char *path = write_file(
+      "lesson.json", "{\"format\": \"tilescope-lesson\", \"version\": 1, \"title\": \"T\", "
+                     "\"summary\": \"S\", \"steps\": [{\"title\": \"T\", \"text\": \"Look.\", "
+                     "\"show\": {\"expression\": \"7:1\"}}]}");
+  open_all(path);
+  wait_until(g_str_equal(text_a(), "7:1"));
+  ck_assert(window->is_learning && n_tabs() == 7);
+  xdo("key ctrl+w");
+  ck_assert(!window->is_learning);
+  ck_assert_str_eq(window_title(), "a talk – Tilescope");
 }
 
 START_TEST(a_damaged_workspace_changes_nothing) {
@@ -280,6 +294,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, a_caption_belongs_to_its_place);
   tcase_add_test(tests, a_workspace_is_saved_and_marks_its_changes);
   tcase_add_test(tests, nothing_is_lost_to_another_workspace);
+  tcase_add_test(tests, a_lesson_leaves_a_workspace_alone);
   tcase_add_test(tests, a_damaged_workspace_changes_nothing);
   tcase_add_test(tests, damaged_state_is_set_aside);
   tcase_add_test(tests, traces_come_back_with_their_tabs);

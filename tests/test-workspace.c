@@ -19,7 +19,7 @@ START_TEST(version_1_opens) {
   g_autoptr(GError) error = NULL;
   g_autoptr(TsWorkspace) workspace = ts_workspace_load(VERSION_1, &error);
   ck_assert_msg(workspace, "%s", error->message);
-  ck_assert_int_eq(workspace->n_tabs, 5);
+  ck_assert_int_eq(workspace->n_tabs, 6);
   ck_assert_int_eq(workspace->current, 1);
   const TsTab *tabs = workspace->tabs;
   const TsDisplay *display = &tabs[0].slide.display;
@@ -37,6 +37,7 @@ START_TEST(version_1_opens) {
   ck_assert_str_eq(ts_overlay_view_name(gemm->view), "B.shared");
   ck_assert(gemm->is_shown && gemm->view.shows_predicted);
   ck_assert_int_eq(tabs[4].slide.input.step, 1);
+  ck_assert_str_eq(tabs[5].slide.input.banks.ops[TS_READER], "ldmatrix.x4");
   for (int i = 0; i < workspace->n_tabs; i++) {
     g_autoptr(TsScene) scene = ts_slide_draw(&tabs[i].slide, &ts_theme_light, &error);
     ck_assert_msg(scene, "tab %d: %s", i + 1, error->message);
@@ -146,6 +147,7 @@ static const char *const damaged[][2] = {
     {HEAD "\"current\": 1}", "\"tabs\" is missing"},
     {HEAD "\"tabs\": []}", "\"tabs\" is empty"},
     {HEAD "\"current\": 2, \"tabs\": [{}]}", "\"current\" is not from 1 to 1"},
+    {HEAD "\"tabs\": [{\"captoin\": \"\"}]}", "tab 1: unknown key \"captoin\""},
     {HEAD "\"tabs\": [{}, null]}", "tab 2: it is damaged"},
     {HEAD "\"tabs\": [{}, {\"title\": 3}]}", "tab 2: it is damaged: \"title\""},
     {HEAD "\"tabs\": [{}, {}, {\"view\": \"side\"}]}", "tab 3: \"view\" takes one of"},

@@ -106,13 +106,6 @@ static void read_items(GArray *items) {
   }
 }
 
-/* Whether the window is one plain tab, which loses nothing that Back would not bring back. */
-static bool is_scratch(TsWindow *self) {
-  g_autoptr(TsWorkspace) tabs = ts_window_copy_tabs(self);
-  return tabs->n_tabs == 1 && !tabs->tabs[0].title && !*ts_session_get_caption(self->session) &&
-         !ts_window_get_workspace_path(self);
-}
-
 static bool make_room(TsWindow *self, bool *may_reuse) {
   bool reuses = *may_reuse;
   *may_reuse = false;
@@ -129,7 +122,8 @@ static void show_lesson(TsWindow *self, const Item *item) {
 static void show_items(TsWindow *self, gpointer data) {
   GArray *items = data;
   const Item *all = &g_array_index(items, Item, 0);
-  bool may_reuse = is_scratch(self);
+  bool may_reuse = adw_tab_view_get_n_pages(ts_window_get_tab_view(self)) == 1 &&
+                   !ts_window_tab_is_precious(self);
   if (items->len == 2 && all[0].text && all[1].text && !(all[0].path && all[1].path)) {
     if (make_room(self, &may_reuse))
       ts_session_visit(self->session, &(TsInput){{all[0].text, all[1].text}, .comparing = true});

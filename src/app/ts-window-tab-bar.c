@@ -41,8 +41,8 @@ void ts_window_add_tab_bar(TsWindow *self) {
   g_object_set_data(G_OBJECT(self), BAR_KEY, bar);
   g_object_bind_property(self, "fullscreened", bar, "visible",
                          G_BINDING_SYNC_CREATE | G_BINDING_INVERT_BOOLEAN);
-  GtkWidget *below = GTK_WIDGET(self->toasts);
-  gtk_widget_insert_before(bar, gtk_widget_get_parent(below), below);
+  GtkWidget *header = gtk_widget_get_ancestor(GTK_WIDGET(self->main_button), ADW_TYPE_HEADER_BAR);
+  gtk_widget_insert_after(bar, gtk_widget_get_parent(header), header);
 }
 
 static void on_title_given(AdwMessageDialog *dialog, const char *response G_GNUC_UNUSED,

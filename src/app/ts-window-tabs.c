@@ -102,6 +102,7 @@ static void show_selected(TsWindow *self) {
     g_clear_pointer(&tab->saved.unread, json_object_unref);
     ts_slide_copy(&tab->saved.slide, &(TsSlide){0});
   }
+  ts_window_set_learning(self, false);
   ts_session_get_slide(self->session, &left->saved.slide);
   tabs->shown = g_rc_box_acquire(tab);
   left->past = ts_session_switch(self->session, &tab->saved.slide, g_steal_pointer(&tab->past));
@@ -184,6 +185,11 @@ void ts_window_replace_tabs(TsWindow *self, const TsWorkspace *workspace) {
   select_page(self, adw_tab_view_get_nth_page(tabs->view, workspace->current));
 }
 
+bool ts_window_tab_is_precious(TsWindow *self) {
+  return tabs_of(self)->shown->saved.title || *ts_session_get_caption(self->session) ||
+         ts_window_get_workspace_path(self);
+}
+
 static gboolean on_close_page(TsWindow *self, AdwTabPage *page) {
   Tabs *tabs = tabs_of(self);
   bool is_last = adw_tab_view_get_n_pages(tabs->view) == 1 && !tabs->is_replacing;
@@ -225,11 +231,14 @@ static void reopen(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_U
   update_actions(window);
 }
 
-/* Both go round at the ends. */
+/* Both go round at the ends, but a talk ends with its last tab. */
 static void step_or_move(GSimpleAction *action, GVariant *steps, gpointer window) {
   AdwTabView *view = tabs_of(window)->view;
-  int position = (int)ts_floor_mod((int64_t)current_position(view) + g_variant_get_int32(steps),
-                                   adw_tab_view_get_n_pages(view));
+  g_autoptr(GVariant) presents = g_action_group_get_action_state(window, "present");
+  int64_t wanted = (int64_t)current_position(view) + g_variant_get_int32(steps);
+  int position = (int)ts_floor_mod(wanted, adw_tab_view_get_n_pages(view));
+  if (position != wanted && presents && g_variant_get_boolean(presents))
+    return;
   if (g_str_equal(g_action_get_name(G_ACTION(action)), "move-tab"))
     adw_tab_view_reorder_page(view, adw_tab_view_get_selected_page(view), position);
   else

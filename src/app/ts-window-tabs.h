@@ -16,6 +16,9 @@ void ts_window_replace_tabs(TsWindow *self, const TsWorkspace *workspace);
 /* Adds it after the current one, and shows it. At the limit it says so, and returns false. */
 bool ts_window_add_tab(TsWindow *self, const TsTab *tab);
 
+/* Whether the current tab has been named, captioned or saved, and should not be reused. */
+bool ts_window_tab_is_precious(TsWindow *self);
+
 /* NULL or "" gives it back the title of what it shows. */
 void ts_window_rename_tab(TsWindow *self, AdwTabPage *page, const char *title);
 

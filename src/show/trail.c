@@ -2,46 +2,47 @@
 
 #define LONGEST_TRAIL 200
 
-static void clear_stop(gpointer data) {
-  TsStop *stop = data;
-  ts_input_clear(&stop->input);
-  g_free(stop->caption);
+static void clear_visit(gpointer data) {
+  TsVisit *visit = data;
+  ts_input_clear(&visit->input);
+  g_free(visit->caption);
 }
 
 void ts_trail_init(TsTrail *trail) {
-  *trail = (TsTrail){g_array_new(FALSE, TRUE, sizeof(TsStop)), -1};
-  g_array_set_clear_func(trail->stops, clear_stop);
+  *trail = (TsTrail){g_array_new(FALSE, TRUE, sizeof(TsVisit)), -1};
+  g_array_set_clear_func(trail->visits, clear_visit);
 }
 
-void ts_trail_clear(TsTrail *trail) { g_clear_pointer(&trail->stops, g_array_unref); }
+void ts_trail_clear(TsTrail *trail) { g_clear_pointer(&trail->visits, g_array_unref); }
 
-const TsStop *ts_trail_peek(const TsTrail *trail, int steps) {
+const TsVisit *ts_trail_peek(const TsTrail *trail, int steps) {
   int place = trail->position + steps;
-  return place >= 0 && place < (int)trail->stops->len ? &g_array_index(trail->stops, TsStop, place)
-                                                      : NULL;
+  return place >= 0 && place < (int)trail->visits->len
+             ? &g_array_index(trail->visits, TsVisit, place)
+             : NULL;
 }
 
 bool ts_trail_stands_at(const TsTrail *trail, const TsInput *input) {
-  const TsStop *stop = ts_trail_peek(trail, 0);
-  return stop && ts_input_same_place(&stop->input, input);
+  const TsVisit *visit = ts_trail_peek(trail, 0);
+  return visit && ts_input_same_place(&visit->input, input);
 }
 
 void ts_trail_visit(TsTrail *trail, const TsInput *input, const char *caption) {
   /* The GEMM page before its first trace is no place to come back to. */
   if (input->gemm.is_shown && !input->gemm.trace)
     return;
-  TsStop stop = {.caption = g_strdup(caption)};
-  ts_input_copy(&stop.input, input);
+  TsVisit visit = {.caption = g_strdup(caption)};
+  ts_input_copy(&visit.input, input);
   if (ts_trail_stands_at(trail, input)) {
-    g_array_remove_index(trail->stops, (guint)trail->position);
-    g_array_insert_val(trail->stops, (guint)trail->position, stop);
+    g_array_remove_index(trail->visits, (guint)trail->position);
+    g_array_insert_val(trail->visits, (guint)trail->position, visit);
     return;
   }
-  g_array_set_size(trail->stops, (guint)trail->position + 1);
-  if (trail->stops->len == LONGEST_TRAIL)
-    g_array_remove_index(trail->stops, 0);
-  g_array_append_val(trail->stops, stop);
-  trail->position = (int)trail->stops->len - 1;
+  g_array_set_size(trail->visits, (guint)trail->position + 1);
+  if (trail->visits->len == LONGEST_TRAIL)
+    g_array_remove_index(trail->visits, 0);
+  g_array_append_val(trail->visits, visit);
+  trail->position = (int)trail->visits->len - 1;
 }
 
 /* Steps, units and the element type are ways to look at one subject. */
@@ -60,9 +61,9 @@ const char *ts_trail_caption(const TsTrail *trail, const TsInput *from, const ch
                              const TsInput *to) {
   if (same_subject(from, to))
     return caption;
-  const TsStop *stop;
-  for (int steps = 0; (stop = ts_trail_peek(trail, steps)); steps--)
-    if (same_subject(&stop->input, to))
-      return stop->caption;
+  const TsVisit *visit;
+  for (int steps = 0; (visit = ts_trail_peek(trail, steps)); steps--)
+    if (same_subject(&visit->input, to))
+      return visit->caption;
   return "";
 }

@@ -6,10 +6,10 @@
 typedef struct {
   TsInput input;
   char *caption;
-} TsStop;
+} TsVisit;
 
 typedef struct {
-  GArray *stops;
+  GArray *visits;
   int position;
 } TsTrail;
 
@@ -19,8 +19,8 @@ void ts_trail_clear(TsTrail *trail);
 /* Drops what lay ahead, unless @input is the place where the trail stands. */
 void ts_trail_visit(TsTrail *trail, const TsInput *input, const char *caption);
 
-/* The stop @steps away, or NULL. */
-const TsStop *ts_trail_peek(const TsTrail *trail, int steps);
+/* The visit @steps away, or NULL. */
+const TsVisit *ts_trail_peek(const TsTrail *trail, int steps);
 bool ts_trail_stands_at(const TsTrail *trail, const TsInput *input);
 
 /* The caption that @to gets on a visit from @from: @caption while the subject stays, and otherwise

@@ -35,12 +35,21 @@ void ts_workspace_free(TsWorkspace *workspace) {
   g_free(workspace);
 }
 
+static void add_unless_title(JsonObject *tab G_GNUC_UNUSED, const char *key, JsonNode *node,
+                             gpointer slide) {
+  if (!g_str_equal(key, "title"))
+    json_object_set_member(slide, key, json_node_ref(node));
+}
+
 static bool read_tab(TsTab *tab, JsonNode *node, bool may_wait, GError **error) {
   if (!JSON_NODE_HOLDS_OBJECT(node))
     return ts_fail(error, TS_ERROR_INVALID, _("it is damaged: it is not a JSON object"));
-  tab->unread = json_node_dup_object(node);
-  if (json_object_has_member(tab->unread, "title") &&
-      !(tab->title = g_strdup(ts_json_get_string(tab->unread, "title", error))))
+  JsonObject *object = json_node_get_object(node);
+  json_object_foreach_member(object, add_unless_title, tab->unread = json_object_new());
+  /* A key that nothing reads would be lost at the next save. */
+  if (!ts_slide_check_keys(tab->unread, error) ||
+      (json_object_has_member(object, "title") &&
+       !(tab->title = g_strdup(ts_json_get_string(object, "title", error)))))
     return false;
   return (may_wait && json_object_has_member(tab->unread, "gemm")) || ts_tab_finish(tab, error);
 }
@@ -48,7 +57,8 @@ static bool read_tab(TsTab *tab, JsonNode *node, bool may_wait, GError **error) 
 static bool read_tabs(TsWorkspace *workspace, GBytes *file, bool skims, GError **error) {
   g_autoptr(JsonObject) root = ts_json_open(file, TS_WORKSPACE_FORMAT, TS_WORKSPACE_VERSION, error);
   JsonArray *tabs = ts_json_get_array(root, "tabs", error);
-  if (!tabs)
+  if (!tabs || !ts_json_check_keys(
+                   root, (const char *[]){"format", "version", "current", "tabs", NULL}, error))
     return false;
   int count = (int)json_array_get_length(tabs), current = 1;
   if (count == 0)
@@ -94,8 +104,7 @@ TsWorkspace *ts_workspace_load(const char *path, GError **error) {
 
 static void copy_member(JsonObject *object G_GNUC_UNUSED, const char *key, JsonNode *node,
                         gpointer json) {
-  if (!g_str_equal(key, "title"))
-    json_builder_add_value(json_builder_set_member_name(json, key), json_node_copy(node));
+  json_builder_add_value(json_builder_set_member_name(json, key), json_node_copy(node));
 }
 
 static void write_tab(const TsTab *tab, JsonBuilder *json) {
@@ -144,6 +153,7 @@ GBytes *ts_workspace_write(const TsWorkspace *workspace, GError **error) {
   g_autoptr(JsonGenerator) generator =
       g_object_new(JSON_TYPE_GENERATOR, "root", root, "pretty", TRUE, NULL);
   g_string_append_c(json_generator_to_gstring(generator, text), '\n');
+  g_string_replace(text, "\x1f", "\\u001f", 0); /* the one that json-glib 1.6 leaves raw */
   if (text->len > TS_MAX_FILE)
     return ts_fail(error, TS_ERROR_LIMIT,
                    _("the workspace is past the limit of 64 MiB: close some tabs with traces"));
