@@ -100,8 +100,8 @@ START_TEST(tabs_are_renamed_moved_closed_and_reopened) {
 }
 
 START_TEST(a_mistake_shows_no_other_tabs_picture) {
-  open_all("(4,", "3:1", "4:1");
-  xdo("key ctrl+Tab");
+  open_all("3:1", "(4,", "4:1");
+  xdo("key ctrl+shift+Tab");
   ck_assert_str_eq(text_a(), "(4,");
   ck_assert_ptr_null(ts_session_get_scene(session));
 }
