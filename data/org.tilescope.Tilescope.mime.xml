@@ -1,5 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A workspace or a lesson may hold traces, so their magic comes first. -->
+<!-- A workspace or a lesson may hold traces, so their magic comes first. There is no glob for
+     *.json: it would claim other programs' files. -->
 <mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
   <mime-type type="application/x-tilescope-workspace">
     <comment>Tilescope workspace</comment>
@@ -14,7 +15,6 @@
     <comment>Tilescope lesson</comment>
     <sub-class-of type="application/json"/>
     <icon name="org.tilescope.Tilescope"/>
-    <glob pattern="*.json"/>
     <magic priority="80">
       <match type="string" offset="0:64" value="&quot;tilescope-lesson&quot;"/>
     </magic>
@@ -23,7 +23,6 @@
     <comment>Tilescope trace</comment>
     <sub-class-of type="application/json"/>
     <icon name="org.tilescope.Tilescope"/>
-    <glob pattern="*.json"/>
     <magic priority="70">
       <match type="string" offset="0:64" value="&quot;tilescope-trace&quot;"/>
     </magic>

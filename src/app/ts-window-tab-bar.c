@@ -2,6 +2,7 @@
 #include "app/ts-window-tabs.h"
 
 #define BAR_KEY "ts-tab-bar"
+#define HOME_KEY "ts-home"
 #define PAGE_KEY "ts-page"
 
 /* The menu's commands are for the current tab. */
@@ -10,8 +11,22 @@ static void on_menu(AdwTabView *view, AdwTabPage *page) {
     adw_tab_view_set_selected_page(view, page);
 }
 
-/* A tab that is dragged off the bar has no window to go to, and comes back. */
-static AdwTabView *on_dragged_off(AdwTabView *view) { return view; }
+static void on_detached(AdwTabView *view, AdwTabPage *page G_GNUC_UNUSED, int position) {
+  g_object_set_data(G_OBJECT(view), HOME_KEY, GINT_TO_POINTER(position));
+}
+
+static void put_back(gpointer data) {
+  g_autoptr(AdwTabView) view = data;
+  int home = GPOINTER_TO_INT(g_object_get_data(G_OBJECT(view), HOME_KEY));
+  adw_tab_view_reorder_page(view, adw_tab_view_get_nth_page(view, 0),
+                            MIN(home, adw_tab_view_get_n_pages(view) - 1));
+}
+
+/* A tab that is dragged off the bar has no window to go to. It comes back as the first. */
+static AdwTabView *on_dragged_off(AdwTabView *view) {
+  g_idle_add_once(put_back, g_object_ref(view));
+  return view;
+}
 
 static GMenuModel *new_menu(void) {
   GMenu *menu = g_menu_new();
@@ -31,6 +46,7 @@ void ts_window_add_tab_bar(TsWindow *self) {
   g_autoptr(GMenuModel) menu = new_menu();
   adw_tab_view_set_menu_model(view, menu);
   g_signal_connect(view, "setup-menu", G_CALLBACK(on_menu), NULL);
+  g_signal_connect(view, "page-detached", G_CALLBACK(on_detached), NULL);
   g_signal_connect(view, "create-window", G_CALLBACK(on_dragged_off), NULL);
   GtkWidget *add =
       g_object_new(GTK_TYPE_BUTTON, "icon-name", "tab-new-symbolic", "action-name", "win.new-tab",

@@ -67,10 +67,10 @@ static void update_title(gpointer window) {
   binding->title_source = 0;
   /* The pages' buttons stand where the header bar would show the title. */
   if (!binding->label) {
-    binding->label = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+    binding->label = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END,
                                   "max-width-chars", 28, "margin-start", 6, "margin-end", 6, NULL);
     gtk_widget_add_css_class(binding->label, "dim-label");
-    adw_header_bar_pack_end(
+    adw_header_bar_pack_start(
         ADW_HEADER_BAR(gtk_widget_get_ancestor(GTK_WIDGET(self->main_button), ADW_TYPE_HEADER_BAR)),
         binding->label);
   }
