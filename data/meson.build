@@ -1,6 +1,27 @@
 bundle = gnome.compile_resources('ts-bundle', 'bundle.gresource.xml',
   c_name: 'ts_bundle',
 )
+lessons = files(
+  'lessons/01-shape-and-stride.json',
+  'lessons/02-nested-modes.json',
+  'lessons/03-pitch-linear.json',
+  'lessons/04-composition.json',
+  'lessons/05-tiling.json',
+  'lessons/06-banks.json',
+  'lessons/07-swizzling.json',
+  'lessons/08-bytes-and-elements.json',
+  'lessons/09-fragments.json',
+  'lessons/10-ldmatrix.json',
+  'lessons/11-tensor-op-multiplicand.json',
+  'lessons/12-tma.json',
+  'lessons/13-descriptors.json',
+  'lessons/14-tensor-memory.json',
+  'lessons/15-cta-pairs.json',
+  'lessons/16-block-scaling.json',
+  'lessons/17-sparsity.json',
+  'lessons/18-blackwell-gemm.json',
+)
+install_data(lessons, install_dir: get_option('datadir') / 'tilescope/examples')
 install_subdir('traces', install_dir: get_option('datadir') / 'tilescope')
 
 if not adwaita.found()

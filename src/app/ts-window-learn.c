@@ -15,7 +15,24 @@ static void on_scene_changed(TsWindow *self) {
                             ts_session_get_scene(self->session));
 }
 
+static bool is_presenting(TsWindow *self) {
+  g_autoptr(GVariant) state = g_action_group_get_action_state(G_ACTION_GROUP(self), "present");
+  return state && g_variant_get_boolean(state);
+}
+
+/* A presentation hides the pane, and so the step's words become the caption. */
+static void update_caption(TsWindow *self) {
+  const TsReading *reading = reading_of(self);
+  bool had_caption = self->learn.has_caption;
+  self->learn.has_caption = reading && is_presenting(self);
+  g_autofree char *words = self->learn.has_caption ? ts_reading_describe(reading) : NULL;
+  const char *own = reading ? reading->lesson->steps[reading->step].slide.display.caption : NULL;
+  if (words || had_caption)
+    ts_session_set_caption(self->session, words ? words : own ? own : "");
+}
+
 static void on_changed(TsWindow *self) {
+  update_caption(self);
   g_simple_action_set_enabled(
       G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), "lesson-step")),
       reading_of(self) != NULL);
@@ -27,7 +44,7 @@ static void on_step_shown(TsWindow *self) {
   const TsLessonStep *step = &reading->lesson->steps[reading->step];
   gtk_widget_set_visible(self->right, step->shows_inspector);
   self->learn.awaits_figure = step->question != NULL;
-  if (!step->question)
+  if (!step->question && !is_presenting(self))
     gtk_widget_grab_focus(GTK_WIDGET(self->learn.pane));
 }
 
@@ -63,6 +80,7 @@ static void build(TsWindow *self) {
   g_signal_connect_swapped(self->learn.pane, "changed", G_CALLBACK(on_changed), self);
   g_signal_connect_swapped(self->learn.pane, "step-shown", G_CALLBACK(on_step_shown), self);
   ts_session_watch(self->session, "scene-changed", focus_question, self);
+  g_signal_connect_after(self, "action-state-changed::present", G_CALLBACK(update_caption), NULL);
   GtkEventController *events = gtk_event_controller_legacy_new();
   gtk_event_controller_set_propagation_phase(events, GTK_PHASE_CAPTURE);
   g_signal_connect_swapped(events, "event", G_CALLBACK(on_event), self);

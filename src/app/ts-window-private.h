@@ -30,6 +30,7 @@ struct _TsWindow {
     TsLearnPane *pane;        /* made on first use */
     bool had_left, had_right; /* these three are how the other pages had the sides */
     int left_width;
+    bool has_caption;   /* the session's is the step's words */
     bool awaits_figure; /* to give it the focus */
   } learn;
   GtkWidget *catalog, *inspector, *progress, *expression_a, *expression_b;

@@ -16,7 +16,7 @@ typedef struct {
 bool ts_match_find(TsMatch *match, TsArena *arena, const TsOutcome *outcome, const char *selection,
                    GError **error);
 
-/* Translates @text and computes its placeholders. One that names no cell is about @subject, which
+/* Computes the placeholders of @text. One that names no cell is about @subject, which
  * may be NULL. */
 const char *ts_lesson_fill(TsArena *arena, const char *text, const TsDrawing *drawing,
                            const TsMatch *subject, GError **error);

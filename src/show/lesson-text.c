@@ -102,7 +102,7 @@ static const char *compute(TsArena *arena, const char *placeholder, const TsDraw
 
 const char *ts_lesson_fill(TsArena *arena, const char *text, const TsDrawing *drawing,
                            const TsMatch *subject, GError **error) {
-  const char *cursor = ts_lesson_choose_text(text, _(text));
+  const char *cursor = text;
   g_autoptr(GString) out = g_string_new(NULL);
   for (;;) {
     g_autofree char *placeholder = next_placeholder(&cursor, out);

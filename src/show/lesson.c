@@ -101,7 +101,7 @@ typedef struct {
 static const char *read_prose(Reader *reader, JsonObject *object, const char *key) {
   const char *text = read_text(object, key, reader->error);
   const char *filled =
-      text ? ts_lesson_fill(reader->arena, text, &reader->drawing,
+      text ? ts_lesson_fill(reader->arena, ts_lesson_choose_text(text, _(text)), &reader->drawing,
                             reader->subject.mapping ? &reader->subject : NULL, reader->error)
            : NULL;
   if (text && !filled)
@@ -115,7 +115,9 @@ static bool read_subject(Reader *reader, JsonObject *object, const char *key, Ts
   const char *selection = read_text(object, key, reader->error);
   if (!selection)
     return false;
-  if (!ts_match_find(&reader->subject, reader->arena, outcome, selection, reader->error) ||
+  selection = ts_lesson_fill(reader->arena, selection, &reader->drawing, NULL, reader->error);
+  if (!selection ||
+      !ts_match_find(&reader->subject, reader->arena, outcome, selection, reader->error) ||
       (!reader->subject.drawn.count &&
        !ts_fail(reader->error, TS_ERROR_INVALID, _("the picture does not show '%s'"), selection))) {
     g_prefix_error(reader->error, "\"%s\": ", key);
@@ -157,7 +159,10 @@ static bool read_picture(Reader *reader, TsLessonStep *step, JsonObject *object)
     return false;
   if (ts_slide_check_keys(show, reader->error) &&
       ts_slide_read(&step->slide, show, reader->error) &&
-      ts_drawing_init(&reader->drawing, &step->slide, &ts_theme_light, reader->error))
+      ts_drawing_init(&reader->drawing, &step->slide, &ts_theme_light, reader->error) &&
+      (step->slide.input.step <= reader->drawing.outcome->n_steps ||
+       ts_fail(reader->error, TS_ERROR_INVALID, _("\"step\" is %d, but the picture has %d"),
+               step->slide.input.step, reader->drawing.outcome->n_steps)))
     return true;
   g_prefix_error(reader->error, "\"show\": ");
   return false;
