@@ -171,11 +171,13 @@ static bool require(const Dump *dump, Field field, bool is_layout) {
     return ts_fail_at(dump->paste->error, dump->ranges[field].start, dump->ranges[field].end,
                       TS_ERROR_INVALID, _("expected a plain CuTe layout"));
   for (size_t i = 0; !value && i < G_N_ELEMENTS(labels); i++)
-    if (labels[i].field == field && labels[i].of_copy == dump->is_copy)
-      return ts_fail(dump->paste->error, TS_ERROR_INVALID,
-                     _("the printout is cut short: it has no line %s under %s"), labels[i].text,
-                     headings[dump->is_copy][labels[i].level]);
-  return true;
+    if (labels[i].field == field && labels[i].of_copy == dump->is_copy) {
+      ts_fail(dump->paste->error, TS_ERROR_INVALID,
+              _("the printout is cut short: it has no line %s under %s"), labels[i].text,
+              headings[dump->is_copy][labels[i].level]);
+      break;
+    }
+  return value != NULL;
 }
 
 /* Before CUTLASS 3.5.1 the shape is not printed. The operands cover M×K, N×K and M×N. */
@@ -183,8 +185,12 @@ static const char *shape_text(const Dump *dump) {
   if (dump->values[SHAPE])
     return text_of(dump, SHAPE);
   int64_t cells[3];
-  for (int i = 0; i < 3; i++)
-    cells[i] = ts_layout_cosize(dump->values[FIRST_TV + i]->layout);
+  for (int i = 0; i < 3; i++) {
+    const TsValue *operand = dump->values[FIRST_TV + i];
+    if (!require(dump, (Field)(FIRST_TV + i), true) || !operand)
+      return NULL;
+    cells[i] = ts_layout_cosize(operand->layout);
+  }
   for (int64_t k = 1; k <= MIN(cells[0], TS_MAX_NODES); k++)
     if (cells[0] % k == 0 && cells[1] % k == 0 && ts_mul(cells[0] / k, cells[1] / k) == cells[2])
       return ts_format(dump->paste->arena, "(%" PRId64 ",%" PRId64 ",%" PRId64 ")", cells[0] / k,
@@ -193,7 +199,8 @@ static const char *shape_text(const Dump *dump) {
   return NULL;
 }
 
-/* Up to CUTLASS 3.3 the tile has a shape, and is divided by the inverse of each permutation. */
+/* Up to CUTLASS 3.3 the tile has a shape, and is divided by the inverse of each permutation.
+ * Its left_inverse filled the gaps in, which today's does not. */
 static const char *old_tile_text(const Dump *dump) {
   const TsValue *permutations = dump->values[OLD_PERMUTATION];
   const char *modes[3];
@@ -203,9 +210,11 @@ static const char *old_tile_text(const Dump *dump) {
     if (permutations->kind != TS_TUPLE || permutations->count != 3)
       return ts_fail(dump->paste->error, TS_ERROR_INVALID,
                      _("the tile of an MMA has three modes: M, N and K"));
+    const char *permutation = ts_value_text(arena, permutations->items[i]);
     if (permutations->items[i]->kind != TS_WILDCARD)
-      modes[i] = ts_format(arena, "logical_divide(make_layout(%s), left_inverse(%s))", modes[i],
-                           ts_value_text(arena, permutations->items[i]));
+      modes[i] = ts_format(
+          arena, "logical_divide(make_layout(%s), right_inverse(make_layout(%s, complement(%s))))",
+          modes[i], permutation, permutation);
   }
   return ts_format(dump->paste->arena, "(%s,%s,%s)", modes[0], modes[1], modes[2]);
 }
@@ -264,6 +273,23 @@ static const char *copy_text(const Dump *dump) {
               : NULL;
 }
 
+/* "Tiled MMA 32 × 16 × 8", or "Thr Copy 8 × 16, thread=3". */
+static const TsValue *entitle(const Dump *dump, const TsValue *value) {
+  TsArena *arena = dump->paste->arena;
+  TsObject *object = ts_arena_copy(arena, value->object, sizeof *object);
+  /* A copy from the catalog has a name already, and may be drawn in tensor memory. */
+  if (g_str_has_prefix(object->text, "Copy_Atom<"))
+    return value;
+  const int64_t *first = object->operands[0].value->fragment->extents;
+  const int64_t *second = object->operands[1].value->fragment->extents;
+  const char *size = dump->is_copy ? ts_format(arena, "%" PRId64 " × %" PRId64, first[0], first[1])
+                                   : ts_format(arena, "%" PRId64 " × %" PRId64 " × %" PRId64,
+                                               first[0], second[0], first[1]);
+  object->title = ts_join(arena, headings[dump->is_copy][dump->top], " ", size,
+                          object->highlight ? ", " : "", object->highlight, NULL);
+  return ts_value_object(arena, object);
+}
+
 static const TsValue *read_dump(TsPaste *paste, TsRange range) {
   Dump dump = {paste};
   scan(&dump, paste->text, paste->text + range.start);
@@ -273,7 +299,8 @@ static const TsValue *read_dump(TsPaste *paste, TsRange range) {
   else if (text && dump.top == THREAD)
     text = ts_format(paste->arena, "get_slice(%s, crd2idx(%s, %s))", text,
                      text_of(&dump, THREAD_ID), text_of(&dump, THREADS_VMNK));
-  return text ? ts_paste_evaluate_text(paste, text, range) : NULL;
+  const TsValue *value = text ? ts_paste_evaluate_text(paste, text, range) : NULL;
+  return value ? entitle(&dump, value) : NULL;
 }
 
 const TsReader ts_reader_cute_dump = {"CuTe dump", find, read_dump};
