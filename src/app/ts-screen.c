@@ -5,6 +5,7 @@
 #include "analysis/facts.h"
 #include "app/ts-caption.h"
 #include "app/ts-widgets.h"
+#include "figure/page.h"
 
 #define MARGIN 18 /* these are in the units of the text, before it is scaled */
 #define GAP 6
@@ -124,8 +125,10 @@ static void update_readout(TsScreen *self) {
 
 static void update_caption(TsScreen *self) {
   const TsScene *scene = ts_session_get_scene(self->session);
-  const char *caption =
-      scene && scene->caption ? scene->caption : ts_session_get_caption(self->session);
+  g_autofree char *facts = NULL;
+  g_autofree char *caption =
+      scene ? ts_scene_prose(scene, &facts) : g_strdup(ts_session_get_caption(self->session));
+  gtk_label_set_text(GTK_LABEL(self->subtitle), scene ? facts : "");
   ts_label_set_prose(self->caption, caption);
   gtk_widget_set_visible(self->caption, *caption != '\0');
 }
@@ -134,7 +137,6 @@ static void on_scene_changed(TsScreen *self) {
   const TsScene *scene = ts_session_get_scene(self->session);
   const TsOutcome *outcome = ts_session_get_outcome(self->session);
   gtk_label_set_text(GTK_LABEL(self->title), scene ? scene->title : "");
-  gtk_label_set_text(GTK_LABEL(self->subtitle), scene ? scene->subtitle : "");
   int step = MIN(outcome->input.step, outcome->n_steps);
   g_autofree char *position = g_strdup_printf(_("Step %d of %d"), step, outcome->n_steps);
   gtk_label_set_text(GTK_LABEL(self->position), step ? position : "");

@@ -9,12 +9,15 @@
 
 typedef struct {
   TsScene *scene;
-  char *path; /* NULL for the clipboard */
+  char *path;  /* NULL for the clipboard */
+  int n_steps; /* of the slide, if they are to be drawn in place of the scene */
+  TsSlide slide;
 } Export;
 
 static void export_free(gpointer data) {
   Export *export = data;
   ts_scene_free(export->scene);
+  ts_slide_clear(&export->slide);
   g_free(export->path);
   g_free(export);
 }
@@ -34,6 +37,35 @@ static void draw(GTask *task, gpointer window G_GNUC_UNUSED, gpointer data,
     g_task_return_pointer(task, png, (GDestroyNotify)g_bytes_unref);
 }
 
+static bool draw_step(int index, TsLeaf *leaf, gpointer data, GError **error) {
+  Export *export = data;
+  export->slide.input.step = index + 1;
+  leaf->scene = ts_slide_draw(&export->slide, export->scene->theme, error);
+  return leaf->scene;
+}
+
+static void draw_steps(GTask *task, gpointer window G_GNUC_UNUSED, gpointer data,
+                       GCancellable *cancellable G_GNUC_UNUSED) {
+  const Export *export = data;
+  GError *error = NULL;
+  TsSequence sequence = {NULL, export->n_steps, draw_step, data, .scale = 2};
+  if (ts_export_sequence(&sequence, export->path, &error))
+    g_task_return_pointer(task, NULL, NULL);
+  else
+    g_task_return_error(task, error);
+}
+
+/* The name of the file, or of the first and the last. */
+static char *name_files(const Export *export) {
+  g_autofree char *name = g_filename_display_basename(export->path);
+  TsFormat format = TS_FORMAT_PDF;
+  if (!export->n_steps || !ts_format_of(name, &format, NULL) || format == TS_FORMAT_PDF)
+    return g_steal_pointer(&name);
+  g_autofree char *first = ts_sequence_file_name(name, 0, export->n_steps);
+  g_autofree char *last = ts_sequence_file_name(name, export->n_steps - 1, export->n_steps);
+  return g_strdup_printf(_("%s to %s"), first, last);
+}
+
 static void on_drawn(GObject *window, GAsyncResult *result, gpointer application) {
   TsWindow *self = TS_WINDOW(window);
   const Export *export = g_task_get_task_data(G_TASK(result));
@@ -46,25 +78,34 @@ static void on_drawn(GObject *window, GAsyncResult *result, gpointer application
     g_autoptr(GdkContentProvider) content = gdk_content_provider_new_for_bytes("image/png", png);
     gdk_clipboard_set_content(gtk_widget_get_clipboard(GTK_WIDGET(self)), content);
   }
-  g_autofree char *name = export->path ? g_filename_display_basename(export->path) : NULL;
+  g_autofree char *name = export->path ? name_files(export) : NULL;
   g_autofree char *done =
       name ? g_strdup_printf(_("Exported %s"), name) : g_strdup(_("Figure copied"));
   ts_window_toast(self, error ? error->message : done);
 }
 
-static void start_export(TsWindow *self, const char *path) {
+static void start(TsWindow *self, const char *path, int n_steps) {
   g_autoptr(GVariant) name = g_action_group_get_action_state(G_ACTION_GROUP(self), "export-theme");
   const TsTheme *theme = ts_theme_find(g_variant_get_string(name, NULL));
   Export export = {ts_session_copy_scene(self->session, theme ? theme : &ts_theme_light), NULL};
   if (!export.scene)
     return;
   export.path = g_strdup(path);
+  export.n_steps = n_steps;
+  if (n_steps)
+    ts_session_get_slide(self->session, &export.slide);
   /* Closing the window must not lose the file. */
   GApplication *application = G_APPLICATION(gtk_window_get_application(GTK_WINDOW(self)));
   g_application_hold(application);
   g_autoptr(GTask) task = g_task_new(self, NULL, on_drawn, application);
   g_task_set_task_data(task, g_memdup2(&export, sizeof export), export_free);
-  ts_session_run(self->session, task, draw);
+  ts_session_run(self->session, task, n_steps ? draw_steps : draw);
+}
+
+static void start_export(TsWindow *self, const char *path) { start(self, path, 0); }
+
+static void start_steps(TsWindow *self, const char *path) {
+  start(self, path, ts_session_get_outcome(self->session)->n_steps);
 }
 
 static char *suggest_name(const TsScene *scene, const char *extension) {
@@ -82,6 +123,19 @@ static void choose_file(GSimpleAction *action G_GNUC_UNUSED, GVariant *extension
   g_autofree char *name =
       suggest_name(ts_session_get_scene(self->session), g_variant_get_string(extension, NULL));
   ts_window_choose_file(self, _("Export Figure"), _("_Export"), name, start_export);
+}
+
+static void choose_file_for_steps(GSimpleAction *action G_GNUC_UNUSED,
+                                  GVariant *value G_GNUC_UNUSED, gpointer window) {
+  g_autofree char *name = g_strdup_printf("%s.pdf", _("steps"));
+  ts_window_choose_file(window, _("Export Steps as One PDF, or as Numbered PNG, SVG or TikZ Files"),
+                        _("_Export"), name, start_steps);
+}
+
+static void on_scene_changed(TsWindow *self) {
+  g_simple_action_set_enabled(
+      G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), "export-steps")),
+      ts_session_get_scene(self->session) && ts_session_get_outcome(self->session)->n_steps > 0);
 }
 
 static void copy_image(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
@@ -121,7 +175,9 @@ void ts_window_add_export_actions(TsWindow *self) {
   static const GActionEntry actions[] = {
       {"export", choose_file, "s"}, {"export-theme", NULL, "s", "'light'"},
       {"copy-image", copy_image},   {"copy-expression", copy_expression},
-      {"copy-table", copy_table},
+      {"copy-table", copy_table},   {"export-steps", choose_file_for_steps},
   };
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
+  ts_session_watch(self->session, "scene-changed", on_scene_changed, self);
+  on_scene_changed(self);
 }

@@ -6,20 +6,8 @@
 #include "trace/run.h"
 
 char **ts_given_predictions;
-
-static struct {
-  char *stage;
-  gboolean shows_predicted;
-} given;
-
-const GOptionEntry ts_trace_figure_flags[] = {
-    {"stage", 0, 0, G_OPTION_ARG_FILENAME, &given.stage,
-     N_("Draw one stage of a trace, such as A.shared or D.registers"), "STAGE"},
-    TS_PREDICT_FLAG,
-    {"predicted", 0, 0, G_OPTION_ARG_NONE, &given.shows_predicted,
-     N_("Label a trace's cells by the prediction"), NULL},
-    G_OPTION_ENTRY_NULL,
-};
+char *ts_given_stage;
+gboolean ts_given_predicted;
 
 bool ts_names_trace(const char *argument) {
   if (g_str_has_suffix(argument, ".json"))
@@ -30,7 +18,7 @@ bool ts_names_trace(const char *argument) {
 }
 
 bool ts_refuse_trace_flags(GError **error) {
-  return (!ts_given_predictions && !given.stage && !given.shows_predicted) ||
+  return (!ts_given_predictions && !ts_given_stage && !ts_given_predicted) ||
          ts_fail(error, TS_ERROR_INVALID, _("--stage, --predict and --predicted are for a trace"));
 }
 
@@ -69,17 +57,27 @@ TsOverlay *ts_invocation_open_trace(TsInvocation *invocation, int index, GError 
   return overlay;
 }
 
-TsScene *ts_invocation_draw_trace(TsInvocation *invocation, int index, GError **error) {
+TsOverlay *ts_invocation_open_gemm(TsInvocation *invocation, int index, TsGemmInput *gemm,
+                                   GError **error) {
   g_autoptr(TsOverlay) overlay = ts_invocation_open_trace(invocation, index, error);
   if (!overlay)
     return NULL;
-  const char *stage = given.stage ? given.stage : invocation->operand;
-  TsOverlayView view = {TS_OVERVIEW, given.shows_predicted};
-  if (!ts_overlay_view_parse(&view, overlay->trace, stage, error))
+  const char *stage = ts_given_stage ? ts_given_stage : invocation->operand;
+  *gemm = (TsGemmInput){true, overlay->trace, {TS_OVERVIEW, ts_given_predicted}};
+  if (!ts_overlay_view_parse(&gemm->view, overlay->trace, stage, error) ||
+      !read_predictions(overlay->trace, (const char **)gemm->predictions, error))
     return NULL;
   /* The overview has no memory to show, and the result is what most people come for. */
   if (!stage && invocation->style.views != TS_VIEW_LOGICAL)
-    view.station = ts_trace_last_station(overlay->trace, TS_GEMM_D);
-  g_autoptr(TsDocument) document = ts_overlay_document(overlay, view, 0);
+    gemm->view.station = ts_trace_last_station(overlay->trace, TS_GEMM_D);
+  return g_steal_pointer(&overlay);
+}
+
+TsScene *ts_invocation_draw_trace(TsInvocation *invocation, int index, GError **error) {
+  TsGemmInput gemm;
+  g_autoptr(TsOverlay) overlay = ts_invocation_open_gemm(invocation, index, &gemm, error);
+  if (!overlay)
+    return NULL;
+  g_autoptr(TsDocument) document = ts_overlay_document(overlay, gemm.view, 0);
   return ts_scene_new_overlay(overlay, document, &invocation->style, error);
 }

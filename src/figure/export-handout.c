@@ -116,8 +116,8 @@ static void paint_prose(Handout *self, const GPtrArray *lines, double x, double 
 }
 
 /* The prose goes under the figure, or beside it if that makes the cells clearly larger. */
-static bool paint_body(Handout *self, const TsScene *scene, double top, GError **error) {
-  const char *text = scene->caption ? scene->caption : "";
+static bool paint_body(Handout *self, const TsScene *scene, const char *text, double top,
+                       GError **error) {
   g_autoptr(GPtrArray) wide =
       ts_text_wrap_lines(text, TS_FACE_PROSE, PROSE_FONT, WIDTH - 2 * MARGIN);
   g_autoptr(GPtrArray) narrow = ts_text_wrap_lines(text, TS_FACE_PROSE, PROSE_FONT, COLUMN_WIDTH);
@@ -161,8 +161,10 @@ static bool add_leaf(Handout *self, const TsLeaf *leaf, GError **error) {
   const char *title = self->sequence->options.title;
   y = paint_title(self, title ? title : scene->title, y + 2,
                   (TsTextStyle){title ? TS_FACE_BOLD : TS_FACE_CODE, 16, .color = theme->ink});
-  y = paint_title(self, scene->subtitle, y, (TsTextStyle){TS_FACE_TEXT, 13, .color = theme->muted});
-  return paint_body(self, scene, y + GAP / 2.0, error);
+  g_autofree char *facts = NULL;
+  g_autofree char *prose = ts_scene_prose(scene, &facts);
+  y = paint_title(self, facts, y, (TsTextStyle){TS_FACE_TEXT, 13, .color = theme->muted});
+  return paint_body(self, scene, prose, y + GAP / 2.0, error);
 }
 
 GBytes *ts_export_handout(const TsSequence *sequence, GError **error) {

@@ -2,6 +2,7 @@
 
 #include "figure/legend.h"
 #include "figure/paint.h"
+#include "figure/path-scene.h"
 #include "figure/ring.h"
 
 #define MARGIN TS_PAGE_MARGIN
@@ -134,8 +135,11 @@ static void place_sheets(TsSection *section, const TsPageOptions *options, doubl
     TsArrangement trial[TS_MAX_SHEETS];
     double trial_size[2];
     for (int i = 0; i < count; i++)
-      ts_arrange(&trial[i], &section->scene->sheets[i],
-                 choose_zoom(section->scene, &section->scene->sheets[i], options, columns));
+      if (ts_sheet_path(&section->scene->sheets[i]))
+        ts_path_arrange_page(&trial[i], &section->scene->sheets[i]);
+      else
+        ts_arrange(&trial[i], &section->scene->sheets[i],
+                   choose_zoom(section->scene, &section->scene->sheets[i], options, columns));
     tabulate(trial, count, columns, trial_size);
     double cost = cost_of(trial, count, trial_size, options->room);
     if (columns == fewest || cost < nearest) {
@@ -248,6 +252,14 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
   page->size[TS_Y] = ceil(y) - 6;
   page->expression = g_string_free(expression, FALSE);
   return page;
+}
+
+char *ts_scene_prose(const TsScene *scene, char **facts) {
+  size_t length = strcspn(scene->subtitle, "\n");
+  const char *step = scene->subtitle + length + (scene->subtitle[length] != '\0');
+  if (facts)
+    *facts = g_strndup(scene->subtitle, length);
+  return g_strjoin(*step && scene->caption ? "\n\n" : "", step, scene->caption, NULL);
 }
 
 void ts_page_free(TsPage *page) {

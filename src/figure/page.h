@@ -34,5 +34,9 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
 void ts_page_free(TsPage *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsPage, ts_page_free)
 
+/* What an audience reads: a step's sentence, which follows the subtitle's first line, and the
+ * caption. @facts (may be NULL) gets that first line. */
+char *ts_scene_prose(const TsScene *scene, char **facts);
+
 /* The background is the canvas's to fill. */
 void ts_page_paint(const TsPage *page, TsCanvas *canvas);
