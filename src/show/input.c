@@ -1,7 +1,5 @@
 #include "show/input.h"
 
-#define LONGEST_HISTORY 200
-
 const char *const ts_page_names[] = {"explore", "compare", "gemm", NULL};
 
 void ts_input_clear(TsInput *input) {
@@ -73,39 +71,4 @@ bool ts_input_same_place(const TsInput *a, const TsInput *b) {
     return ts_input_same_overlay(a, b) && a->gemm.view.station == b->gemm.view.station &&
            a->gemm.view.shows_predicted == b->gemm.view.shows_predicted;
   return ts_input_same_side(a, b, TS_A) && (!a->comparing || ts_input_same_side(a, b, TS_B));
-}
-
-void ts_history_init(TsHistory *history) {
-  *history = (TsHistory){g_array_new(FALSE, TRUE, sizeof(TsInput)), -1};
-  g_array_set_clear_func(history->inputs, (GDestroyNotify)ts_input_clear);
-}
-
-void ts_history_clear(TsHistory *history) { g_clear_pointer(&history->inputs, g_array_unref); }
-
-const TsInput *ts_history_peek(const TsHistory *history, int steps) {
-  int place = history->position + steps;
-  return place >= 0 && place < (int)history->inputs->len
-             ? &g_array_index(history->inputs, TsInput, place)
-             : NULL;
-}
-
-void ts_history_visit(TsHistory *history, const TsInput *input) {
-  const TsInput *current = ts_history_peek(history, 0);
-  if (current && ts_input_same_place(current, input)) {
-    TsInput noted = *current;
-    noted.step = input->step;
-    noted.banks = input->banks;
-    ts_input_copy(&g_array_index(history->inputs, TsInput, history->position), &noted);
-    return;
-  }
-  /* The GEMM page before its first trace is no place to come back to. */
-  if (input->gemm.is_shown && !input->gemm.trace)
-    return;
-  g_array_set_size(history->inputs, (guint)history->position + 1);
-  if (history->inputs->len == LONGEST_HISTORY)
-    g_array_remove_index(history->inputs, 0);
-  TsInput copy = {0};
-  ts_input_copy(&copy, input);
-  g_array_append_val(history->inputs, copy);
-  history->position = (int)history->inputs->len - 1;
 }

@@ -1,4 +1,4 @@
-/* What the user has asked to see, and the trail of it that back and forward walk. */
+/* What the user has asked to see. */
 #pragma once
 
 #include "figure/overlay-scene.h"
@@ -68,18 +68,3 @@ void ts_input_borrow_side(TsInput *to, int side, const TsInput *from, int from_s
 
 /* Whether @side would give the same document. */
 bool ts_input_same_side(const TsInput *a, const TsInput *b, int side);
-
-typedef struct {
-  GArray *inputs;
-  int position;
-} TsHistory;
-
-void ts_history_init(TsHistory *history);
-void ts_history_clear(TsHistory *history);
-
-/* Drops what lay ahead. If @input is where the history stands, only its step and its Banks tab are
- * noted. */
-void ts_history_visit(TsHistory *history, const TsInput *input);
-
-/* The input @steps away, or NULL. */
-const TsInput *ts_history_peek(const TsHistory *history, int steps);
