@@ -15,7 +15,8 @@
 #define MOST_TITLE_LINES 3
 #define PROSE_FONT 17
 #define PROSE_LINE 25
-#define COLUMN_WIDTH 330 /* of prose beside a tall figure */
+#define WIDE (WIDTH - 2 * MARGIN)
+#define NARROW 400 /* for text beside a tall figure */
 #define LEAST_FIGURE_HEIGHT 300
 #define LARGEST_SCALE 1.7
 #define LEGIBLE_SCALE 0.7 /* rulers are then 5 points tall */
@@ -27,6 +28,14 @@ typedef struct {
   const TsTheme *theme;
   int n_pages;
 } Handout;
+
+typedef struct {
+  struct {
+    const char *text; /* may be NULL */
+    TsTextStyle style;
+  } head[3]; /* the heading, the title and the facts */
+  const char *prose;
+} Words;
 
 /* A figure, laid out for a part of the page. */
 typedef struct {
@@ -80,9 +89,17 @@ static GPtrArray *wrap_at_most(const char *text, TsTextStyle style, double width
   return lines;
 }
 
-static double paint_title(Handout *self, const char *text, double top, TsTextStyle style) {
-  g_autoptr(GPtrArray) lines = wrap_at_most(text, style, WIDTH - 2 * MARGIN, MOST_TITLE_LINES);
-  return ts_canvas_lines(&self->vector.canvas, lines, MARGIN, top, round(style.size * 1.5), style);
+/* Returns where it ends. With no canvas it only measures. */
+static double paint_head(TsCanvas *canvas, const Words *words, double width) {
+  double y = TOP;
+  for (size_t i = 0; i < G_N_ELEMENTS(words->head); i++) {
+    TsTextStyle style = words->head[i].style;
+    g_autoptr(GPtrArray) lines =
+        wrap_at_most(words->head[i].text, style, width, MOST_TITLE_LINES * (guint)(WIDE / width));
+    y = ts_canvas_lines(canvas, lines, MARGIN, y, round(style.size * 1.4), style) +
+        (lines->len ? 3 : 0);
+  }
+  return y;
 }
 
 static void begin_page(Handout *self) {
@@ -103,7 +120,7 @@ static double height_of(const GPtrArray *prose) {
 }
 
 /* What does not fit runs on to further pages. */
-static void paint_prose(Handout *self, const GPtrArray *lines, double x, double y) {
+static void paint_prose(Handout *self, const GPtrArray *lines, double y) {
   TsTextStyle style = {TS_FACE_PROSE, PROSE_FONT, .color = self->theme->ink};
   for (guint i = 0; i < lines->len; i++) {
     GPtrArray line = {&lines->pdata[i], 1};
@@ -111,28 +128,30 @@ static void paint_prose(Handout *self, const GPtrArray *lines, double x, double 
       begin_page(self);
       y = TOP;
     }
-    y = ts_canvas_lines(&self->vector.canvas, &line, x, y, PROSE_LINE, style);
+    y = ts_canvas_lines(&self->vector.canvas, &line, MARGIN, y, PROSE_LINE, style);
   }
 }
 
-/* The prose goes under the figure, or beside it if that makes the cells clearly larger. */
-static bool paint_body(Handout *self, const TsScene *scene, const char *text, double top,
-                       GError **error) {
-  g_autoptr(GPtrArray) wide =
-      ts_text_wrap_lines(text, TS_FACE_PROSE, PROSE_FONT, WIDTH - 2 * MARGIN);
-  g_autoptr(GPtrArray) narrow = ts_text_wrap_lines(text, TS_FACE_PROSE, PROSE_FONT, COLUMN_WIDTH);
-  double cell = self->sequence->options.cell, column = WIDTH - MARGIN - COLUMN_WIDTH;
+/* The figure goes between the head and the prose, or beside both if its cells are then clearly
+ * larger. */
+static bool paint_scene(Handout *self, const TsScene *scene, const Words *words, GError **error) {
+  g_autoptr(GPtrArray) wide = ts_text_wrap_lines(words->prose, TS_FACE_PROSE, PROSE_FONT, WIDE);
+  g_autoptr(GPtrArray) narrow = ts_text_wrap_lines(words->prose, TS_FACE_PROSE, PROSE_FONT, NARROW);
+  double cell = self->sequence->options.cell, top = paint_head(NULL, words, WIDE) + GAP / 2.0;
   double end = MAX(BOTTOM - height_of(wide) - (wide->len ? GAP : 0), top + LEAST_FIGURE_HEIGHT);
-  Fit above = fit_figure(scene, (TsBox){{MARGIN, top}, {WIDTH - MARGIN, end}}, cell);
-  Fit beside = fit_figure(scene, (TsBox){{MARGIN, top}, {column - 2 * GAP, BOTTOM}}, cell);
-  bool fits = ts_export_check(above.page, TS_FORMAT_PDF, 1, error);
-  if (fits && height_of(narrow) <= BOTTOM - top && beside.merit > 1.05 * above.merit) {
+  Fit between = fit_figure(scene, (TsBox){{MARGIN, top}, {WIDTH - MARGIN, end}}, cell);
+  Fit beside =
+      fit_figure(scene, (TsBox){{MARGIN + NARROW + GAP, TOP}, {WIDTH - MARGIN, BOTTOM}}, cell);
+  bool fits = ts_export_check(between.page, TS_FORMAT_PDF, 1, error);
+  if (fits && paint_head(NULL, words, NARROW) + GAP + height_of(narrow) <= BOTTOM &&
+      beside.merit > 1.1 * between.merit) {
     paint_figure(self, beside);
-    paint_prose(self, narrow, column, top + GAP);
+    paint_prose(self, narrow, paint_head(&self->vector.canvas, words, NARROW) + GAP);
   } else if (fits) {
-    paint_prose(self, wide, MARGIN, paint_figure(self, above) + GAP);
+    paint_head(&self->vector.canvas, words, WIDE);
+    paint_prose(self, wide, paint_figure(self, between) + GAP);
   }
-  ts_page_free(above.page);
+  ts_page_free(between.page);
   ts_page_free(beside.page);
   return fits;
 }
@@ -149,22 +168,26 @@ static bool add_leaf(Handout *self, const TsLeaf *leaf, GError **error) {
   const TsScene *scene = leaf->scene;
   const TsTheme *theme = self->theme = scene ? scene->theme : self->theme;
   begin_page(self);
-  add_bookmark(self, leaf->heading || !scene ? leaf->heading : scene->title);
-  double y =
-      paint_title(self, leaf->heading, TOP, (TsTextStyle){TS_FACE_BOLD, 24, .color = theme->ink});
-  if (!scene) {
-    g_autoptr(GPtrArray) lines = ts_text_wrap_lines(leaf->text ? leaf->text : "", TS_FACE_PROSE,
-                                                    PROSE_FONT, WIDTH - 2 * MARGIN);
-    paint_prose(self, lines, MARGIN, y + GAP);
-    return true;
-  }
   const char *title = self->sequence->options.title;
-  y = paint_title(self, title ? title : scene->title, y + 2,
-                  (TsTextStyle){title ? TS_FACE_BOLD : TS_FACE_CODE, 16, .color = theme->ink});
   g_autofree char *facts = NULL;
-  g_autofree char *prose = ts_scene_prose(scene, &facts);
-  y = paint_title(self, facts, y, (TsTextStyle){TS_FACE_TEXT, 13, .color = theme->muted});
-  return paint_body(self, scene, prose, y + GAP / 2.0, error);
+  g_autofree char *prose =
+      scene ? ts_scene_prose(scene, &facts) : g_strdup(leaf->text ? leaf->text : "");
+  Words words = {{{leaf->heading, {TS_FACE_BOLD, 24, .color = theme->ink}},
+                  {!scene  ? NULL
+                   : title ? title
+                           : scene->title,
+                   {title ? TS_FACE_BOLD : TS_FACE_CODE, 16, .color = theme->ink}},
+                  {facts, {TS_FACE_TEXT, 13, .color = theme->muted}}},
+                 prose};
+  /* Steps share their title, and differ in their prose. */
+  add_bookmark(self, leaf->heading                             ? leaf->heading
+                     : !scene || strchr(scene->subtitle, '\n') ? prose
+                                                               : scene->title);
+  if (scene)
+    return paint_scene(self, scene, &words, error);
+  g_autoptr(GPtrArray) lines = ts_text_wrap_lines(prose, TS_FACE_PROSE, PROSE_FONT, WIDE);
+  paint_prose(self, lines, paint_head(&self->vector.canvas, &words, WIDE) + GAP);
+  return true;
 }
 
 GBytes *ts_export_handout(const TsSequence *sequence, GError **error) {

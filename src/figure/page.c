@@ -289,7 +289,8 @@ void ts_page_paint(const TsPage *page, TsCanvas *canvas) {
       ts_paint_sheet(canvas, &section->arrangements[s],
                      ts_box(0, 0, page->size[TS_X] - MARGIN + 1, page->size[TS_Y]));
     for (int s = 0; s < section->scene->n_sheets; s++)
-      ts_paint_selection(canvas, &section->arrangements[s]);
+      if (!ts_sheet_path(section->arrangements[s].sheet)) /* which draws the whole route */
+        ts_paint_selection(canvas, &section->arrangements[s]);
     if (canvas->clip.high[TS_Y] > section->legend_top)
       paint_legend(page, section, canvas);
     paint_caption(page, section, canvas);
