@@ -2,10 +2,10 @@
  */
 #include "app/ts-screen.h"
 
-#include "analysis/facts.h"
 #include "app/ts-caption.h"
 #include "app/ts-widgets.h"
 #include "figure/page.h"
+#include "figure/path-scene.h"
 
 #define MARGIN 18 /* these are in the units of the text, before it is scaled */
 #define GAP 6
@@ -22,7 +22,7 @@ struct _TsScreen {
   GtkWidget parent;
   TsSession *session;
   TsStage *stage;
-  GtkWidget *head, *title, *subtitle, *caption, *foot, *readout, *position;
+  GtkWidget *head, *heading, *title, *subtitle, *caption, *foot, *readout, *position;
   double scale;    /* of the stage; 0 until it has been chosen for this scene */
   TsBox stage_box; /* that it was chosen for */
 };
@@ -118,9 +118,9 @@ static void update_readout(TsScreen *self) {
   TsPick pick = ts_session_get_hover(self->session);
   pick = pick.part ? pick : ts_session_get_selection(self->session);
   g_autoptr(TsArena) arena = ts_arena_new();
-  gtk_inscription_set_text(GTK_INSCRIPTION(self->readout),
-                           pick.part ? ts_describe_element(arena, pick.part->mapping, pick.element)
-                                     : "");
+  gtk_inscription_set_text(
+      GTK_INSCRIPTION(self->readout),
+      pick.part ? ts_describe_pick(arena, ts_session_get_scene(self->session), pick) : "");
 }
 
 static void update_caption(TsScreen *self) {
@@ -129,21 +129,25 @@ static void update_caption(TsScreen *self) {
   g_autofree char *caption =
       scene ? ts_scene_prose(scene, &facts) : g_strdup(ts_session_get_caption(self->session));
   gtk_label_set_text(GTK_LABEL(self->subtitle), scene ? facts : "");
+  gtk_widget_set_visible(self->subtitle, facts && *facts);
   ts_label_set_prose(self->caption, caption);
   gtk_widget_set_visible(self->caption, *caption != '\0');
 }
 
 static void on_scene_changed(TsScreen *self) {
   const TsScene *scene = ts_session_get_scene(self->session);
-  const TsOutcome *outcome = ts_session_get_outcome(self->session);
   gtk_label_set_text(GTK_LABEL(self->title), scene ? scene->title : "");
-  int step = MIN(outcome->input.step, outcome->n_steps);
-  g_autofree char *position = g_strdup_printf(_("Step %d of %d"), step, outcome->n_steps);
-  gtk_label_set_text(GTK_LABEL(self->position), step ? position : "");
   update_caption(self);
   update_readout(self);
   self->scale = 0;
   gtk_widget_queue_allocate(GTK_WIDGET(self));
+}
+
+void ts_screen_set_tab(TsScreen *self, const char *title, int index, int count) {
+  g_autofree char *position = g_strdup_printf("%d / %d", index + 1, count);
+  gtk_label_set_text(GTK_LABEL(self->position), count > 1 ? position : "");
+  gtk_label_set_text(GTK_LABEL(self->heading), title ? title : "");
+  gtk_widget_set_visible(self->heading, title != NULL);
 }
 
 static void ts_screen_dispose(GObject *object) {
@@ -160,6 +164,7 @@ static void ts_screen_init(TsScreen *self) {
   self->head = gtk_box_new(GTK_ORIENTATION_VERTICAL, 2);
   self->title = ts_paragraph_new("", "monospace heading");
   self->subtitle = ts_paragraph_new("", "dim-label caption");
+  gtk_box_append(GTK_BOX(self->head), self->heading = ts_paragraph_new("", "title-3"));
   gtk_box_append(GTK_BOX(self->head), self->title);
   gtk_box_append(GTK_BOX(self->head), self->subtitle);
   self->caption = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "wrap-mode",

@@ -9,3 +9,6 @@ G_DECLARE_FINAL_TYPE(TsScreen, ts_screen, TS, SCREEN, GtkWidget)
 
 /* The screen is @stage's parent until it is disposed of. */
 TsScreen *ts_screen_new(TsSession *session, TsStage *stage);
+
+/* @title is the one that the user gave it, or NULL. */
+void ts_screen_set_tab(TsScreen *self, const char *title, int index, int count);

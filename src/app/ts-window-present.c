@@ -1,7 +1,7 @@
 /* The caption under the figure, and the presentation that takes the window's place. */
 #include "app/ts-caption.h"
 #include "app/ts-screen.h"
-#include "app/ts-window-private.h"
+#include "app/ts-window-tabs.h"
 
 typedef struct {
   TsWindow *window;
@@ -24,9 +24,21 @@ static TsCaption *need_caption(Lectern *self) {
 
 static Lectern *lectern_of(gpointer window) { return g_object_get_data(window, "lectern"); }
 
+static void update_tab(Lectern *self) {
+  g_autoptr(TsWorkspace) tabs = ts_window_copy_tabs(self->window);
+  ts_screen_set_tab(TS_SCREEN(adw_toast_overlay_get_child(self->toasts)),
+                    tabs->tabs[tabs->current].title, tabs->current, tabs->n_tabs);
+}
+
 static void on_caption_changed(TsWindow *window) {
   if (*ts_session_get_caption(window->session))
     need_caption(lectern_of(window));
+}
+
+static void on_scene_changed(TsWindow *window) {
+  on_caption_changed(window);
+  if (lectern_of(window)->usual_toasts)
+    update_tab(lectern_of(window));
 }
 
 static void set_presenting(Lectern *self, bool presents) {
@@ -121,6 +133,7 @@ static void enter(Lectern *self) {
   gtk_overlay_set_child(GTK_OVERLAY(self->home), NULL);
   adw_toast_overlay_set_child(
       self->toasts, GTK_WIDGET(ts_screen_new(self->window->session, self->window->stage)));
+  update_tab(self);
   self->usual_toasts = self->window->toasts;
   self->window->toasts = self->toasts;
   self->was_fullscreen = gtk_window_is_fullscreen(window);
@@ -168,5 +181,5 @@ void ts_window_add_presentation(TsWindow *self) {
   g_object_set_data_full(G_OBJECT(self), "lectern", lectern, g_free);
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), lectern);
   ts_session_watch(self->session, "highlight-changed", on_caption_changed, self);
-  ts_session_watch(self->session, "scene-changed", on_caption_changed, self);
+  ts_session_watch(self->session, "scene-changed", on_scene_changed, self);
 }

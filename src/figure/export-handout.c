@@ -156,6 +156,13 @@ static bool paint_scene(Handout *self, const TsScene *scene, const Words *words,
   return fits;
 }
 
+/* Steps share their first lines, and differ in a second one. */
+static const char *name_of(const TsScene *scene) {
+  const char *second = scene->documents[1] ? NULL : strchr(scene->title, '\n');
+  second = second ? second : strchr(scene->subtitle, '\n');
+  return second ? second + 1 : scene->title;
+}
+
 static void add_bookmark(Handout *self, const char *name) {
   g_autoptr(GPtrArray) lines = wrap_at_most(name, (TsTextStyle){TS_FACE_TEXT, 1}, 60, 1);
   g_autofree char *link = g_strdup_printf("page=%d", self->n_pages);
@@ -179,10 +186,7 @@ static bool add_leaf(Handout *self, const TsLeaf *leaf, GError **error) {
                    {title ? TS_FACE_BOLD : TS_FACE_CODE, 16, .color = theme->ink}},
                   {facts, {TS_FACE_TEXT, 13, .color = theme->muted}}},
                  prose};
-  /* Steps share their title, and differ in their prose. */
-  add_bookmark(self, leaf->heading                             ? leaf->heading
-                     : !scene || strchr(scene->subtitle, '\n') ? prose
-                                                               : scene->title);
+  add_bookmark(self, leaf->heading ? leaf->heading : scene ? name_of(scene) : prose);
   if (scene)
     return paint_scene(self, scene, &words, error);
   g_autoptr(GPtrArray) lines = ts_text_wrap_lines(prose, TS_FACE_PROSE, PROSE_FONT, WIDE);

@@ -136,7 +136,10 @@ static void place_sheets(TsSection *section, const TsPageOptions *options, doubl
     double trial_size[2];
     for (int i = 0; i < count; i++)
       if (ts_sheet_path(&section->scene->sheets[i]))
-        ts_path_arrange_page(&trial[i], &section->scene->sheets[i]);
+        ts_path_arrange(&trial[i], &section->scene->sheets[i],
+                        ts_path_zoom_for_page(options->room[TS_X] > 0
+                                                  ? options->room
+                                                  : (double[]){INFINITY, INFINITY}));
       else
         ts_arrange(&trial[i], &section->scene->sheets[i],
                    choose_zoom(section->scene, &section->scene->sheets[i], options, columns));
@@ -255,10 +258,10 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
 }
 
 char *ts_scene_prose(const TsScene *scene, char **facts) {
-  size_t length = strcspn(scene->subtitle, "\n");
-  const char *step = scene->subtitle + length + (scene->subtitle[length] != '\0');
-  if (facts)
-    *facts = g_strndup(scene->subtitle, length);
+  bool is_unfolded = !scene->documents[1] && strchr(scene->title, '\n');
+  size_t length = is_unfolded ? 0 : strcspn(scene->subtitle, "\n");
+  const char *step = scene->subtitle + length + (scene->subtitle[length] == '\n');
+  *facts = g_strndup(scene->subtitle, length);
   return g_strjoin(*step && scene->caption ? "\n\n" : "", step, scene->caption, NULL);
 }
 

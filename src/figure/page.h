@@ -34,8 +34,10 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
 void ts_page_free(TsPage *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsPage, ts_page_free)
 
-/* What an audience reads: a step's sentence, which follows the subtitle's first line, and the
- * caption. @facts (may be NULL) gets that first line. */
+/* What an audience reads: a step's sentence, and the caption. A step of algebra is named in the
+ * title's second line, and its sentence is the subtitle; that of a path is the subtitle's second
+ * line.
+ * @facts gets the rest of the subtitle. */
 char *ts_scene_prose(const TsScene *scene, char **facts);
 
 /* The background is the canvas's to fill. */
