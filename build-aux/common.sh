@@ -3,7 +3,7 @@
 build_packages=(gcc meson ninja-build pkg-config gettext libgtk-4-dev libadwaita-1-dev
   libjson-glib-dev libisal-dev zlib1g-dev adwaita-icon-theme librsvg2-common fonts-inter
   fonts-dejavu-core)
-test_packages=(check xvfb xauth xdotool)
+test_packages=(check xvfb xauth xdotool poppler-utils texlive-pictures)
 
 # Installs the Debian packages that are missing. Elsewhere, meson names what it lacks.
 install_missing() {

@@ -23,9 +23,9 @@ void ts_label_set_prose(GtkWidget *label, const char *text) {
   g_autoptr(GString) markup = g_string_new(NULL);
   for (guint i = 0; i < lines->len; i++) {
     /* As one paragraph, so that a limit on lines holds for the whole. */
-    g_string_append(markup, i == 0                     ? ""
-                            : *(char *)lines->pdata[i] ? "\u2028"
-                                                       : "\u2028<span size='40%'> </span>");
+    if (i > 0)
+      g_string_append(markup,
+                      *(char *)lines->pdata[i - 1] ? "\u2028" : "<span size='40%'> \u2028</span>");
     g_auto(GStrv) runs = ts_prose_split(lines->pdata[i]);
     for (int r = 0; runs[r]; r++) {
       g_autofree char *run = g_markup_printf_escaped(

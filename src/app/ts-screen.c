@@ -13,6 +13,8 @@
 #define TEXT_WIDTH 760.0
 #define LARGEST_HEAD 0.2 /* of the screen's height */
 #define LARGEST_CAPTION 0.28
+#define AMPLE_CELL 0.04
+#define COLUMN_WIDTH 0.38 /* of its width */
 #define STAGE_WIDTH 760.0 /* that the stage keeps, before it is scaled */
 #define STAGE_HEIGHT 340.0
 #define LARGEST_SCALE 2
@@ -23,8 +25,9 @@ struct _TsScreen {
   TsSession *session;
   TsStage *stage;
   GtkWidget *head, *heading, *title, *subtitle, *caption, *foot, *readout, *position;
-  double scale;    /* of the stage; 0 until it has been chosen for this scene */
-  TsBox stage_box; /* that it was chosen for */
+  double scale; /* of the stage; 0 until it has been chosen for this scene */
+  bool has_column;
+  TsBox between; /* the room between the texts that these were chosen for */
 };
 
 G_DEFINE_FINAL_TYPE(TsScreen, ts_screen, GTK_TYPE_WIDGET)
@@ -73,13 +76,13 @@ static void place_text(GtkWidget *widget, TsBox *rest, bool at_top, double scale
   place(widget, box, scale);
 }
 
-/* It grows as the stage's labels say less. */
+/* It grows as the stage's labels say less. Those of runs still give every offset. */
 static int coarseness(TsStage *stage) {
   int sum = 0;
   for (int i = 0; ts_stage_get_view(stage, i); i++) {
     const TsArrangement *arrangement = ts_view_get_arrangement(ts_stage_get_view(stage, i));
     for (int f = 0; arrangement && f < arrangement->sheet->n_plots; f++)
-      sum += (int)MIN(arrangement->frames[f].detail.labels, TS_LABELS_BLOCKS);
+      sum += (int)CLAMP(arrangement->frames[f].detail.labels, TS_LABELS_RUNS, TS_LABELS_BLOCKS);
   }
   return sum;
 }
@@ -97,21 +100,54 @@ static double choose_scale(TsScreen *self, TsBox box) {
   return 1;
 }
 
+/* Places the text above and below the stage, or in a column beside it. Returns what is left. */
+static TsBox place_texts(TsScreen *self, double width, double height, bool has_column) {
+  double scale = MAX(MIN(height / TEXT_HEIGHT, width / TEXT_WIDTH), 1);
+  TsBox rest = {{MARGIN * scale, MARGIN * scale * 2 / 3}, {width - MARGIN * scale, height - GAP}};
+  place_text(self->foot, &rest, false, MAX(scale * 0.75, 1), height);
+  if (has_column)
+    rest.high[TS_X] = floor(COLUMN_WIDTH * width);
+  place_text(self->head, &rest, true, scale, (has_column ? 2 : 1) * LARGEST_HEAD * height);
+  place_text(self->caption, &rest, has_column, scale,
+             has_column ? ts_box_size(rest, TS_Y) : LARGEST_CAPTION * height);
+  return (TsBox){{has_column ? rest.high[TS_X] + GAP : 0, has_column ? GAP : rest.low[TS_Y]},
+                 {width, rest.high[TS_Y]}};
+}
+
+/* The geometric mean of the heights of the cells, in pixels. */
+static double cell_height(TsScreen *self, TsBox box, double scale) {
+  place(GTK_WIDGET(self->stage), box, scale);
+  double sum = 0;
+  int count = 0;
+  for (TsView *view;
+       (view = ts_stage_get_view(self->stage, count)) && ts_view_get_arrangement(view); count++)
+    sum += log(ts_view_get_arrangement(view)->frames[0].cell[TS_Y]);
+  return scale * exp(sum / MAX(count, 1));
+}
+
+/* A figure that is tall, and small for it, gains by the column. A path fills any shape. */
+static void choose_layout(TsScreen *self, double width, double height, TsBox between) {
+  const TsScene *scene = ts_session_get_scene(self->session);
+  self->scale = choose_scale(self, between);
+  self->has_column = false;
+  double cell = cell_height(self, between, self->scale);
+  if (!scene || ts_sheet_path(scene->sheets) || cell >= AMPLE_CELL * height)
+    return;
+  TsBox beside = place_texts(self, width, height, true);
+  double scale = choose_scale(self, beside);
+  self->has_column = cell_height(self, beside, scale) > 1.15 * cell;
+  self->scale = self->has_column ? scale : self->scale;
+}
+
 static void ts_screen_size_allocate(GtkWidget *widget, int width, int height,
                                     int baseline G_GNUC_UNUSED) {
   TsScreen *self = TS_SCREEN(widget);
-  double scale = MAX(MIN(height / TEXT_HEIGHT, width / TEXT_WIDTH), 1);
-  TsBox rest = {{MARGIN * scale, MARGIN * scale * 2 / 3}, {width - MARGIN * scale, height - GAP}};
-  place_text(self->head, &rest, true, scale, LARGEST_HEAD * height);
-  place_text(self->foot, &rest, false, MAX(scale * 0.75, 1), height);
-  place_text(self->caption, &rest, false, scale, LARGEST_CAPTION * height);
-  rest.low[TS_X] = 0;
-  rest.high[TS_X] = width;
-  if (self->scale == 0 || ts_box_size(rest, TS_X) != ts_box_size(self->stage_box, TS_X) ||
-      ts_box_size(rest, TS_Y) != ts_box_size(self->stage_box, TS_Y))
-    self->scale = choose_scale(self, rest);
-  self->stage_box = rest;
-  place(GTK_WIDGET(self->stage), rest, self->scale);
+  TsBox between = place_texts(self, width, height, false);
+  if (self->scale == 0 || ts_box_size(between, TS_X) != ts_box_size(self->between, TS_X) ||
+      ts_box_size(between, TS_Y) != ts_box_size(self->between, TS_Y))
+    choose_layout(self, width, height, between);
+  self->between = between;
+  place(GTK_WIDGET(self->stage), place_texts(self, width, height, self->has_column), self->scale);
 }
 
 static void update_readout(TsScreen *self) {
@@ -158,12 +194,19 @@ static void ts_screen_dispose(GObject *object) {
 static void ts_screen_class_init(TsScreenClass *klass) {
   G_OBJECT_CLASS(klass)->dispose = ts_screen_dispose;
   GTK_WIDGET_CLASS(klass)->size_allocate = ts_screen_size_allocate;
+  gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(klass), "screen");
+  /* Every press of a clicker would frame the figure. */
+  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
+  gtk_css_provider_load_from_data(style, "screen figure:focus-visible { outline: none; }", -1);
+  gtk_style_context_add_provider_for_display(gdk_display_get_default(), GTK_STYLE_PROVIDER(style),
+                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
 }
 
 static void ts_screen_init(TsScreen *self) {
   self->head = gtk_box_new(GTK_ORIENTATION_VERTICAL, 2);
   self->title = ts_paragraph_new("", "monospace heading");
-  self->subtitle = ts_paragraph_new("", "dim-label caption");
+  self->subtitle = ts_paragraph_new("", "caption");
+  gtk_widget_set_opacity(self->subtitle, 0.75);
   gtk_box_append(GTK_BOX(self->head), self->heading = ts_paragraph_new("", "title-3"));
   gtk_box_append(GTK_BOX(self->head), self->title);
   gtk_box_append(GTK_BOX(self->head), self->subtitle);

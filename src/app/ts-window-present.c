@@ -168,7 +168,6 @@ static void change_presenting(GSimpleAction *action, GVariant *value, gpointer d
   gtk_widget_set_visible(self->content, !presents);
   gtk_widget_set_visible(GTK_WIDGET(self->toasts), presents);
   gtk_widget_grab_focus(stage);
-  gtk_window_set_focus_visible(GTK_WINDOW(self->window), FALSE);
 }
 
 void ts_window_add_presentation(TsWindow *self) {

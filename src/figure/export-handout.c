@@ -138,7 +138,8 @@ static bool paint_scene(Handout *self, const TsScene *scene, const Words *words,
   g_autoptr(GPtrArray) wide = ts_text_wrap_lines(words->prose, TS_FACE_PROSE, PROSE_FONT, WIDE);
   g_autoptr(GPtrArray) narrow = ts_text_wrap_lines(words->prose, TS_FACE_PROSE, PROSE_FONT, NARROW);
   double cell = self->sequence->options.cell, top = paint_head(NULL, words, WIDE) + GAP / 2.0;
-  double end = MAX(BOTTOM - height_of(wide) - (wide->len ? GAP : 0), top + LEAST_FIGURE_HEIGHT);
+  double end =
+      MAX(BOTTOM - height_of(wide) - (wide->len ? GAP * 1.5 : 0), top + LEAST_FIGURE_HEIGHT);
   Fit between = fit_figure(scene, (TsBox){{MARGIN, top}, {WIDTH - MARGIN, end}}, cell);
   Fit beside =
       fit_figure(scene, (TsBox){{MARGIN + NARROW + GAP, TOP}, {WIDTH - MARGIN, BOTTOM}}, cell);
@@ -149,7 +150,7 @@ static bool paint_scene(Handout *self, const TsScene *scene, const Words *words,
     paint_prose(self, narrow, paint_head(&self->vector.canvas, words, NARROW) + GAP);
   } else if (fits) {
     paint_head(&self->vector.canvas, words, WIDE);
-    paint_prose(self, wide, paint_figure(self, between) + GAP);
+    paint_prose(self, wide, paint_figure(self, between) + GAP * 1.5);
   }
   ts_page_free(between.page);
   ts_page_free(beside.page);

@@ -1,0 +1,145 @@
+/* Captions, the presentation and the export of steps, used as a lecturer would use them. */
+#include "app/ts-picture.h"
+#include "app/ts-window-tabs.h"
+#include "driver.h"
+#include "pdf.h"
+
+#define ROOT GTK_WIDGET(window)
+#define DIVIDE "logical_divide((8,6):(6,1),(4,3))"
+
+static void visit(const char *text) {
+  ts_session_visit_text(session, TS_A, text);
+  settle();
+}
+
+static const TsInput *input(void) { return ts_session_get_input(session); }
+static bool is_presenting(void) {
+  return !gtk_widget_get_mapped(window->expression_a) &&
+         !gtk_widget_get_mapped(GTK_WIDGET(window->main_button));
+}
+
+static double stage_scale(void) {
+  graphene_rect_t bounds;
+  ck_assert(gtk_widget_compute_bounds(GTK_WIDGET(window->stage), ROOT, &bounds));
+  return bounds.size.width / (double)gtk_widget_get_width(GTK_WIDGET(window->stage));
+}
+
+static void choose(const char *action, GVariant *value, const char *path) {
+  g_action_group_activate_action(G_ACTION_GROUP(window), action, value);
+  ck_assert_ptr_nonnull(window->chooser);
+  gtk_native_dialog_hide(GTK_NATIVE_DIALOG(window->chooser));
+  g_clear_object(&window->chooser);
+  window->on_chosen(window, path);
+  wait_until(find_label(ROOT, "Exported"));
+}
+
+START_TEST(a_typed_caption_is_shown_and_exported) {
+  visit("(4,8):(8,1)");
+  xdo("key ctrl+k");
+  type_text("Rows <b> are `8:1`");
+  xdo("key Return");
+  ck_assert_ptr_nonnull(find_label(ROOT, "Rows <b> are 8:1"));
+  click_label("Rows <b>");
+  type_text(" undone");
+  xdo("key Escape");
+  ck_assert_str_eq(ts_session_get_caption(session), "Rows <b> are `8:1`");
+
+  g_autofree char *path = scratch_path("figure.tikz");
+  choose("export", g_variant_new_string("tikz"), path);
+  g_autofree char *tikz = read_file(path);
+  assert_contains(tikz, " are \\texttt{8");
+}
+
+START_TEST(the_figure_is_larger_sharp_and_still_answers) {
+  visit("(4,8):(8,1)");
+  ts_session_set_caption(session, "Row-major");
+  xdo("key F5");
+  ck_assert(is_presenting() && find_label(ROOT, "(4,8):(8,1)") && find_label(ROOT, "Row-major"));
+  ck_assert_double_ge(stage_scale(), 1.5);
+  TsRaster raster;
+  ts_picture_begin(&raster, GTK_WIDGET(ts_stage_get_view(window->stage, 0)), 100, 1, 0);
+  ck_assert_double_eq_tol(raster.width, 100 * stage_scale(), 0.01);
+  g_free(raster.pixels);
+
+  point_at_element(0, shown_document()->parts, 22);
+  ck_assert_int_eq(ts_session_get_hover(session).element, 22);
+  xdo("click 1 key Right");
+  ck_assert_int_eq(ts_session_get_selection(session).element, 26);
+  double before = cell_size(0);
+  xdo("key ctrl+equal");
+  ck_assert_double_gt(cell_size(0), before);
+
+  xdo("key ctrl+l key x");
+  ck_assert_str_eq(input()->texts[TS_A], "(4,8):(8,1)");
+  xdo("key Escape");
+  ck_assert(!is_presenting());
+  ck_assert_double_eq(stage_scale(), 1);
+  ck_assert_int_eq(ts_session_get_selection(session).element, 26);
+  xdo("key F5"); /* the fixture closes it while it presents */
+  ck_assert(is_presenting());
+}
+
+START_TEST(a_clicker_walks_the_steps_and_then_the_tabs) {
+  visit(DIVIDE);
+  int count = ts_session_get_outcome(session)->n_steps;
+  TsTab tab = {"The end", {{{"(2,2):(1,2)", ""}}, {{.views = TS_VIEW_LOGICAL}}}};
+  ck_assert(ts_window_add_tab(window, &tab));
+  g_action_group_activate_action(G_ACTION_GROUP(window), "step-tab", g_variant_new_int32(-1));
+  xdo("key F5");
+  static const char *const keys[] = {"Next", "Right", "space"};
+  for (int step = 1; step <= count; step++) {
+    xdo("key %s", keys[step % 3]);
+    g_autofree char *title = g_strdup_printf("Step %d of %d", step, count);
+    ck_assert_ptr_nonnull(find_label(ROOT, title));
+  }
+  xdo("key Next key Next");
+  ck_assert(find_label(ROOT, "The end") && find_label(ROOT, "2 / 2"));
+  xdo("key Prior");
+  xdo("key Left");
+  ck_assert_str_eq(input()->texts[TS_A], DIVIDE);
+  ck_assert_int_eq(input()->step, count - 1);
+}
+
+START_TEST(a_clicker_walks_a_lesson) {
+  g_autofree char *text = read_file(TS_SOURCE_DIR "/data/lessons/01-shape-and-stride.json");
+  g_autoptr(GBytes) file = g_bytes_new(text, strlen(text));
+  ck_assert(ts_window_open_lesson(window, file, "lesson", NULL));
+  settle();
+  xdo("key F5");
+  g_autofree char *first = g_strdup(ts_session_get_caption(session));
+  xdo("key Next");
+  ck_assert(is_presenting() && *first);
+  ck_assert_str_ne(ts_session_get_caption(session), first);
+  xdo("key Prior");
+  ck_assert_str_eq(ts_session_get_caption(session), first);
+}
+
+START_TEST(a_simulated_trace_says_so) {
+  xdo("key alt+3");
+  wait_until(ts_session_get_outcome(session)->overlay);
+  xdo("key F5");
+  ck_assert(is_presenting() && find_label(ROOT, "Simulated"));
+}
+
+START_TEST(steps_are_exported_where_there_are_some) {
+  visit("(4,8):(8,1)");
+  ck_assert(!g_action_group_get_action_enabled(G_ACTION_GROUP(window), "export-steps"));
+  visit(DIVIDE);
+  g_autofree char *path = scratch_path("steps.pdf");
+  choose("export-steps", NULL, path);
+  g_auto(GStrv) pages = pages_of(path);
+  ck_assert_int_eq(g_strv_length(pages), ts_session_get_outcome(session)->n_steps);
+  assert_contains(pages[1], "Step 2 of");
+}
+
+static void add(TCase *tests) {
+  tcase_add_checked_fixture(tests, open_window, close_window);
+  tcase_add_test(tests, a_typed_caption_is_shown_and_exported);
+  tcase_add_test(tests, the_figure_is_larger_sharp_and_still_answers);
+  tcase_add_test(tests, a_clicker_walks_the_steps_and_then_the_tabs);
+  tcase_add_test(tests, a_clicker_walks_a_lesson);
+  tcase_add_test(tests, a_simulated_trace_says_so);
+  tcase_add_test(tests, steps_are_exported_where_there_are_some);
+}
+
+int main(void) { return run_tests("window-present", add); }
