@@ -1,5 +1,5 @@
 /* The Learn page: its pane takes the left side, and a click or Enter in the figure is an answer. */
-#include "app/ts-window-private.h"
+#include "app/ts-window-tabs.h"
 
 static const TsReading *reading_of(TsWindow *self) {
   return self->learn.pane ? ts_learn_pane_get_reading(self->learn.pane) : NULL;
@@ -90,6 +90,9 @@ static void build(TsWindow *self) {
 void ts_window_set_learning(TsWindow *self, bool learning) {
   if (learning == self->is_learning)
     return;
+  /* A lesson replaces the picture at each step. */
+  if (learning && ts_window_tab_is_precious(self))
+    g_action_group_activate_action(G_ACTION_GROUP(self), "new-tab", NULL);
   GtkPaned *split = GTK_PANED(gtk_widget_get_parent(self->left));
   bool was_asking = ts_window_is_asking(self);
   if (!self->learn.pane)

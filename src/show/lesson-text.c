@@ -44,9 +44,13 @@ const char *ts_lesson_choose_text(const char *text, const char *translation) {
 static const char *evaluate(TsArena *arena, const TsOutcome *outcome, const char *expression,
                             GError **error) {
   const TsDocument *shown = outcome->overlay ? NULL : outcome->documents[TS_A];
-  const char *text = shown && g_regex_match_simple("\\bL\\b", expression, 0, 0)
-                         ? ts_format(arena, "let L = %s; %s", shown->expression, expression)
-                         : expression;
+  const char *text =
+      shown && g_regex_match_simple("\\bL\\b", expression, 0, 0)
+          ? ts_format(arena, "let L = %s; %s",
+                      shown->value->kind == TS_OBJECT ? shown->expression
+                                                      : ts_value_text(arena, shown->value),
+                      expression)
+          : expression;
   g_autoptr(TsDocument) document = ts_document_read(text, strlen(text), &(TsOptions){0}, error);
   return document ? ts_value_text(arena, document->value) : NULL;
 }
