@@ -1,0 +1,293 @@
+/* The lessons, their reader, and the learn command. */
+#include "show/lesson-private.h"
+#include "support.h"
+
+#include <glib/gstdio.h>
+
+static TsLesson *prepare(const char *name) {
+  g_autoptr(GError) error = NULL;
+  TsLesson *lesson = ts_lesson_find(name, &error);
+  ck_assert_msg(lesson && ts_lesson_prepare(lesson, &error), "%s", error ? error->message : "");
+  return lesson;
+}
+
+static void keep_to_scratch(void) {
+  g_autofree char *name = g_strdup_printf("home-%d", (int)getpid());
+  g_autofree char *home = scratch_path(name);
+  g_setenv("XDG_DATA_HOME", home, TRUE);
+  g_setenv("XDG_STATE_HOME", home, TRUE);
+}
+
+/* The places of the cells that are accepted, as "(row,column)" in the order of the elements. */
+static char *accepted_cells(const TsLessonStep *step, int64_t *right, int64_t *wrong) {
+  g_auto(TsDrawing) drawing = {0};
+  ck_assert(ts_drawing_init(&drawing, &step->slide, &ts_theme_light, NULL));
+  const TsPart *part = ts_cells_get_pick(&step->question->answer, drawing.outcome, 0).part;
+  GString *cells = g_string_new(NULL);
+  *right = *wrong = 0;
+  for (TsPick pick = {part, 0}; pick.element < part->mapping->size; pick.element++) {
+    bool is_right = ts_question_accepts(step->question, drawing.outcome, drawing.scene, pick);
+    g_autofree char *text = is_right ? ts_lesson_describe_pick(drawing.outcome, pick) : NULL;
+    ++*(is_right ? right : wrong);
+    if (text)
+      g_string_append_len(cells, strchr(text, '('), strchr(text, ')') + 1 - strchr(text, '('));
+  }
+  return g_string_free(cells, FALSE);
+}
+
+/* Worked by hand from the definitions of CuTe and CUTLASS, and from the PTX ISA's formulas. A copy
+ * atom's coordinates are (column, row). */
+static const struct {
+  const char *name, *first_cells;
+  int count;
+  const char *claims[4];
+} lessons[] = {
+    {"shape-and-stride", "(2,3)", 1, {"2 × 8 + 5 × 1 = 21", "24 elements span 30"}},
+    {"nested-modes", "(2,5)", 1, {"0, 1, 4, 5", "makes 23", "L(13) = 11", "`4:8`"}},
+    {"pitch-linear", "(2,5)", 1, {"0, 12, 24 and 36", "offsets 40 to 43"}},
+    {"composition", "(2,1)", 1, {"`(2,4):(16,2)`", "0, 3, 12 and 21"}},
+    {"tiling", "(2,6)", 1, {"`(2,2):(1,8)`", "`(4,(2,2)):(2,(1,8))`", "become 12"}},
+    {"banks", "(5,7)(2,11)", 2, {"takes 1 wavefront", "8 wavefronts in place of 1", "in 4 phases"}},
+    {"swizzling", "(3,40)", 8, {"8 wavefronts in place of 1", "144 bytes", "200 becomes 208"}},
+    {"bytes-and-elements", "(2,4)", 4, {"offset 72 in A, and at 64 in B"}},
+    {"fragments", "(9,10)(9,11)", 2, {"belongs to thread 10", "4 floats, starting at (1,4)"}},
+    {"ldmatrix", "(0,11)", 8, {"threads 8 to 11", "4 phases take 4", "rows 0 and 1 of column 1"}},
+    {"tensor-op-multiplicand", "(8,5)", 8, {"takes 1 wavefront", "offset 184"}},
+    {"tma", "(6,0)", 8, {"1024 bytes", "found at offset 208", "byte 208"}},
+    {"descriptors", "(11,16)", 8, {"8 rows: 128 bytes", "of K: 256 bytes", "SBO is 1024"}},
+    {"tensor-memory", "(10,11)", 1, {"lane 37, at column 13", "lane 69, which warp 2"}},
+    {"cta-pairs", "(64,32", 1024, {"64 of the 128", "CTA 1, lane 37", "lane 69, at column 8"}},
+    {"block-scaling", "(77)", 1, {"rows 0, 32, 64 and 96", "column 1 of lane 5", "byte 216"}},
+    {"sparsity", "(2,10)", 1, {"8 values in a row, against a K of 16", "8 groups"}},
+    {"blackwell-gemm", "(41,5)", 1, {"byte 4856, in bank 30", "13 of thread 37", "lane 73"}},
+};
+
+START_TEST(a_lesson_says_what_is_true_and_accepts_just_its_answer) {
+  g_autoptr(TsLesson) lesson = prepare(lessons[_i].name);
+  g_autoptr(GString) words = g_string_new(NULL);
+  for (const TsLessonStep *step = lesson->steps; step < lesson->steps + lesson->n_steps; step++)
+    g_string_append(words, step->text);
+  g_autofree char *answers = ts_lesson_answers(lesson);
+  g_string_append(words, answers);
+  for (size_t i = 0; i < G_N_ELEMENTS(lessons->claims) && lessons[_i].claims[i]; i++)
+    assert_contains(words->str, lessons[_i].claims[i]);
+  ck_assert_ptr_null(strpbrk(words->str, "{}"));
+
+  int64_t right, wrong;
+  g_autofree char *cells = accepted_cells(&lesson->steps[lesson->n_steps - 1], &right, &wrong);
+  ck_assert_msg(g_str_has_prefix(cells, lessons[_i].first_cells), "it accepts %.80s", cells);
+  ck_assert_int_eq(right, lessons[_i].count);
+  ck_assert_int_ge(wrong, 7 * right);
+}
+
+START_TEST(a_handout_has_each_step_and_the_answers) {
+  g_autoptr(TsLesson) lesson = prepare(lessons[_i].name);
+  g_autofree char *path = scratch_path("handout.pdf"), *contents = NULL;
+  g_autoptr(GError) error = NULL;
+  gsize length;
+  ck_assert_msg(ts_lesson_export(lesson, &ts_theme_light, path, &error), "%s",
+                error ? error->message : "");
+  ck_assert(g_file_get_contents(path, &contents, &length, NULL));
+  g_autofree char *pages = g_strdup_printf("/Count %d", lesson->n_steps + 1);
+  ck_assert(g_str_has_prefix(contents, "%PDF"));
+  /* Newer versions of cairo compress the list of pages. */
+  ck_assert(memmem(contents, length, pages, strlen(pages)) ||
+            memmem(contents, length, "ObjStm", 6));
+}
+
+/* What a step's words take for granted about its picture. */
+static const struct {
+  const char *name;
+  int step;
+  const char *subtitle;
+} pictures[] = {
+    {"nested-modes", 4, "Equal"},
+    {"composition", 1, "the operands"},
+    {"composition", 2, "mode 0"},
+    {"composition", 3, "the result"},
+    {"composition", 4, "where it breaks"},
+    {"tiling", 1, "the complement"},
+    {"tiling", 2, "the result"},
+    {"tiling", 3, "zipped"},
+    {"tiling", 4, "the result"},
+    {"bytes-and-elements", 2, "Equal"},
+    {"bytes-and-elements", 3, "differ"},
+    {"bytes-and-elements", 4, "Equal"},
+    {"tensor-op-multiplicand", 2, "Equal"},
+    {"tensor-op-multiplicand", 4, "Equal"},
+    {"tma", 4, "Measured on NVIDIA H100"},
+    {"descriptors", 4, "Measured on NVIDIA H100"},
+    {"blackwell-gemm", 1, "Simulated"},
+    {"blackwell-gemm", 2, "TMA copies A"},
+    {"blackwell-gemm", 3, "K step 0: A by descriptor"},
+    {"blackwell-gemm", 4, "K step 1: tcgen05.mma"},
+    {"blackwell-gemm", 5, "Warp 1 loads"},
+    {"blackwell-gemm", 7, "Measured on NVIDIA H100"},
+};
+
+START_TEST(a_step_shows_what_it_speaks_of) {
+  g_autoptr(TsLesson) lesson = prepare(pictures[_i].name);
+  g_autoptr(TsScene) scene =
+      ts_slide_draw(&lesson->steps[pictures[_i].step - 1].slide, &ts_theme_light, NULL);
+  g_autofree char *said = g_strconcat(scene->title, " ", scene->subtitle, NULL);
+  assert_contains(said, pictures[_i].subtitle);
+}
+
+START_TEST(the_words_of_scales_are_cutlass_s_atom) {
+  g_autoptr(TsLesson) lesson = prepare("block-scaling");
+  g_autoptr(TsDocument) words = open_text(lesson->steps[1].slide.input.texts[TS_A], NULL);
+  g_autoptr(TsDocument) atom = open_text("Sm1xxBlockScaledConfig<16>::SfAtom", NULL);
+  for (int64_t row = 0; row < 128; row++)
+    ck_assert_int_eq(4 * ts_mapping_at(words->parts->mapping, row),
+                     ts_mapping_at(atom->parts->mapping, row));
+}
+
+static const char sound[] =
+    "{\"format\": \"tilescope-lesson\", \"version\": 1, \"title\": \"T\", \"summary\": \"S\", "
+    "\"steps\": [{\"title\": \"One\", \"text\": \"{wavefronts} {{x}} {= size(L)} {bank 1,0}\", "
+    "\"show\": {\"expression\": \"(32,8):(8,1)\", \"dtype\": \"f32\", \"banks\": {\"reader\": "
+    "\"ld.b32\", \"reader_threads\": \"across\", \"instruction\": 2, \"phase\": \"all\"}}}, "
+    "{\"title\": \"Two\", \"text\": \"Find {offset}.\", \"show\": {\"expression\": "
+    "\"(4,4):(4,1)\", "
+    "\"view\": \"both\"}, \"question\": {\"answer\": \"offset=6\", \"hint\": \"H\", "
+    "\"explanation\": \"{element}\"}}]}";
+
+static TsLesson *read_lesson(const char *text, size_t length, GError **error) {
+  g_autoptr(GBytes) file = g_bytes_new(text, length);
+  g_autoptr(TsLesson) lesson = ts_lesson_open(file, "own.json", error);
+  return lesson && ts_lesson_prepare(lesson, error) ? g_steal_pointer(&lesson) : NULL;
+}
+
+START_TEST(the_banks_tab_is_part_of_a_slide) {
+  g_autoptr(TsLesson) lesson = read_lesson(sound, strlen(sound), NULL);
+  ck_assert_str_eq(lesson->steps[0].text, "8 {x} 256 8");
+  g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
+  ts_slide_write(&lesson->steps[0].slide, json);
+  g_autoptr(JsonNode) written = json_builder_get_root(json_builder_end_object(json));
+  g_auto(TsSlide) slide = {0};
+  ck_assert(ts_slide_check_keys(json_node_get_object(written), NULL));
+  ck_assert(ts_slide_read(&slide, json_node_get_object(written), NULL));
+  ck_assert(ts_slide_looks_alike(&slide, &lesson->steps[0].slide));
+  g_autoptr(TsScene) scene = ts_slide_draw(&slide, &ts_theme_light, NULL);
+  /* The third instruction reads column 2, which lies in banks 2, 10, 18 and 26. */
+  ck_assert_uint_eq(ts_scene_plot(scene, 0)->spotlight->banks, 0x04040404);
+}
+
+static const char *const damage[][3] = {
+    {"\"version\": 1", "\"version\": 2", "a newer Tilescope is needed"},
+    {"-lesson", "-trace", "it is not a tilescope-lesson file"},
+    {"}}]}", "", "it is truncated"},
+    {"\"summary\"", "\"sumary\"", "unknown key \"sumary\"; expected summary"},
+    {"\"One\"", "\" \"", "step 1: \"title\" is empty"},
+    {"\"One\"", "1", "step 1: it is damaged: \"title\" has the wrong kind"},
+    {"[{", "[7, {", "step 1: it is not an object"},
+    {"\"view\"", "\"veiw\"", "step 2: \"show\": unknown key \"veiw\"; expected view"},
+    {"\"reader\"", "\"raeder\"", "step 1: \"show\": unknown key \"raeder\""},
+    {"ld.b32", "ld.b33", "step 1: \"show\": banks: "},
+    {"(4,4):(4,1)", "(4,4):(4,", "step 2: \"show\": column"},
+    {"\"view\": \"both\"", "\"step\": 40", "step 2: \"show\": \"step\" is 40"},
+    {"\"view\": \"both\"", "\"gemm\": {\"simulate\": {\"ach\": 1}}", "unknown key \"ach\""},
+    {"\"answer\": \"offset=6\", ", "", "step 2: it is damaged: \"answer\" is missing"},
+    {"offset=6", "offset=60", "step 2: \"answer\": no cell matches 'offset=60'"},
+    {"offset=6", "_,_", "step 2: \"answer\": '_,_' matches too many"},
+    {"offset=6", "thread=6", "step 2: \"answer\": the elements of this layout have no thread"},
+    {"}}]}", "}}, {\"title\": \"t\", \"text\": \"t\", \"show\": {\"expression\": \"4:1\"}}]}",
+     "step 3: a lesson's last step needs a \"question\""},
+    {"{offset}", "{ofset}", "step 2: \"text\": {ofset}: this cell has no 'ofset'"},
+    {"{offset}", "{offset", "step 2: \"text\": a { has no partner"},
+    {"{offset}", "offset}", "step 2: \"text\": a } has no partner"},
+    {"{offset}", "{wavefronts}", "step 2: \"text\": {wavefronts}: the step shows no such access"},
+    {"{bank 1,0}", "{bank}", "step 1: \"text\": {bank}: it names no cell"},
+    {"size(L)", "size(M)", "step 1: \"text\": {= size(M)}: "},
+};
+
+START_TEST(a_damaged_lesson_is_refused_with_its_step) {
+  g_autoptr(GString) text = g_string_new(sound);
+  g_autoptr(GError) error = NULL;
+  ck_assert_uint_eq(g_string_replace(text, damage[_i][0], damage[_i][1], 1), 1);
+  ck_assert_ptr_null(read_lesson(text->str, text->len, &error));
+  ck_assert(g_str_has_prefix(error->message, "own.json: "));
+  assert_contains(error->message, damage[_i][2]);
+}
+
+START_TEST(a_mangled_lesson_is_read_or_refused) {
+  static const char letters[] = "{}[]\":,=`L0189-_ .\\u\xff";
+  g_autoptr(GRand) random = g_rand_new_with_seed(6);
+  int n_read = 0;
+  for (int trial = 0; trial < 3000; trial++) {
+    g_autoptr(GString) text = g_string_new(sound);
+    for (int edits = g_rand_int_range(random, 1, 3); edits > 0; edits--) {
+      int place = g_rand_int_range(random, 0, (int)text->len);
+      g_string_erase(text, place, g_rand_int_range(random, 0, 2));
+      if (g_rand_boolean(random))
+        g_string_insert_c(text, place, letters[g_rand_int_range(random, 0, sizeof letters)]);
+    }
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TsLesson) lesson = read_lesson(text->str, text->len, &error);
+    ck_assert_msg(!lesson != !error, "%s", text->str);
+    ck_assert(g_utf8_validate(lesson ? lesson->steps[0].text : error->message, -1, NULL));
+    n_read += lesson != NULL;
+  }
+  ck_assert_int_gt(n_read, 100);
+}
+
+START_TEST(a_translation_must_keep_the_placeholders) {
+  const char *text = "{row} and {= f(X{})}";
+  ck_assert_str_eq(ts_lesson_choose_text(text, "{= f(X{})} {{et}} {row}"),
+                   "{= f(X{})} {{et}} {row}");
+  static const char *const broken[] = {"{ligne} {= f(X{})}", "{row}", "{row} {= f(X{})} {bank}",
+                                       "{row} {= f(X{})} {"};
+  for (size_t i = 0; i < G_N_ELEMENTS(broken); i++)
+    ck_assert_ptr_eq(ts_lesson_choose_text(text, broken[i]), text);
+}
+
+START_TEST(the_command_lists_the_built_in_lessons_and_then_the_users) {
+  g_autofree char *folder = g_build_filename(g_get_user_data_dir(), "tilescope/lessons", NULL);
+  g_mkdir_with_parents(folder, 0700);
+  static const char *const files[][2] = {
+      {"1-mine.json", sound}, {"banks.json", sound}, {"torn.json", "{\"format\""}};
+  for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+    g_autofree char *path = g_build_filename(folder, files[i][0], NULL);
+    ck_assert(g_file_set_contents(path, files[i][1], -1, NULL));
+  }
+  g_auto(Run) list = cli("learn", "--json");
+  g_autoptr(JsonNode) rows = parse_json(list.out);
+  ck_assert_uint_eq(json_array_get_length(json_node_get_array(rows)), G_N_ELEMENTS(lessons) + 1);
+  for (guint i = 0; i <= G_N_ELEMENTS(lessons); i++) {
+    JsonObject *row = json_array_get_object_element(json_node_get_array(rows), i);
+    ck_assert_str_eq(member(row, "name"), i < G_N_ELEMENTS(lessons) ? lessons[i].name : "mine");
+    ck_assert_ptr_nonnull(member(row, "title"));
+  }
+  assert_contains(list.err, "a lesson called 'banks' already");
+  g_auto(Run) mine = cli("learn", "mine"), torn = cli("learn", "torn"), typo = cli("learn", "bnks");
+  assert_contains(mine.out, "2. Two\n   (4,4):(4,1)\nFind 6.\n\nAnswers\nStep 2. (1,2)\n");
+  assert_contains(torn.err, "torn.json: it is truncated");
+  assert_contains(typo.err, "did you mean 'banks'?");
+  ck_assert(list.status == 0 && mine.status == 0 && torn.status == 2 && typo.status == 2);
+}
+
+START_TEST(images_are_numbered_and_end_with_the_answer) {
+  g_autofree char *path = scratch_path("slide.svg"), *question = scratch_path("slide-05.svg"),
+                  *answer = scratch_path("slide-06.svg");
+  g_auto(Run) run = cli("learn", "shape-and-stride", "-o", path);
+  ck_assert_int_eq(run.status, 0);
+  g_autofree char *blank = read_file(question), *solved = read_file(answer);
+  ck_assert_ptr_null(strstr(blank, ">17<"));
+  assert_contains(solved, ">17<");
+}
+
+static void add(TCase *tests) {
+  tcase_add_checked_fixture(tests, keep_to_scratch, NULL);
+  add_table_test(tests, a_lesson_says_what_is_true_and_accepts_just_its_answer, lessons);
+  add_table_test(tests, a_handout_has_each_step_and_the_answers, lessons);
+  add_table_test(tests, a_step_shows_what_it_speaks_of, pictures);
+  tcase_add_test(tests, the_words_of_scales_are_cutlass_s_atom);
+  tcase_add_test(tests, the_banks_tab_is_part_of_a_slide);
+  add_table_test(tests, a_damaged_lesson_is_refused_with_its_step, damage);
+  tcase_add_test(tests, a_mangled_lesson_is_read_or_refused);
+  tcase_add_test(tests, a_translation_must_keep_the_placeholders);
+  tcase_add_test(tests, the_command_lists_the_built_in_lessons_and_then_the_users);
+  tcase_add_test(tests, images_are_numbered_and_end_with_the_answer);
+}
+
+int main(void) { return run_tests("lessons", add); }

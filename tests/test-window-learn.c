@@ -1,0 +1,204 @@
+/* The Learn page, used as a learner would use it. With TS_SHOTS set to a folder, every step is
+ * photographed into it. */
+#include "driver.h"
+#include "show/bundle.h"
+
+#define wait_for_label(part) wait_until(find_label(GTK_WIDGET(window), part))
+
+static GPtrArray *list_lessons(void) {
+  g_autoptr(GPtrArray) problems = g_ptr_array_new();
+  return ts_lessons_list(problems);
+}
+
+static const TsReading *reading(void) { return ts_learn_pane_get_reading(window->learn.pane); }
+static const TsLessonStep *step(void) { return &reading()->lesson->steps[reading()->step]; }
+
+static void photograph(const char *suffix) {
+  if (!g_getenv("TS_SHOTS"))
+    return;
+  g_autofree char *path = g_strdup_printf("%s/%.2s-%d%s.png", g_getenv("TS_SHOTS"),
+                                          reading()->lesson->source, reading()->step + 1, suffix);
+  ck_assert(g_spawn_sync(NULL, (char *[]){"import", "-window", "root", path, NULL}, NULL,
+                         G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL));
+}
+
+static void open_lesson(const char *name) {
+  g_autoptr(TsLesson) lesson = ts_lesson_find(name, NULL);
+  xdo("key alt+4");
+  /* The focus scrolls a row into sight. */
+  GtkWidget *label = find_label(GTK_WIDGET(window->learn.pane), lesson->summary);
+  gtk_widget_grab_focus(gtk_widget_get_ancestor(label, GTK_TYPE_LIST_BOX_ROW));
+  xdo("key Return");
+  wait_until(reading());
+  settle();
+}
+
+static bool accepts(TsPick pick) {
+  return ts_question_accepts(step()->question, ts_session_get_outcome(session),
+                             ts_session_get_scene(session), pick);
+}
+
+static TsPick answer(void) {
+  return ts_cells_get_pick(&step()->question->answer, ts_session_get_outcome(session), 0);
+}
+
+static void click_cell(TsPick pick) {
+  point_at_element(0, pick.part, pick.element);
+  ck_assert_str_eq(gtk_inscription_get_text(GTK_INSCRIPTION(window->readout)), "");
+  xdo("click 1");
+}
+
+static void answer_wrongly_and_rightly(void) {
+  TsPick wrong = {answer().part, 0};
+  while (accepts(wrong))
+    wrong.element++;
+  g_autofree char *description = ts_lesson_describe_pick(ts_session_get_outcome(session), wrong);
+  click_cell(wrong);
+  wait_for_label("Not that one.");
+  ck_assert_ptr_nonnull(find_label(GTK_WIDGET(window->learn.pane), description));
+  ck_assert(!ts_lesson_is_done(reading()->lesson));
+  photograph("b");
+  click_cell(answer());
+  wait_for_label("Right.");
+  settle();
+  photograph("c");
+}
+
+START_TEST(every_lesson_is_played_to_its_end) {
+  g_autoptr(GPtrArray) lessons = list_lessons();
+  open_lesson(((TsLesson *)lessons->pdata[_i])->name);
+  for (int i = 0; i < reading()->lesson->n_steps; i++) {
+    if (i > 0)
+      click_label("Next");
+    ck_assert_int_eq(reading()->step, i);
+    ck_assert_ptr_nonnull(find_label(GTK_WIDGET(window->learn.pane), step()->title));
+    ck_assert_ptr_nonnull(ts_session_get_scene(session));
+    ck_assert_ptr_null(ts_session_get_scene_error(session));
+    ck_assert_msg(!reading()->has_strayed, "step %d is not as its file says", i + 1);
+    if (step()->slide.input.banks.is_shown) {
+      wait_until(ts_scene_plot(ts_session_get_scene(session), 0)->spotlight);
+      settle();
+    }
+    photograph("");
+    if (step()->question)
+      answer_wrongly_and_rightly();
+  }
+  ck_assert(ts_lesson_is_done(reading()->lesson));
+}
+
+static TsLabels labels(void) {
+  return ts_view_get_arrangement(ts_stage_get_view(window->stage, 0))->frames[0].detail.labels;
+}
+
+static void go_to_question(void) {
+  while (!step()->question)
+    xdo("key alt+Down");
+}
+
+START_TEST(a_question_is_answered_by_keyboard_and_remembered) {
+  open_lesson("shape-and-stride");
+  go_to_question();
+  ck_assert_int_eq(labels(), TS_LABELS_NONE);
+  xdo("key Right Right Right Right");
+  ck_assert_int_eq(reading()->answer, TS_ANSWER_NONE);
+  xdo("key Return");
+  wait_for_label("That is (0,3) · Offset 15");
+  xdo("key Down Down Return");
+  wait_for_label("Element (2,3) is at 2 × 1 + 3 × 5 = 17.");
+  ck_assert_int_eq(labels(), TS_LABELS_CELLS);
+  xdo("key Return");
+  wait_for_label("One stride is not enough");
+  close_window();
+  open_window();
+  xdo("key alt+4");
+  wait_for_label("1 of 18 done");
+}
+
+START_TEST(show_me_explains_but_does_not_finish_the_lesson) {
+  open_lesson("fragments");
+  go_to_question();
+  ck_assert_int_eq(labels(), TS_LABELS_THREADS);
+  click_label("Show Me");
+  wait_for_label("thread 5 holds (9,10)");
+  ck_assert_int_eq(ts_session_get_selection(session).element, 5 + 32 * 6);
+  ck_assert(!ts_lesson_is_done(reading()->lesson));
+  click_label("Try It Again");
+  ck_assert(ts_window_is_asking(window));
+
+  /* The other pages never lack their labels, or their panes. */
+  xdo("key alt+1");
+  ck_assert_int_eq(labels(), TS_LABELS_CELLS);
+  ck_assert(gtk_widget_get_mapped(window->catalog) && gtk_widget_get_mapped(window->inspector));
+  ck_assert(!g_action_group_get_action_enabled(G_ACTION_GROUP(window), "lesson-step"));
+  xdo("key alt+4");
+  ck_assert(ts_window_is_asking(window));
+}
+
+START_TEST(the_learner_strays_and_returns) {
+  open_lesson("shape-and-stride");
+  go_to_question();
+  enter_expression("(4,6):(6,1)");
+  ck_assert(!ts_window_is_asking(window));
+  ck_assert_int_eq(labels(), TS_LABELS_CELLS);
+  point_at_element(0, shown_document()->parts, 2 + 4 * 3);
+  xdo("click 1");
+  ck_assert_int_eq(reading()->answer, TS_ANSWER_NONE);
+  click_label("Return to This Step");
+  ck_assert_str_eq(shown_document()->title, "(4,6):(1,5)");
+  ck_assert(ts_window_is_asking(window));
+}
+
+START_TEST(a_presentation_shows_the_words_and_lights_the_lanes) {
+  open_lesson("banks");
+  ck_assert_str_eq(ts_session_get_caption(session), "");
+  g_action_group_change_action_state(G_ACTION_GROUP(window), "present",
+                                     g_variant_new_boolean(TRUE));
+  settle();
+  xdo("key Page_Down Page_Down");
+  assert_contains(ts_session_get_caption(session), "8 wavefronts in place of 1");
+  wait_until(ts_scene_plot(ts_session_get_scene(session), 0)->spotlight &&
+             ts_scene_plot(ts_session_get_scene(session), 0)->spotlight->banks == 0x01010101);
+  photograph("-talk");
+  xdo("key Page_Down Page_Down");
+  click_cell(answer());
+  assert_contains(ts_session_get_caption(session), "Right.");
+  photograph("-talk");
+  xdo("key Escape");
+  ck_assert_str_eq(ts_session_get_caption(session), "");
+  wait_for_label("Right.");
+}
+
+static void open_own(const char *expression, const char *text) {
+  g_autofree char *path = scratch_path("own.json");
+  g_autofree char *contents = g_strdup_printf(
+      "{\"format\": \"tilescope-lesson\", \"version\": 1, \"title\": \"<b>\", \"summary\": \"s\", "
+      "\"steps\": [{\"title\": \"t\", \"text\": \"%s\", \"show\": {\"expression\": \"%s\"}, "
+      "\"question\": {\"answer\": \"1,1\", \"hint\": \"h\", \"explanation\": \"e\"}}]}",
+      text, expression);
+  ck_assert(g_file_set_contents(path, contents, -1, NULL));
+  ts_window_open(window, (const char *[]){path, NULL});
+}
+
+START_TEST(a_teachers_file_opens_or_says_what_is_wrong) {
+  open_own("(2,2):(1,", "x");
+  wait_for_label("own.json: step 1: \"show\"");
+  open_own("(2,2):(1,4)", "<i> & `<u>` {offset}");
+  wait_for_label("<i> & <u> 5");
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GBytes) other = g_bytes_new_static("{}", 2);
+  ck_assert(!ts_window_open_lesson(window, other, "other.json", &error));
+  ck_assert_str_eq(error->message, "other.json: it is not a tilescope-lesson file");
+}
+
+static void add(TCase *tests) {
+  g_auto(GStrv) names = ts_bundle_list("lessons");
+  tcase_add_checked_fixture(tests, open_window, close_window);
+  tcase_add_test(tests, a_question_is_answered_by_keyboard_and_remembered);
+  tcase_add_test(tests, show_me_explains_but_does_not_finish_the_lesson);
+  tcase_add_test(tests, the_learner_strays_and_returns);
+  tcase_add_test(tests, a_presentation_shows_the_words_and_lights_the_lanes);
+  tcase_add_test(tests, a_teachers_file_opens_or_says_what_is_wrong);
+  tcase_add_loop_test(tests, every_lesson_is_played_to_its_end, 0, (int)g_strv_length(names));
+}
+
+int main(void) { return run_tests("window-learn", add); }
