@@ -90,9 +90,11 @@ START_TEST(a_handout_has_each_step_and_the_answers) {
   ck_assert(g_file_get_contents(path, &contents, &length, NULL));
   g_autofree char *pages = g_strdup_printf("/Count %d", lesson->n_steps + 1);
   ck_assert(g_str_has_prefix(contents, "%PDF"));
+  for (gsize i = 0; i < length; i++)
+    if (!contents[i])
+      contents[i] = ' ';
   /* Newer versions of cairo compress the list of pages. */
-  ck_assert(memmem(contents, length, pages, strlen(pages)) ||
-            memmem(contents, length, "ObjStm", 6));
+  ck_assert(strstr(contents, pages) || strstr(contents, "ObjStm"));
 }
 
 /* What a step's words take for granted about its picture. */
