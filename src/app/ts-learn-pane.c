@@ -4,7 +4,7 @@
 
 #include <adwaita.h>
 
-#define PANE_WIDTH 330
+#define PANE_WIDTH 340
 
 struct _TsLearnPane {
   GtkBox parent;
@@ -133,7 +133,11 @@ void ts_learn_pane_open(TsLearnPane *self, TsLesson *lesson) {
 
 static void conclude(TsLearnPane *self, TsAnswer answer) {
   self->reading.answer = answer;
-  ts_session_visit_slide(self->session, &step_of(self)->question->solution);
+  TsSlide solution = step_of(self)->question->solution;
+  if (answer == TS_ANSWER_RIGHT)
+    ts_display_set_pick(&solution.display, ts_session_get_outcome(self->session),
+                        ts_session_get_selection(self->session));
+  ts_session_visit_slide(self->session, &solution);
   g_autoptr(GError) error = NULL;
   if (answer == TS_ANSWER_RIGHT && self->reading.step + 1 == self->lesson->n_steps &&
       !ts_lesson_mark_done(self->lesson, &error))

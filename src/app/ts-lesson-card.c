@@ -3,6 +3,7 @@
 #include "app/ts-widgets.h"
 
 #define MARGIN 16
+#define LONGEST_CODE 26 /* that is sure to fit on a line */
 
 struct _TsLessonCard {
   GtkBox parent;
@@ -15,11 +16,15 @@ G_DEFINE_FINAL_TYPE(TsLessonCard, ts_lesson_card, GTK_TYPE_BOX)
 
 static void set_prose(GtkWidget *label, const char *text) {
   g_auto(GStrv) pieces = g_strsplit(text, "`", -1);
-  g_autoptr(GString) markup = g_string_new("<span line_height='1.12'>");
+  g_autoptr(GString) markup = g_string_new("<span size='106%'>");
   for (int i = 0; pieces[i]; i++) {
     g_autofree char *escaped = g_markup_escape_text(pieces[i], -1);
-    g_string_append_printf(markup, i % 2 ? "<span face='monospace' size='90%%'>%s</span>" : "%s",
-                           escaped);
+    if (i % 2)
+      g_string_append_printf(markup,
+                             "<span face='monospace' size='90%%' allow_breaks='%s'>%s</span>",
+                             strlen(pieces[i]) > LONGEST_CODE ? "true" : "false", escaped);
+    else
+      g_string_append(markup, escaped);
   }
   gtk_label_set_markup(GTK_LABEL(label), g_string_append(markup, "</span>")->str);
 }
