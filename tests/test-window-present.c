@@ -63,6 +63,9 @@ START_TEST(the_figure_is_larger_sharp_and_still_answers) {
 
   point_at_element(0, shown_document()->parts, 22);
   ck_assert_int_eq(ts_session_get_hover(session).element, 22);
+  assert_contains(
+      gtk_inscription_get_text(GTK_INSCRIPTION(find_widget(ROOT, GTK_TYPE_INSCRIPTION, 0))),
+      "(2,5)");
   xdo("click 1 key Right");
   ck_assert_int_eq(ts_session_get_selection(session).element, 26);
   double before = cell_size(0);
@@ -108,7 +111,8 @@ START_TEST(a_clicker_walks_a_lesson) {
   xdo("key F5");
   g_autofree char *first = g_strdup(ts_session_get_caption(session));
   xdo("key Next");
-  ck_assert(is_presenting() && *first);
+  ck_assert(is_presenting());
+  ck_assert_str_ne(first, "");
   ck_assert_str_ne(ts_session_get_caption(session), first);
   xdo("key Prior");
   ck_assert_str_eq(ts_session_get_caption(session), first);

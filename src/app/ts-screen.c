@@ -150,15 +150,6 @@ static void ts_screen_size_allocate(GtkWidget *widget, int width, int height,
   place(GTK_WIDGET(self->stage), place_texts(self, width, height, self->has_column), self->scale);
 }
 
-static void update_readout(TsScreen *self) {
-  TsPick pick = ts_session_get_hover(self->session);
-  pick = pick.part ? pick : ts_session_get_selection(self->session);
-  g_autoptr(TsArena) arena = ts_arena_new();
-  gtk_inscription_set_text(
-      GTK_INSCRIPTION(self->readout),
-      pick.part ? ts_describe_pick(arena, ts_session_get_scene(self->session), pick) : "");
-}
-
 static void update_caption(TsScreen *self) {
   const TsScene *scene = ts_session_get_scene(self->session);
   g_autofree char *facts = NULL;
@@ -174,7 +165,6 @@ static void on_scene_changed(TsScreen *self) {
   const TsScene *scene = ts_session_get_scene(self->session);
   gtk_label_set_text(GTK_LABEL(self->title), scene ? scene->title : "");
   update_caption(self);
-  update_readout(self);
   self->scale = 0;
   gtk_widget_queue_allocate(GTK_WIDGET(self));
 }
@@ -230,7 +220,7 @@ static void ts_screen_init(TsScreen *self) {
   gtk_widget_add_css_class(GTK_WIDGET(self), "view");
 }
 
-TsScreen *ts_screen_new(TsSession *session, TsStage *stage) {
+TsScreen *ts_screen_new(TsSession *session, TsStage *stage, GtkWidget *readout) {
   TsScreen *self =
       g_object_new(TS_TYPE_SCREEN, "vexpand", TRUE, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
   self->session = session;
@@ -238,10 +228,9 @@ TsScreen *ts_screen_new(TsSession *session, TsStage *stage) {
   GtkWidget *const parts[] = {self->head, GTK_WIDGET(stage), self->caption, self->foot};
   for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
     gtk_widget_set_parent(parts[i], GTK_WIDGET(self));
+  g_object_bind_property(readout, "text", self->readout, "text", G_BINDING_SYNC_CREATE);
   ts_session_watch(session, "scene-changed", on_scene_changed, self);
   ts_session_watch(session, "highlight-changed", update_caption, self);
-  ts_session_watch(session, "hover-changed", update_readout, self);
-  ts_session_watch(session, "selection-changed", update_readout, self);
   on_scene_changed(self);
   return self;
 }

@@ -132,7 +132,8 @@ static void enter(Lectern *self) {
     prepare(self);
   gtk_overlay_set_child(GTK_OVERLAY(self->home), NULL);
   adw_toast_overlay_set_child(
-      self->toasts, GTK_WIDGET(ts_screen_new(self->window->session, self->window->stage)));
+      self->toasts,
+      GTK_WIDGET(ts_screen_new(self->window->session, self->window->stage, self->window->readout)));
   update_tab(self);
   self->usual_toasts = self->window->toasts;
   self->window->toasts = self->toasts;

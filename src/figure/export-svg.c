@@ -168,6 +168,7 @@ GBytes *ts_export_svg(const TsPage *page) {
                   "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                   "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
                   "viewBox=\"0 0 %.0f %.0f\" "
+                  "style=\"font-variant-ligatures:no-contextual\" "
                   "font-family=\"" TS_TEXT_FAMILY "\" shape-rendering=\"crispEdges\">\n<title>",
                   page->size[TS_X], page->size[TS_Y], page->size[TS_X], page->size[TS_Y]);
   put_escaped(svg.out, page->title);

@@ -20,13 +20,15 @@ PangoFontDescription *ts_font_description(TsFace face, double size) {
 void ts_set_line(PangoLayout *layout, const char *text, TsFace face, double size) {
   g_autoptr(PangoFontDescription) font = ts_font_description(face, size);
   pango_layout_set_font_description(layout, font);
-  pango_layout_set_attributes(layout, NULL);
+  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+  /* Inter would print the x of 32x32b as a multiplication sign. */
+  pango_attr_list_insert(attributes, pango_attr_font_features_new("calt=0"));
+  pango_layout_set_attributes(layout, attributes);
   if (face != TS_FACE_PROSE) {
     pango_layout_set_text(layout, text, -1);
     return;
   }
   g_autoptr(PangoFontDescription) code = ts_font_description(TS_FACE_CODE, size * TS_CODE_IN_PROSE);
-  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
   g_autoptr(GString) plain = g_string_new(NULL);
   g_auto(GStrv) runs = ts_prose_split(text);
   for (int i = 0; runs[i]; i++) {
@@ -35,8 +37,7 @@ void ts_set_line(PangoLayout *layout, const char *text, TsFace face, double size
     attribute->end_index = (guint)g_string_append(plain, runs[i])->len;
     pango_attr_list_insert(attributes, attribute);
   }
-  pango_layout_set_text(layout, plain->str, -1);
-  pango_layout_set_attributes(layout, attributes);
+  pango_layout_set_text(layout, plain->str, -1); /* which also takes in the added attributes */
 }
 
 static PangoLayout *shared_layout(void) {
