@@ -56,7 +56,9 @@ START_TEST(a_caption_is_text_in_svg_and_pdf) {
   g_autofree char *svg = scratch_path("caption.svg");
   g_autofree char *pdf = scratch_path("caption.pdf");
   assert_ran(cli("render", SWIZZLED, "--caption", caption, "-o", svg));
-  assert_ran(cli("render", SWIZZLED, "--caption", caption, "-o", pdf));
+  assert_ran(cli("render", SWIZZLED, "--caption", caption, "--title", "", "-o", pdf));
+  g_autofree char *fonts = run_tool("pdffonts", pdf);
+  assert_contains(fonts, "Mono");
   g_autofree char *source = read_file(svg);
   assert_contains(source, "monospace\">c ^ r</tspan> &amp; &lt;b&gt;</text>");
   g_auto(GStrv) pages = pages_of(pdf);

@@ -65,13 +65,15 @@ GPtrArray *ts_text_wrap_lines(const char *text, TsFace face, double size, double
   g_auto(GStrv) paragraphs = g_strsplit(valid, "\n", -1);
   bool follows_gap = false;
   for (char **paragraph = paragraphs; *paragraph; paragraph++) {
-    for (char *p = *paragraph; *p; p++)
-      *p = g_ascii_iscntrl(*p) ? (char)' ' : *p;
+    g_strdelimit(*paragraph, "\t\r\v\f", ' ');
     g_autofree GStrv wrapped = ts_text_wrap(g_strchomp(*paragraph), face, size, width);
     if (*wrapped && follows_gap)
       g_ptr_array_add(lines, g_strdup(""));
-    for (char **line = wrapped; *line; line++)
+    for (char **line = wrapped; *line; line++) {
+      for (char *p = *line; *p; p++)
+        *p = g_ascii_iscntrl(*p) ? (char)' ' : *p;
       g_ptr_array_add(lines, *line);
+    }
     follows_gap = face == TS_FACE_PROSE && lines->len && !*wrapped;
   }
   return lines;

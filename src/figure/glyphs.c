@@ -17,27 +17,35 @@ PangoFontDescription *ts_font_description(TsFace face, double size) {
   return font;
 }
 
-void ts_set_line(PangoLayout *layout, const char *text, TsFace face, double size) {
-  g_autoptr(PangoFontDescription) font = ts_font_description(face, size);
-  pango_layout_set_font_description(layout, font);
-  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-  /* Inter would print the x of 32x32b as a multiplication sign. */
-  pango_attr_list_insert(attributes, pango_attr_font_features_new("calt=0"));
-  pango_layout_set_attributes(layout, attributes);
-  if (face != TS_FACE_PROSE) {
-    pango_layout_set_text(layout, text, -1);
-    return;
-  }
+static void set_prose(PangoLayout *layout, PangoAttrList *attributes, const char *text,
+                      double size) {
   g_autoptr(PangoFontDescription) code = ts_font_description(TS_FACE_CODE, size * TS_CODE_IN_PROSE);
   g_autoptr(GString) plain = g_string_new(NULL);
   g_auto(GStrv) runs = ts_prose_split(text);
   for (int i = 0; runs[i]; i++) {
-    PangoAttribute *attribute = pango_attr_font_desc_new(i % 2 ? code : font);
-    attribute->start_index = (guint)plain->len;
-    attribute->end_index = (guint)g_string_append(plain, runs[i])->len;
+    guint start = (guint)plain->len;
+    g_string_append(plain, runs[i]);
+    if (i % 2 == 0)
+      continue;
+    PangoAttribute *attribute = pango_attr_font_desc_new(code);
+    attribute->start_index = start;
+    attribute->end_index = (guint)plain->len;
     pango_attr_list_insert(attributes, attribute);
   }
-  pango_layout_set_text(layout, plain->str, -1); /* which also takes in the added attributes */
+  pango_layout_set_text(layout, plain->str, -1);
+}
+
+void ts_set_line(PangoLayout *layout, const char *text, TsFace face, double size) {
+  g_autoptr(PangoFontDescription) font = ts_font_description(face, size);
+  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+  /* Inter would print the x of 32x32b as a multiplication sign. */
+  pango_attr_list_insert(attributes, pango_attr_font_features_new("calt=0"));
+  if (face == TS_FACE_PROSE)
+    set_prose(layout, attributes, text, size);
+  else
+    pango_layout_set_text(layout, text, -1);
+  pango_layout_set_font_description(layout, font);
+  pango_layout_set_attributes(layout, attributes);
 }
 
 static PangoLayout *shared_layout(void) {
