@@ -187,13 +187,9 @@ START_TEST(nothing_is_lost_to_another_workspace) {
 }
 
 START_TEST(a_lesson_leaves_a_workspace_alone) {
-  g_autofree char *sample = open_sample();
-  g_autofree char *path = write_file(
-      "lesson.json", "{\"format\": \"tilescope-lesson\", \"version\": 1, \"title\": \"T\", "
-                     "\"summary\": \"S\", \"steps\": [{\"title\": \"T\", \"text\": \"Look.\", "
-                     "\"show\": {\"expression\": \"7:1\"}}]}");
-  open_all(path);
-  wait_until(g_str_equal(text_a(), "7:1"));
+  g_free(open_sample());
+  open_all(TS_SOURCE_DIR "/data/lessons/01-shape-and-stride.json");
+  wait_until(!ts_session_get_input(session)->comparing);
   ck_assert(window->is_learning && n_tabs() == 7);
   xdo("key ctrl+w");
   ck_assert(!window->is_learning);
