@@ -206,6 +206,16 @@ START_TEST(a_damaged_workspace_changes_nothing) {
   ck_assert(n_tabs() == 1 && !ts_window_get_workspace_path(window));
 }
 
+/* libadwaita 1.2 frees a toast that is dismissed while it replaces another, and goes on using it.
+ */
+START_TEST(many_errors_at_once_do_no_harm) {
+  for (int round = 0; round < 3; round++) {
+    open_all("missing-1.json", "missing-2.json", "missing-3.json", "missing-4.json");
+    wait_until(find_label(ROOT, "missing-4.json"));
+  }
+  ck_assert_int_eq(n_tabs(), 1);
+}
+
 static bool is_set_aside(const char *text) {
   g_autofree char *state = state_file();
   g_autofree char *folder = g_path_get_dirname(state);
@@ -292,6 +302,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, nothing_is_lost_to_another_workspace);
   tcase_add_test(tests, a_lesson_leaves_a_workspace_alone);
   tcase_add_test(tests, a_damaged_workspace_changes_nothing);
+  tcase_add_test(tests, many_errors_at_once_do_no_harm);
   tcase_add_test(tests, damaged_state_is_set_aside);
   tcase_add_test(tests, traces_come_back_with_their_tabs);
   tcase_add_test(tests, random_commands_do_no_harm);
