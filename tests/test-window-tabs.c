@@ -187,13 +187,9 @@ START_TEST(nothing_is_lost_to_another_workspace) {
 }
 
 START_TEST(a_lesson_leaves_a_workspace_alone) {
-  g_autofree char *sample = open_sample();
-  g_autofree char *path = write_file(
-      "lesson.json", "{\"format\": \"tilescope-lesson\", \"version\": 1, \"title\": \"T\", "
-                     "\"summary\": \"S\", \"steps\": [{\"title\": \"T\", \"text\": \"Look.\", "
-                     "\"show\": {\"expression\": \"7:1\"}}]}");
-  open_all(path);
-  wait_until(g_str_equal(text_a(), "7:1"));
+  g_free(open_sample());
+  open_all(TS_SOURCE_DIR "/data/lessons/01-shape-and-stride.json");
+  wait_until(!ts_session_get_input(session)->comparing);
   ck_assert(window->is_learning && n_tabs() == 7);
   xdo("key ctrl+w");
   ck_assert(!window->is_learning);
@@ -208,6 +204,16 @@ START_TEST(a_damaged_workspace_changes_nothing) {
   wait_until(find_label(ROOT, "tab 2: it is damaged: \"step\""));
   ck_assert_str_eq(text_a(), FIRST);
   ck_assert(n_tabs() == 1 && !ts_window_get_workspace_path(window));
+}
+
+/* libadwaita 1.2 frees a toast that is dismissed while it replaces another, and goes on using it.
+ */
+START_TEST(many_errors_at_once_do_no_harm) {
+  for (int round = 0; round < 3; round++) {
+    open_all("missing-1.json", "missing-2.json", "missing-3.json", "missing-4.json");
+    wait_until(find_label(ROOT, "missing-4.json"));
+  }
+  ck_assert_int_eq(n_tabs(), 1);
 }
 
 static bool is_set_aside(const char *text) {
@@ -296,6 +302,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, nothing_is_lost_to_another_workspace);
   tcase_add_test(tests, a_lesson_leaves_a_workspace_alone);
   tcase_add_test(tests, a_damaged_workspace_changes_nothing);
+  tcase_add_test(tests, many_errors_at_once_do_no_harm);
   tcase_add_test(tests, damaged_state_is_set_aside);
   tcase_add_test(tests, traces_come_back_with_their_tabs);
   tcase_add_test(tests, random_commands_do_no_harm);
