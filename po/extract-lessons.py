@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-PROSE = ("title", "summary", "text", "hint", "explanation")
+PROSE = ("title", "summary", "text", "try", "hint", "explanation")
 HEADER = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8\\n"\n'
 NOTE = "#. Keep each {placeholder} and each `piece of code` as it is. They may change places.\n"
 

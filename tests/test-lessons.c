@@ -42,12 +42,19 @@ static const struct {
   int count;
   const char *claims[4];
 } lessons[] = {
-    {"shape-and-stride", "(2,3)", 1, {"2 × 8 + 5 × 1 = 21", "24 elements span 30"}},
+    {"shape-and-stride",
+     "(2,3)",
+     1,
+     {"2 × 8 + 5 × 1 = 21", "24 elements span 30", "is 19, which is place 3"}},
     {"nested-modes", "(2,5)", 1, {"0, 1, 4, 5", "makes 23", "L(13) = 11", "`4:8`"}},
     {"pitch-linear", "(2,5)", 1, {"0, 12, 24 and 36", "offsets 40 to 43"}},
     {"composition", "(2,1)", 1, {"`(2,4):(16,2)`", "0, 3, 12 and 21"}},
     {"tiling", "(2,6)", 1, {"`(2,2):(1,8)`", "`(4,(2,2)):(2,(1,8))`", "become 12"}},
-    {"banks", "(5,7)(2,11)", 2, {"takes 1 wavefront", "8 wavefronts in place of 1", "in 4 phases"}},
+    {"banks",
+     "(5,7)(2,11)",
+     2,
+     {"takes 1 wavefront", "8 wavefronts in place of 1", "in 4 phases",
+      "offset 165, in line 5 and bank 5"}},
     {"swizzling", "(3,40)", 8, {"8 wavefronts in place of 1", "144 bytes", "200 becomes 208"}},
     {"bytes-and-elements", "(2,4)", 4, {"offset 72 in A, and at 64 in B"}},
     {"fragments", "(9,10)(9,11)", 2, {"belongs to thread 10", "4 floats, starting at (1,4)"}},
@@ -55,7 +62,10 @@ static const struct {
     {"tensor-op-multiplicand", "(8,5)", 8, {"takes 1 wavefront", "offset 184"}},
     {"tma", "(6,0)", 8, {"1024 bytes", "found at offset 208", "byte 208"}},
     {"descriptors", "(11,16)", 8, {"8 rows: 128 bytes", "of K: 256 bytes", "SBO is 1024"}},
-    {"tensor-memory", "(10,11)", 1, {"lane 37, at column 13", "lane 69, which warp 2"}},
+    {"tensor-memory",
+     "(10,11)",
+     1,
+     {"lane 37, at column 13", "lane 69, which warp 2", "rows from 48, in the lanes from 96"}},
     {"cta-pairs", "(64,32", 1024, {"64 of the 128", "CTA 1, lane 37", "lane 69, at column 8"}},
     {"block-scaling", "(77)", 1, {"rows 0, 32, 64 and 96", "column 1 of lane 5", "byte 216"}},
     {"sparsity", "(2,10)", 1, {"8 values in a row, for a K of 16", "8 groups"}},
@@ -74,10 +84,14 @@ START_TEST(a_lesson_says_what_is_true_and_accepts_just_its_answer) {
   ck_assert_ptr_null(strpbrk(words->str, "{}"));
 
   int64_t right, wrong;
+  for (const TsLessonStep *step = lesson->steps; step < lesson->steps + lesson->n_steps; step++)
+    if (step->question) {
+      g_free(accepted_cells(step, &right, &wrong));
+      ck_assert(right > 0 && wrong >= 3 * right);
+    }
   g_autofree char *cells = accepted_cells(&lesson->steps[lesson->n_steps - 1], &right, &wrong);
   ck_assert_msg(g_str_has_prefix(cells, lessons[_i].first_cells), "it accepts %.80s", cells);
   ck_assert_int_eq(right, lessons[_i].count);
-  ck_assert_int_ge(wrong, 7 * right);
 }
 
 START_TEST(a_handout_has_each_step_and_the_answers) {
@@ -269,8 +283,8 @@ START_TEST(the_command_lists_the_built_in_lessons_and_then_the_users) {
 }
 
 START_TEST(images_are_numbered_and_end_with_the_answer) {
-  g_autofree char *path = scratch_path("slide.svg"), *question = scratch_path("slide-05.svg"),
-                  *answer = scratch_path("slide-06.svg");
+  g_autofree char *path = scratch_path("slide.svg"), *question = scratch_path("slide-06.svg"),
+                  *answer = scratch_path("slide-08.svg");
   g_auto(Run) run = cli("learn", "shape-and-stride", "-o", path);
   ck_assert_int_eq(run.status, 0);
   g_autofree char *blank = read_file(question), *solved = read_file(answer);

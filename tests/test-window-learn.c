@@ -90,14 +90,14 @@ static TsLabels labels(void) {
   return ts_view_get_arrangement(ts_stage_get_view(window->stage, 0))->frames[0].detail.labels;
 }
 
-static void go_to_question(void) {
-  while (!step()->question)
+static void go_to_last_question(void) {
+  while (reading()->step + 1 < reading()->lesson->n_steps)
     xdo("key alt+Down");
 }
 
 START_TEST(a_question_is_answered_by_keyboard_and_remembered) {
   open_lesson("shape-and-stride");
-  go_to_question();
+  go_to_last_question();
   ck_assert_int_eq(labels(), TS_LABELS_NONE);
   xdo("key Right Right Right Right");
   ck_assert_int_eq(reading()->answer, TS_ANSWER_NONE);
@@ -116,7 +116,7 @@ START_TEST(a_question_is_answered_by_keyboard_and_remembered) {
 
 START_TEST(show_me_explains_but_does_not_finish_the_lesson) {
   open_lesson("fragments");
-  go_to_question();
+  go_to_last_question();
   ck_assert_int_eq(labels(), TS_LABELS_THREADS);
   click_label("Show Me");
   wait_for_label("thread 5 holds (9,10)");
@@ -136,7 +136,7 @@ START_TEST(show_me_explains_but_does_not_finish_the_lesson) {
 
 START_TEST(the_learner_strays_and_returns) {
   open_lesson("shape-and-stride");
-  go_to_question();
+  go_to_last_question();
   enter_expression("(4,6):(6,1)");
   ck_assert(!ts_window_is_asking(window));
   ck_assert_int_eq(labels(), TS_LABELS_CELLS);
@@ -159,7 +159,7 @@ START_TEST(a_presentation_shows_the_words_and_lights_the_lanes) {
   wait_until(ts_scene_plot(ts_session_get_scene(session), 0)->spotlight &&
              ts_scene_plot(ts_session_get_scene(session), 0)->spotlight->banks == 0x01010101);
   photograph("-talk");
-  xdo("key Page_Down Page_Down");
+  xdo("key Page_Down Page_Down Page_Down");
   click_cell(answer());
   assert_contains(ts_session_get_caption(session), "Right.");
   photograph("-talk");

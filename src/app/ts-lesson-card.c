@@ -75,7 +75,11 @@ void ts_lesson_card_show(TsLessonCard *self, const TsReading *reading) {
   gtk_label_set_text(GTK_LABEL(self->title), step->title);
   set_prose(self->text, step->text);
   show_verdict(self, reading);
-  gtk_widget_set_visible(self->prompt, is_open && !reading->answer && !reading->has_strayed);
+  const char *prompt = step->tip;
+  if (!prompt && is_open && !reading->answer && !reading->has_strayed)
+    prompt = _("Click it in the picture, or go to it with the arrow keys and press Enter.");
+  set_prose(self->prompt, prompt ? prompt : "");
+  gtk_widget_set_visible(self->prompt, prompt != NULL);
   gtk_widget_set_visible(self->reveal, is_open);
   gtk_widget_set_visible(self->restore, reading->has_strayed || reading->answer == TS_ANSWER_SHOWN);
   gtk_button_set_label(GTK_BUTTON(self->restore),
@@ -141,9 +145,7 @@ static void add_body(TsLessonCard *self) {
   GtkWidget *body = box_new(GTK_ORIENTATION_VERTICAL, 10, MARGIN, MARGIN, 4);
   self->title = add(body, ts_paragraph_new("", "title-3"));
   self->text = add(body, ts_paragraph_new("", ""));
-  self->prompt =
-      add(body, ts_paragraph_new(_("Answer with a click, or with the arrow keys and Enter."),
-                                 "caption dim-label"));
+  self->prompt = add(body, ts_paragraph_new("", "dim-label"));
   self->verdict =
       add(body, g_object_new(GTK_TYPE_BOX, "accessible-role", GTK_ACCESSIBLE_ROLE_ALERT, NULL));
   gtk_widget_add_css_class(self->verdict, "verdict");

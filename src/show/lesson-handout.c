@@ -1,11 +1,14 @@
 /* A lesson as pages. */
 #include "show/lesson.h"
 
+#define MOST_CAPTIONED 4 /* answers that fit under one picture */
+
 typedef struct {
   const TsLesson *lesson;
   const TsTheme *theme;
+  bool gathers; /* the answers share a last page; otherwise each has its own */
   int n_questions;
-  int questions[TS_MAX_LESSON_STEPS]; /* whose solutions follow the steps as pictures */
+  int questions[TS_MAX_LESSON_STEPS];
 } Handout;
 
 char *ts_lesson_answers(const TsLesson *lesson) {
@@ -38,7 +41,7 @@ static bool draw(int index, TsLeaf *leaf, gpointer data, GError **error) {
       ts_question_hide_labels(step->question, leaf->scene);
     return true;
   }
-  if (handout->n_questions) {
+  if (!handout->gathers) {
     int number = handout->questions[index - lesson->n_steps];
     const TsQuestion *question = lesson->steps[number].question;
     leaf->heading = g_strdup_printf(_("Answer to step %d"), number + 1);
@@ -46,6 +49,9 @@ static bool draw(int index, TsLeaf *leaf, gpointer data, GError **error) {
   }
   g_autofree char *answers = ts_lesson_answers(lesson);
   leaf->heading = g_strdup(_("Answers"));
+  if (handout->n_questions <= MOST_CAPTIONED)
+    return draw_picture(leaf, &lesson->steps[lesson->n_steps - 1].question->solution, answers,
+                        handout->theme, error);
   leaf->text = ts_lesson_plain_text(answers);
   return true;
 }
@@ -55,12 +61,11 @@ bool ts_lesson_export(const TsLesson *lesson, const TsTheme *theme, const char *
   TsFormat format;
   if (!ts_format_of(path, &format, error))
     return false;
-  /* Images have no page of prose, so each answer gets a picture. */
-  Handout handout = {lesson, theme};
-  for (int i = 0; format != TS_FORMAT_PDF && i < lesson->n_steps; i++)
+  Handout handout = {lesson, theme, format == TS_FORMAT_PDF};
+  for (int i = 0; i < lesson->n_steps; i++)
     if (lesson->steps[i].question)
       handout.questions[handout.n_questions++] = i;
-  TsSequence sequence = {lesson->title, lesson->n_steps + MAX(handout.n_questions, 1), draw,
-                         &handout};
+  TsSequence sequence = {
+      lesson->title, lesson->n_steps + (handout.gathers ? 1 : handout.n_questions), draw, &handout};
   return ts_export_sequence(&sequence, path, error);
 }

@@ -169,8 +169,8 @@ static bool read_picture(Reader *reader, TsLessonStep *step, JsonObject *object)
 }
 
 static bool read_step(Reader *reader, TsLessonStep *step, JsonNode *node) {
-  static const char *const keys[] = {"title",     "text",     "show", "select",
-                                     "inspector", "question", NULL};
+  static const char *const keys[] = {"title",  "text",      "try",      "show",
+                                     "select", "inspector", "question", NULL};
   GError **error = reader->error;
   if (!JSON_NODE_HOLDS_OBJECT(node))
     return ts_fail(error, TS_ERROR_INVALID, _("it is not an object"));
@@ -184,6 +184,9 @@ static bool read_step(Reader *reader, TsLessonStep *step, JsonNode *node) {
   step->shows_inspector = ts_input_shows_banks(&step->slide.input) && !step->question;
   step->title = read_title(reader->arena, object, "title", error);
   step->text = step->title ? read_prose(reader, object, "text") : NULL;
+  if (step->text && json_object_has_member(object, "try") &&
+      !(step->tip = read_prose(reader, object, "try")))
+    return false;
   return step->text && read_flag(object, "inspector", &step->shows_inspector, error);
 }
 

@@ -26,6 +26,7 @@ typedef struct {
 /* Its texts are translated and have their numbers. Code is between backticks. */
 typedef struct {
   const char *title, *text;
+  const char *tip; /* something to try in the window; may be NULL */
   TsSlide slide;
   bool shows_inspector;
   TsQuestion *question; /* may be NULL */
