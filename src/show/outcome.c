@@ -60,7 +60,8 @@ static bool prepare(TsDocument *document, GError **error) {
 
 static TsOptions options_of(const TsInput *input, int side, TsUnit unit) {
   return (TsOptions){input->dtype, .dtype_is_default = true, .unit = unit,
-                     .settings = input->settings[side], .pick = input->picks[side]};
+                     .settings = input->settings[side],
+                     .pick = input->picks[side] ? input->picks[side] : TS_PICK_ANY};
 }
 
 static TsDocument *open_side(const TsInput *input, int side, TsUnit unit, GError **error) {
