@@ -273,13 +273,15 @@ bool ts_pattern_build(TsWalk *walk, TsArena *arena, const TsAccess *access,
   self.neighbour =
       (Place){rows.along.stride % pattern->extents[0], rows.along.stride / pattern->extents[0]};
   if (threads->high > TS_MAX_WORK)
-    return ts_fail(error, TS_ERROR_LIMIT, _("an access is limited to a block of 2^26 elements"));
+    return ts_fail(error, TS_ERROR_LIMIT,
+                   _("the elements of an access reach past the limit of index 2^26"));
   seat_threads(&self);
   Reading reading = choose_reading(&self, error);
   if (!reading)
     return false;
   if (count_places(&self) > INT64_C(4) * MAX_VALUES)
-    return ts_fail(error, TS_ERROR_LIMIT, _("one block of an access is limited to 2^22 elements"));
+    return ts_fail(error, TS_ERROR_LIMIT,
+                   _("an access moves more than the limit of 2^22 elements before it repeats"));
 
   int64_t block[2] = {1, 1};
   for (int a = 0; self.is_tiled && a < 2; a++)

@@ -82,6 +82,13 @@ static char *describe_equality(TsArena *arena, const TsMapping *a, const TsMappi
   return g_string_free(text, FALSE);
 }
 
+static void print_target(const TsMapping *mapping, int64_t element, GString *out) {
+  if (mapping->box)
+    ts_box_print(mapping->box, ts_mapping_at(mapping, element), out);
+  else
+    g_string_append_printf(out, "%" PRId64, ts_mapping_at(mapping, element));
+}
+
 char *ts_comparison_verdict(const TsComparison *comparison, const TsMapping *a,
                             const TsMapping *b) {
   g_autoptr(TsArena) arena = ts_arena_new();
@@ -98,16 +105,10 @@ char *ts_comparison_verdict(const TsComparison *comparison, const TsMapping *a,
   int64_t first = comparison->kept[0];
   g_autoptr(GString) element = g_string_new(NULL);
   ts_mapping_print_element(a, first, element);
-  if (a->box) {
-    g_autoptr(GString) places = g_string_new(NULL);
-    ts_box_print(a->box, ts_mapping_at(a, first), places);
-    ts_box_print(b->box, ts_mapping_at(b, first), g_string_append(places, _(" in A and ")));
-    return g_strdup_printf(
-        _("Different: %" PRId64 " of %" PRId64 " elements. The first is %s, at %s in B."),
-        comparison->differing, a->size, element->str, places->str);
-  }
-  return g_strdup_printf(_("Different: %" PRId64 " of %" PRId64
-                           " elements. The first is %s, at %" PRId64 " in A and %" PRId64 " in B."),
-                         comparison->differing, a->size, element->str, ts_mapping_at(a, first),
-                         ts_mapping_at(b, first));
+  g_autoptr(GString) in_a = g_string_new(NULL), in_b = g_string_new(NULL);
+  print_target(a, first, in_a);
+  print_target(b, first, in_b);
+  return g_strdup_printf(
+      _("Different: %" PRId64 " of %" PRId64 " elements. The first is %s, at %s in A and %s in B."),
+      comparison->differing, a->size, element->str, in_a->str, in_b->str);
 }

@@ -196,12 +196,21 @@ const char *ts_fixes_verdict(const TsFixes *fixes) {
 }
 
 const char *ts_fix_acceptance(TsArena *arena, const TsFix *fix) {
-  const char *tma = fix->tma ? ts_format(arena, "TMA (%s)", fix->tma) : _("not TMA");
   if (!fix->major)
-    return fix->tma ? ts_format(arena, _("%s, not UMMA"), tma) : _("neither TMA nor UMMA");
+    return fix->tma
+               ? ts_format(arena, _("TMA (%s) can write it, but UMMA cannot read it."), fix->tma)
+               : _("TMA cannot write it, and UMMA cannot read it.");
+  if (!fix->tma)
+    return ts_format(arena,
+                     fix->suits_wgmma
+                         ? _("TMA cannot write it, but UMMA and wgmma can read it (%s-major).")
+                         : _("TMA cannot write it, but UMMA can read it (%s-major)."),
+                     fix->major);
   return ts_format(arena,
-                   fix->suits_wgmma ? _("%s, UMMA and wgmma (%s-major)") : _("%s, UMMA (%s-major)"),
-                   tma, fix->major);
+                   fix->suits_wgmma
+                       ? _("TMA (%s) can write it, and UMMA and wgmma can read it (%s-major).")
+                       : _("TMA (%s) can write it, and UMMA can read it (%s-major)."),
+                   fix->tma, fix->major);
 }
 
 TsSpelling ts_fix_spell(TsArena *arena, const TsFix *fix, int notation) {

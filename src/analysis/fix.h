@@ -53,7 +53,7 @@ static inline bool ts_fix_is_free(const TsFix *fix) {
 /* One sentence on how the search ended. */
 const char *ts_fixes_verdict(const TsFixes *fixes);
 
-/* "TMA (SWIZZLE_128B), UMMA and wgmma (K-major)", or that none of them takes it. */
+/* A sentence on whether TMA can write it, and UMMA and wgmma read it. */
 const char *ts_fix_acceptance(TsArena *arena, const TsFix *fix);
 
 /* The layout as code, in one of ts_notations. */

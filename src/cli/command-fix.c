@@ -51,7 +51,7 @@ static void print_fix(const TsFixes *fixes, const TsFix *fix) {
     ts_print_titled(i ? "" : _("Cost"), ts_format(arena, "%s: %s", fix->walks[i]->op.name,
                                                   ts_fix_change(arena, fixes, fix, i)));
   ts_print_titled(_("Wasted"), ts_format(arena, _("%" PRId64 " bytes"), fix->wasted));
-  ts_print_titled(_("Taken by"), ts_fix_acceptance(arena, fix));
+  ts_print_titled(_("Hardware"), ts_fix_acceptance(arena, fix));
 }
 
 static void print_text(const TsFixes *fixes, const TsTile *tile) {
