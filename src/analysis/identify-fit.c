@@ -368,6 +368,12 @@ bool ts_fit(TsFit *fit, TsArena *arena, const TsMapping *mapping, GError **error
   return true;
 }
 
+const TsMapping *ts_fit_quickest(const TsFit *fit, const TsMapping *mapping) {
+  bool is_flat = fit->mapping && fit->value &&
+                 (fit->value->kind == TS_LAYOUT || ts_value_is_swizzled(fit->value));
+  return is_flat ? fit->mapping : mapping;
+}
+
 const char *ts_fit_text(TsArena *arena, const TsFit *fit, const TsMapping *mapping) {
   const char *text = ts_value_text(arena, fit->value);
   /* A pointer in front says that a swizzle which looks like one of bytes counts elements. */

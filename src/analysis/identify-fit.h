@@ -26,6 +26,9 @@ bool ts_fit(TsFit *fit, TsArena *arena, const TsMapping *mapping, GError **error
  */
 const char *ts_fit_text(TsArena *arena, const TsFit *fit, const TsMapping *mapping);
 
+/* Of @mapping and its fit, found or not, the one whose targets are quicker to read. */
+const TsMapping *ts_fit_quickest(const TsFit *fit, const TsMapping *mapping);
+
 /* Whether it is a layout with an offset, and nothing more. */
 static inline bool ts_fit_is_plain(const TsFit *fit) {
   return fit->layout && !fit->n_swizzles && !fit->pitch;

@@ -1,18 +1,14 @@
-/* Each entry is built with the arguments that could give the mapping's shape, and screened at a few
- * elements. What passes is spelled out, read back as a user's text would be, and compared whole. */
+/* Walks the catalog, and builds each entry with the arguments that could give the mapping's shape.
+ */
 #include "analysis/identify-names.h"
 
-#include "analysis/compare.h"
-#include "analysis/identify-tiled.h"
+#include "analysis/identify-search.h"
 #include "analysis/properties.h"
 #include "catalog/atom.h"
-#include "lang/document.h"
 #include "layout/job.h"
 #include "layout/place.h"
 #include "layout/tiling.h"
 
-#define N_SAMPLES 48
-#define MOST_SHAPES 6
 #define MOST_CHOICES 16
 #define MOST_COMBINATIONS 1024
 #define LONGEST_SHORT_SERIES 16
@@ -22,86 +18,23 @@
 /* An offset of a class is x + y × stride, and a stride this large keeps x and y apart. */
 #define PROBE_STRIDE (INT64_C(1) << 31)
 
-typedef struct {
-  const TsMapping *mapping;
-  const TsFit *fit;
-  const TsMapping *quickest; /* the mapping, or its fit if that is quicker to read */
-  TsArena *arena;
-  GArray *names;
-  const char *last_equal;
-  int bits; /* 0: any */
-  int64_t elements[N_SAMPLES], targets[N_SAMPLES];
-  int first_bits; /* the only width to try as a first argument; 0: all */
-  bool is_matrix, spans_lanes, may_be_fragment;
-  int n_shapes;
-  const TsValue *shapes[MOST_SHAPES]; /* as MMAs: ((rows, columns), MMAs down, MMAs across) */
-
-  const TsEntry *entry; /* the one being tried */
-  TsArena *scratch;     /* for that entry */
-  bool is_hopeless;     /* with any arguments */
-} Search;
-
-static bool is_alike(const Search *self, const TsValue *value) {
-  if (!value || (value->kind != TS_RULE && !value->layout) ||
-      (value->layout ? value->layout->size : value->mapping->size) != self->mapping->size)
-    return false;
-  const TsValue *function = value->kind == TS_TENSOR ? value->pointee : value;
-  for (int i = 0; i < N_SAMPLES; i++)
-    if (self->targets[i] != (value->layout ? ts_value_at(function, self->elements[i])
-                                           : ts_mapping_at(value->mapping, self->elements[i])))
-      return false;
-  return true;
-}
-
-/* Many instructions share a layout, which is compared only once. */
-static bool is_equal(Search *self, const TsDocument *document) {
-  TsComparison comparison;
-  if (g_strcmp0(document->expression, self->last_equal) == 0)
-    return true;
-  if (!ts_compare(&comparison, self->quickest, document->parts[0].mapping, NULL) ||
-      !ts_comparison_is_equal(&comparison))
-    return false;
-  self->last_equal = ts_format(self->arena, "%s", document->expression);
-  return true;
-}
-
-static bool confirm(Search *self, const char *text) {
-  for (guint i = 0; i < self->names->len; i++)
-    if (g_str_equal(g_array_index(self->names, TsName, i).text, text))
-      return true;
-  g_autoptr(TsDocument) document = ts_document_open(text, strlen(text), &(TsOptions){0}, NULL);
-  const TsMapping *named = document && document->n_parts == 1 ? document->parts[0].mapping : NULL;
-  TsTarget target = self->mapping->target;
-  if (!named || (self->bits && !named->dtype_assumed && named->dtype.bits != self->bits) ||
-      (target != TS_TARGET_OFFSET && named->target != target) ||
-      (named->permuted && ts_fit_is_plain(self->fit)) || /* too small to show its swizzle */
-      !is_equal(self, document))
-    return false;
-  GArray *names = self->names;
-  const TsName *last = names->len ? &g_array_index(names, TsName, names->len - 1) : NULL;
-  TsName name = {ts_format(self->arena, "%s", text), self->entry->family,
-                 last && last->family == self->entry->family ? last->place + 1 : 0};
-  g_array_append_val(names, name);
-  return true;
-}
-
 /* @request gains the defaults. */
-static const TsValue *build(const Search *self, TsRequest *request) {
+static const TsValue *build(const TsNameSearch *self, TsRequest *request) {
   TsAlgebra algebra = {.arena = self->scratch};
   return self->entry->build(self->entry, &algebra, request);
 }
 
-static const char *spell(const Search *self, const TsRequest *request) {
+static const char *spell(const TsNameSearch *self, const TsRequest *request) {
   return ts_entry_spell(self->scratch, self->entry, request);
 }
 
-static TsRequest at_own_extent(const Search *self, TsRequest request) {
+static TsRequest at_own_extent(const TsNameSearch *self, TsRequest request) {
   for (int a = 0; a < 2; a++)
     request.extent[a] = self->mapping->axes[a].size;
   return request;
 }
 
-static bool try_class(Search *self, TsRequest request) {
+static bool try_class(TsNameSearch *self, TsRequest request) {
   request = at_own_extent(self, request);
   request.stride = PROBE_STRIDE;
   const TsValue *probe = build(self, &request);
@@ -109,7 +42,7 @@ static bool try_class(Search *self, TsRequest request) {
     return false;
   self->is_hopeless = probe->mapping->permuted && ts_fit_is_plain(self->fit);
   request.stride = 0;
-  for (int i = 0; i < N_SAMPLES; i++) {
+  for (int i = 0; i < TS_SEARCH_SAMPLES; i++) {
     int64_t offset = ts_mapping_at(probe->mapping, self->elements[i]), y = offset / PROBE_STRIDE;
     int64_t rest = ts_add(self->targets[i], -(offset % PROBE_STRIDE));
     if (y && !request.stride)
@@ -118,11 +51,12 @@ static bool try_class(Search *self, TsRequest request) {
       return false;
   }
   const TsValue *value = build(self, &request);
-  return value && confirm(self, value->text);
+  return value && ts_search_confirm(self, value->text);
 }
 
 /* An atom is repeated as CuTe does it: downwards first, or across first. */
-static bool try_tiling(Search *self, const TsValue *atom, const char *name, const TsValue *shape) {
+static bool try_tiling(TsNameSearch *self, const TsValue *atom, const char *name,
+                       const TsValue *shape) {
   TsArena *arena = self->scratch;
   bool by_mma = shape->items[0]->kind == TS_TUPLE;
   int64_t steps[MOST_TILED_MODES] = {2, 1, 3, 4, 5, 6, 7, 8};
@@ -131,20 +65,20 @@ static bool try_tiling(Search *self, const TsValue *atom, const char *name, cons
     TsAlgebra algebra = {.arena = arena};
     const TsLayout *tiled = (by_mma ? ts_tile_to_mma_shape
                                     : ts_tile_to_shape)(&algebra, atom->layout, shape, orders[i]);
-    if (is_alike(self, ts_value_with_layout(arena, atom, tiled)))
-      return confirm(self, ts_format(arena, "%s(%s, %s%s%s)",
-                                     by_mma ? "tile_to_mma_shape" : "tile_to_shape", name,
-                                     ts_value_text(arena, shape), i ? ", " : "",
-                                     i ? ts_value_text(arena, orders[i]) : ""));
+    if (ts_search_is_alike(self, ts_value_with_layout(arena, atom, tiled)))
+      return ts_search_confirm(self, ts_format(arena, "%s(%s, %s%s%s)",
+                                               by_mma ? "tile_to_mma_shape" : "tile_to_shape", name,
+                                               ts_value_text(arena, shape), i ? ", " : "",
+                                               i ? ts_value_text(arena, orders[i]) : ""));
   }
   return false;
 }
 
-static bool try_atom(Search *self, const TsValue *atom, const char *name) {
+static bool try_atom(TsNameSearch *self, const TsValue *atom, const char *name) {
   const TsMapping *mapping = self->mapping;
   if (mapping->size % atom->layout->size != 0)
     return false;
-  if (is_alike(self, atom) && confirm(self, name))
+  if (ts_search_is_alike(self, atom) && ts_search_confirm(self, name))
     return true;
   if (mapping->rank < 2 || mapping->rank > MOST_TILED_MODES)
     return false;
@@ -157,7 +91,7 @@ static bool try_atom(Search *self, const TsValue *atom, const char *name) {
   return found;
 }
 
-static bool try_sized(Search *self, TsRequest arguments) {
+static bool try_sized(TsNameSearch *self, TsRequest arguments) {
   TsRequest request = arguments;
   const TsValue *value = build(self, &request);
   if (value && value->layout && request.extent[0] == request.extent_step[0] &&
@@ -166,30 +100,24 @@ static bool try_sized(Search *self, TsRequest arguments) {
   if (!self->is_matrix)
     return false;
   request = at_own_extent(self, arguments);
-  return is_alike(self, build(self, &request)) &&
-         confirm(self, ts_format(self->scratch, "%s(extent=(%" PRId64 ",%" PRId64 "))",
-                                 spell(self, &request), request.extent[0], request.extent[1]));
+  return ts_search_is_alike(self, build(self, &request)) &&
+         ts_search_confirm(self,
+                           ts_format(self->scratch, "%s(extent=(%" PRId64 ",%" PRId64 "))",
+                                     spell(self, &request), request.extent[0], request.extent[1]));
 }
 
-static bool try_arguments(Search *self, TsRequest request) {
+static bool try_arguments(TsNameSearch *self, TsRequest request) {
   if (self->entry->takes_stride)
     return try_class(self, request);
   if (self->entry->takes_extent)
     return try_sized(self, request);
   for (int i = 0; i < (self->entry->operands ? self->n_shapes : 1); i++) {
     request.operands[0] = self->entry->operands ? self->shapes[i] : NULL;
-    if (is_alike(self, build(self, &request)) && confirm(self, spell(self, &request)))
+    if (ts_search_is_alike(self, build(self, &request)) &&
+        ts_search_confirm(self, spell(self, &request)))
       return true;
   }
   return false;
-}
-
-/* Layouts depend on a type's width alone, so one type stands for each: the mapping's, if it can. */
-static TsDType type_of_width(const Search *self, int bits) {
-  static const char *const usual[] = {"b1", "u2", "u4", "u8", "f16", "f32", "f64", "u128"};
-  if (bits == self->bits && self->mapping->dtype.name)
-    return self->mapping->dtype;
-  return ts_dtype_named(usual[ts_log2(bits)]);
 }
 
 typedef struct {
@@ -197,13 +125,14 @@ typedef struct {
   const TsValue *values[MOST_CHOICES];
 } Choices;
 
-static void list_choices(const Search *self, const TsParam *param, Choices *choices) {
+static void list_choices(const TsNameSearch *self, const TsParam *param, Choices *choices) {
   static const int widths[] = {16, 32, 8, 4, 64, 128, 1, 2};
   choices->count = 0;
   for (size_t i = 0; param->kind == TS_PARAM_DTYPE && i < G_N_ELEMENTS(widths); i++)
     if (param != self->entry->params || !self->first_bits || widths[i] == self->first_bits)
-      choices->values[choices->count++] = ts_value_new(
-          self->scratch, (TsValue){.kind = TS_DTYPE, .dtype = type_of_width(self, widths[i])});
+      choices->values[choices->count++] =
+          ts_value_new(self->scratch, (TsValue){.kind = TS_DTYPE,
+                                                .dtype = ts_search_type_of_width(self, widths[i])});
   if (param->kind == TS_PARAM_DTYPE || !param->choices)
     return;
   g_auto(GStrv) words = g_strsplit(param->choices, ",", -1);
@@ -217,7 +146,7 @@ static void list_choices(const Search *self, const TsParam *param, Choices *choi
 }
 
 /* An optional argument is given only if it is needed, and then in one way. */
-static bool vary(Search *self, const Choices *choices, TsRequest request, int index) {
+static bool vary(TsNameSearch *self, const Choices *choices, TsRequest request, int index) {
   const TsParam *param =
       index < ts_entry_n_params(self->entry) ? &self->entry->params[index] : NULL;
   bool found = !self->is_hopeless && (!param || param->optional) && try_arguments(self, request);
@@ -228,7 +157,7 @@ static bool vary(Search *self, const Choices *choices, TsRequest request, int in
   return found;
 }
 
-static void try_entry(Search *self) {
+static void try_entry(TsNameSearch *self) {
   Choices choices[TS_MAX_PARAMS] = {0};
   int64_t combinations = 1;
   self->is_hopeless = false;
@@ -241,7 +170,7 @@ static void try_entry(Search *self) {
 }
 
 /* A TMA box has too many sizes to try, but only its own shape can fit. */
-static void try_boxes(Search *self) {
+static void try_boxes(TsNameSearch *self) {
   const TsMapping *mapping = self->mapping;
   TsTmaMode tma = ts_tma_mode(mapping, self->fit);
   self->entry = ts_catalog_find("tma_box");
@@ -249,7 +178,8 @@ static void try_boxes(Search *self) {
     return;
   TsArena *arena = self->scratch;
   TsRequest request = {
-      {ts_value_new(arena, (TsValue){.kind = TS_DTYPE, .dtype = type_of_width(self, tma.bits)}),
+      {ts_value_new(arena,
+                    (TsValue){.kind = TS_DTYPE, .dtype = ts_search_type_of_width(self, tma.bits)}),
        ts_value_new(arena, (TsValue){.kind = TS_SYMBOL, .symbol = tma.mode})}};
   for (int a = 0; a < mapping->rank; a++)
     request.args[2 + (mapping->rank > 1 && a < 2 ? !a : a)] =
@@ -257,120 +187,10 @@ static void try_boxes(Search *self) {
   try_arguments(self, request);
 }
 
-/* Whether @value spreads values over as many threads as the mapping's first axis has. An operand
- * that a whole CTA holds says nothing about its instruction. */
-static bool has_same_threads(const Search *self, const TsValue *value) {
-  return value && value->kind == TS_LAYOUT && value->layout->rank == 2 &&
-         value->layout->modes[0]->size == self->mapping->axes[0].size &&
-         (!value->fragment || value->fragment->holder != TS_HELD_BY_CTA);
-}
-
-static const TsValue *read_text(const Search *self, const char *text) {
-  static const TsOptions options;
-  TsEvaluator evaluator = {
-      .arena = self->scratch, .algebra.arena = self->scratch, .options = &options, .text = text};
-  const TsNode *program = ts_parse(self->scratch, text, NULL);
-  return program ? ts_evaluate(&evaluator, program) : NULL;
-}
-
-static void try_member(Search *self, const char *owner, const TsValue *object, const char *name) {
-  const TsValue *member =
-      object && object->kind == TS_OBJECT ? ts_object_member(object->object, name) : NULL;
-  if (has_same_threads(self, member) && is_alike(self, member))
-    confirm(self, ts_join(self->scratch, owner, "::", name, NULL));
-}
-
-/* The members of a long series grow with its number, so the one of the right size is bisected. */
-static void try_series(Search *self, const GPtrArray *series, const char *name) {
-  for (guint low = 0, high = series->len; low < high;) {
-    guint middle = (low + high) / 2;
-    const TsPreset *preset = series->pdata[middle];
-    const TsValue *object = read_text(self, preset->name);
-    const TsValue *member = object ? ts_object_member(object->object, name) : NULL;
-    if (!member || member->layout->size == self->mapping->size) {
-      try_member(self, preset->name, object, name);
-      return;
-    }
-    if (member->layout->size < self->mapping->size)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-}
-
-static bool starts_alike(const Search *self, const TsLayout *layout) {
-  for (int64_t thread = 1; thread < layout->modes[0]->size; thread *= 2)
-    if (ts_layout_at(layout, thread) != ts_mapping_at(self->mapping, thread))
-      return false;
-  return true;
-}
-
-/* A copy moves bits, so another element type gives it another number of values. */
-static void try_retyped(Search *self, const TsPreset *preset, const TsObject *copy,
-                        const TsValue *member, const char *name) {
-  int64_t bits = member->layout->size * member->fragment->dtype.bits / self->mapping->size;
-  if (copy->kind != TS_OBJECT_COPY || !ts_is_power_of_two(bits) || bits > TS_MAX_DTYPE_BITS ||
-      (self->bits && bits != self->bits))
-    return;
-  g_autofree char *type = ts_dtype_to_cpp(type_of_width(self, (int)bits));
-  const char *atom = ts_format(self->scratch, "Copy_Atom<%s,%s>", preset->name, type);
-  try_member(self, atom, read_text(self, atom), name);
-}
-
-/* A kernel is slow to look up, and only repeats the instructions that it is made of. */
-static bool is_kernel(const TsEntry *entry) { return g_str_has_prefix(entry->name, "cutlass"); }
-
-static bool try_tiled(Search *self, const TsPreset *preset, const TsValue *value, char operand) {
-  const char *text =
-      value ? ts_spell_tiled_mma(self->scratch, self->mapping, preset->name, value->object, operand)
-            : NULL;
-  return text && confirm(self, text);
-}
-
-/* Of a series, the widest instruction whose N divides the accumulator's. */
-static void try_tiled_mma(Search *self, const TsPreset *preset, bool is_first G_GNUC_UNUSED,
-                          const GPtrArray *series) {
-  self->entry = preset->entry;
-  const TsValue *value = (preset->instruction || preset->lead) && !is_kernel(self->entry)
-                             ? read_text(self, preset->name)
-                             : NULL;
-  if (!value || value->kind != TS_OBJECT || value->object->kind != TS_OBJECT_MMA)
-    return;
-  try_tiled(self, preset, value, 'A');
-  try_tiled(self, preset, value, 'B');
-  if (!series)
-    try_tiled(self, preset, value, 'C');
-  for (guint i = series ? series->len : 0; i-- > 0;) {
-    const TsPreset *wide = series->pdata[i];
-    if (self->mapping->tile[1].size % g_ascii_strtoll(wide->number, NULL, 10) == 0 &&
-        try_tiled(self, wide, read_text(self, wide->name), 'C'))
-      return;
-  }
-}
-
-/* @series is NULL unless @preset stands for a long one. */
-static void try_instruction(Search *self, const TsPreset *preset, const TsValue *value,
-                            const GPtrArray *series) {
-  const TsObject *object = value->object;
-  for (int i = 0; i < object->n_members; i++) {
-    const TsValue *member = object->members[i].value;
-    const char *name = object->members[i].name;
-    /* A copy's reference layout repeats one of its other two. */
-    if (!has_same_threads(self, member) || strstr(name, "Ref"))
-      continue;
-    if (member->layout->size == self->mapping->size)
-      try_member(self, preset->name, value, name);
-    else if (series && starts_alike(self, member->layout))
-      try_series(self, series, name);
-    else if (member->fragment)
-      try_retyped(self, preset, object, member, name);
-  }
-}
-
-static void try_preset(Search *self, const TsPreset *preset, bool is_first,
+static void try_preset(TsNameSearch *self, const TsPreset *preset, bool is_first,
                        const GPtrArray *series) {
   const TsEntry *entry = self->entry = preset->entry;
-  if (is_kernel(entry) || ((preset->instruction || preset->lead) && !self->may_be_fragment))
+  if (ts_search_skips(entry) || ((preset->instruction || preset->lead) && !self->may_be_fragment))
     return;
   if (entry->operands) {
     if (is_first && self->spans_lanes && g_str_equal(entry->operands, "shape"))
@@ -379,15 +199,15 @@ static void try_preset(Search *self, const TsPreset *preset, bool is_first,
     if (is_first && self->is_matrix && self->mapping->target == TS_TARGET_OFFSET)
       try_entry(self);
   } else {
-    const TsValue *value = read_text(self, preset->name);
+    const TsValue *value = ts_search_read(self, preset->name);
     if (value && value->kind == TS_OBJECT)
-      try_instruction(self, preset, value, series);
+      ts_search_instruction(self, preset, value, series);
     else if (is_first)
       try_entry(self);
   }
 }
 
-static void add_shape(Search *self, const TsValue *mma, int first_axis) {
+static void add_shape(TsNameSearch *self, const TsValue *mma, int first_axis) {
   const TsValue *modes[MOST_TILED_MODES] = {mma};
   int count = 1;
   for (int a = first_axis; a < self->mapping->rank || count < 3; a++)
@@ -399,7 +219,7 @@ static void add_shape(Search *self, const TsValue *mma, int first_axis) {
     self->shapes[self->n_shapes++] = shape;
 }
 
-static void list_shapes(Search *self) {
+static void list_shapes(TsNameSearch *self) {
   const TsAxis *axes = self->mapping->axes;
   TsArena *arena = self->arena;
   if (self->mapping->rank == 2)
@@ -422,10 +242,10 @@ static void list_shapes(Search *self) {
       add_shape(self, ts_value_integers(arena, (int64_t[]){rows, axes[0].size / rows}, 2), 1);
 }
 
-static void prepare(Search *self) {
+static void prepare(TsNameSearch *self) {
   const TsMapping *mapping = self->mapping;
   self->bits = mapping->dtype_assumed ? 0 : mapping->dtype.bits;
-  for (int i = 0; i < N_SAMPLES; i++) {
+  for (int i = 0; i < TS_SEARCH_SAMPLES; i++) {
     self->elements[i] = ts_scattered_element(mapping->size, i);
     self->targets[i] = ts_mapping_at(mapping, self->elements[i]);
   }
@@ -438,18 +258,15 @@ static void prepare(Search *self) {
   int64_t bits =
       self->spans_lanes ? ts_tmem_lane_stride(1) / ts_mapping_at(mapping, 1) : self->bits;
   self->first_bits = bits > 2 ? (int)bits : 0;
-  self->quickest = mapping;
-  const TsValue *value = self->fit->value;
-  if (mapping->target != TS_TARGET_TILE && value &&
-      (value->kind == TS_LAYOUT || ts_value_is_swizzled(value)))
-    self->quickest = self->fit->mapping;
+  self->quickest =
+      mapping->target == TS_TARGET_TILE ? mapping : ts_fit_quickest(self->fit, mapping);
   list_shapes(self);
 }
 
-typedef void (*TryPreset)(Search *self, const TsPreset *preset, bool is_first,
+typedef void (*TryPreset)(TsNameSearch *self, const TsPreset *preset, bool is_first,
                           const GPtrArray *series);
 
-static bool try_presets(Search *self, TryPreset try_one, GError **error) {
+static bool try_presets(TsNameSearch *self, TryPreset try_one, GError **error) {
   const GPtrArray *presets = ts_catalog_presets();
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < presets->len;) {
@@ -474,14 +291,14 @@ static bool try_presets(Search *self, TryPreset try_one, GError **error) {
 
 bool ts_find_names(GArray *names, TsArena *arena, const TsMapping *mapping, const TsFit *fit,
                    GError **error) {
-  Search search = {mapping, fit, .arena = arena, .names = names};
+  TsNameSearch search = {mapping, fit, .arena = arena, .names = names};
   prepare(&search);
   if (!try_presets(&search, try_preset, error))
     return false;
   /* Most instructions are also some smaller one, tiled, which would only bury their names. */
   bool may_be_tiled =
       mapping->target == TS_TARGET_TILE && mapping->rank == 2 && ts_fit_is_plain(fit);
-  if (!names->len && may_be_tiled && !try_presets(&search, try_tiled_mma, error))
+  if (!names->len && may_be_tiled && !try_presets(&search, ts_search_tiled_mma, error))
     return false;
   g_autoptr(TsArena) scratch = ts_arena_new();
   search.scratch = scratch;

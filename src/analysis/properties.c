@@ -111,7 +111,7 @@ static bool find_vector(TsVector *vector, const TsMapping *mapping, int64_t step
   return true;
 }
 
-/* Stands for a mapping that another thread may be drawing, and takes the table in its place. */
+/* A mapping with another's targets. It can take a table while another thread draws the source. */
 typedef struct {
   TsMapping mapping;
   const TsMapping *source;
@@ -121,6 +121,8 @@ static void read_source(const TsMapping *mapping, int64_t first, int64_t step, i
                         int64_t *targets) {
   ts_mapping_read(((const Proxy *)mapping)->source, first, step, count, targets);
 }
+
+static const TsMappingOps proxy_ops = {read_source};
 
 typedef struct {
   const TsMapping *mapping;
@@ -141,10 +143,10 @@ static bool find_aliases(int64_t first G_GNUC_UNUSED, int count, const int64_t *
  * most have a closed inverse. */
 static bool count_owners(TsProperties *properties, const TsMapping *mapping, const TsFit *fit,
                          GError **error) {
-  static const TsMappingOps ops = {read_source};
   g_autoptr(TsArena) scratch = ts_arena_new();
-  Proxy proxy = {{&ops, .size = mapping->size, .low = properties->low, .high = properties->high},
-                 mapping};
+  Proxy proxy = {
+      {&proxy_ops, .size = mapping->size, .low = properties->low, .high = properties->high},
+      mapping};
   TsMapping *counted = fit->layout
                            ? ts_mapping_from_value(scratch, ts_value_layout(scratch, fit->layout),
                                                    (TsDType){0}, error)
@@ -161,6 +163,9 @@ static bool count_owners(TsProperties *properties, const TsMapping *mapping, con
 bool ts_properties_find(TsProperties *properties, TsArena *arena, const TsMapping *mapping,
                         const TsFit *fit, GError **error) {
   *properties = (TsProperties){.vectors = ts_new(arena, TsVector, mapping->rank)};
+  Proxy quick = {*mapping, ts_fit_quickest(fit, mapping)};
+  quick.mapping.ops = &proxy_ops;
+  mapping = &quick.mapping;
   if (!ts_check_work(mapping->size, error) || !survey(properties, mapping, error))
     return false;
   for (int64_t a = 0, step = 1; a < mapping->rank; step *= mapping->axes[a++].size)
