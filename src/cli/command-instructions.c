@@ -1,5 +1,6 @@
 #include "catalog/kernel.h"
-#include "cli/cli.h"
+#include "cli/report.h"
+#include "layout/text.h"
 
 #include <stdio.h>
 
@@ -71,11 +72,11 @@ static void print_json(const GArray *rows) {
 static void print_table(const GPtrArray *cells, guint columns) {
   int widths[TS_N_COLUMNS] = {0};
   for (guint i = 0; i < cells->len; i++)
-    widths[i % columns] = MAX(widths[i % columns], (int)g_utf8_strlen(cells->pdata[i], -1));
+    widths[i % columns] = MAX(widths[i % columns], ts_text_columns(cells->pdata[i]));
   for (guint i = 0; i < cells->len; i++) {
     const char *text = cells->pdata[i];
     if ((i + 1) % columns)
-      printf("%s%*s", text, widths[i % columns] + 2 - (int)g_utf8_strlen(text, -1), "");
+      ts_print_padded(text, widths[i % columns] + 2);
     else
       puts(text);
   }

@@ -1,6 +1,7 @@
 #include "analysis/facts.h"
-#include "cli/cli.h"
+#include "cli/report.h"
 #include "layout/place.h"
+#include "layout/text.h"
 
 #include <stdio.h>
 
@@ -61,18 +62,14 @@ static void print_json(TsArena *arena, const Matches *matches, int n_parts) {
   ts_json_print(json_builder_end_object(json));
 }
 
-static void print_padded(const char *text, int width) {
-  printf("%s%*s", text, MAX(width - (int)g_utf8_strlen(text, -1), 1), "");
-}
-
 static void print_one(TsArena *arena, const TsMapping *mapping, int64_t element) {
   TsCellFacts facts;
   TsDerivation derivation = {0};
   ts_cell_facts(&facts, arena, mapping, element);
   mapping->ops->derive(mapping, element, arena, &derivation);
   for (int i = 0; i < facts.count + derivation.n_steps; i++) {
-    print_padded(i < facts.count ? facts.facts[i].title : derivation.steps[i - facts.count].title,
-                 15);
+    ts_print_padded(
+        i < facts.count ? facts.facts[i].title : derivation.steps[i - facts.count].title, 15);
     puts(i < facts.count ? facts.facts[i].text : derivation.steps[i - facts.count].text);
   }
 }
@@ -85,14 +82,13 @@ static void print_rows(TsArena *arena, const Matches *matches) {
     ts_cell_facts(&rows[i], arena, matches->part->mapping,
                   g_array_index(matches->elements, int64_t, i));
     for (int f = 0; f < rows[i].count; f++)
-      widths[f] = MAX(widths[f], (int)MAX(strlen(rows[i].facts[f].text),
-                                          (size_t)g_utf8_strlen(rows[i].facts[f].title, -1)) +
-                                     2);
+      widths[f] = MAX(widths[f], 2 + MAX(ts_text_columns(rows[i].facts[f].text),
+                                         ts_text_columns(rows[i].facts[f].title)));
   }
   for (guint line = 0; line <= count; line++) {
     const TsCellFacts *row = &rows[line ? line - 1 : 0];
     for (int f = 0; f + 1 < row->count; f++)
-      print_padded(line ? row->facts[f].text : row->facts[f].title, widths[f]);
+      ts_print_padded(line ? row->facts[f].text : row->facts[f].title, widths[f]);
     puts(line ? row->facts[row->count - 1].text : row->facts[row->count - 1].title);
   }
 }

@@ -212,8 +212,10 @@ bool ts_invocation_parse(TsInvocation *invocation, const TsCommand *command, cha
   if (!g_option_context_parse_strv(context, &words, error))
     return false;
 
-  invocation->arguments = given.arguments;
   invocation->count = given.arguments ? (int)g_strv_length(given.arguments) : 0;
+  /* A copy of the pointers, since a file's text may take the place of its name. */
+  invocation->arguments =
+      g_memdup2(given.arguments, sizeof(char *) * (size_t)(invocation->count + 1));
   invocation->json = given.json;
   if (invocation->count < command->fewest || invocation->count > command->most)
     return ts_fail(error, TS_ERROR_INVALID,

@@ -4,9 +4,13 @@
 #include "lang/source.h"
 #include "lang/unknown.h"
 #include "lang/words.h"
+#include "layout/text.h"
 
 #include <errno.h>
 #include <stdio.h>
+
+/* As UTF-16 with its mark, this is one character past the limit. */
+#define MOST_BYTES (2 * TS_MAX_TEXT + 4)
 
 /* The names of the values that the expressions left open, each after a space. */
 static GString *asked;
@@ -17,15 +21,17 @@ GString *ts_invocation_read_file(TsInvocation *invocation, const char *path, GEr
     return ts_fail(error, TS_ERROR_INVALID, _("only one expression can come from standard input"));
   invocation->stdin_was_read |= is_stdin;
   FILE *file = is_stdin ? stdin : fopen(path, "rb");
-  g_autoptr(GString) text = g_string_sized_new(TS_MAX_TEXT + 1);
-  g_string_set_size(text, file ? fread(text->str, 1, TS_MAX_TEXT + 1, file) : 0);
+  char *data = g_malloc(MOST_BYTES);
+  g_autoptr(GBytes) bytes = g_bytes_new_take(data, file ? fread(data, 1, MOST_BYTES, file) : 0);
   int problem = !file || ferror(file) ? errno : 0;
   if (file && !is_stdin)
     (void)fclose(file);
-  if (!problem)
-    return g_steal_pointer(&text);
   g_autofree char *name = is_stdin ? g_strdup(_("standard input")) : g_filename_display_name(path);
-  return ts_fail(error, TS_ERROR_INVALID, _("cannot read %s: %s"), name, g_strerror(problem));
+  if (problem)
+    return ts_fail(error, TS_ERROR_INVALID, _("cannot read %s: %s"), name, g_strerror(problem));
+  g_autoptr(GBytes) text = ts_text_decode(bytes, name, error);
+  return text ? g_string_new_len(g_bytes_get_data(text, NULL), (gssize)g_bytes_get_size(text))
+              : NULL;
 }
 
 static bool has_extent(const TsDocument *document, const int64_t extent[2]) {
@@ -52,29 +58,62 @@ static void note_unknowns(TsInvocation *invocation, const TsDocument *document) 
 static bool check_settings(const char *settings, GError **error) {
   g_auto(GStrv) words = g_strsplit(settings ? settings : "", " ", -1);
   g_autofree char *names = g_strconcat(asked ? asked->str : "", " ", NULL);
-  for (char **name = words; *name; name++)
-    if (!ts_name_in(g_strdelimit(*name, "=", '\0'), names))
+  for (char **name = words; *name; name++) {
+    if (ts_name_in(g_strdelimit(*name, "=", '\0'), names))
+      continue;
+    if (!names[1])
       return ts_fail(error, TS_ERROR_INVALID,
-                     names[1] ? _("nothing uses --set %s: the text leaves open only %s")
-                              : _("nothing uses --set %s: the text leaves no value open%s"),
-                     *name, g_strstrip(names));
+                     _("nothing uses --set %s: the text leaves no value open"), *name);
+    return ts_fail(error, TS_ERROR_INVALID,
+                   _("nothing uses --set %s: the text leaves open only %s"), *name,
+                   g_strstrip(names));
+  }
   return true;
 }
 
-TsDocument *ts_invocation_read(TsInvocation *invocation, int index, GError **error) {
-  const char *argument = invocation->arguments[index];
-  g_autoptr(GString) text = g_str_equal(argument, "-")
-                                ? ts_invocation_read_file(invocation, argument, error)
-                                : g_string_new(argument);
+static TsDocument *read_text(const TsInvocation *invocation, const char *text, size_t length,
+                             GError **error) {
+  g_autoptr(GError) problem = NULL;
+  TsDocument *document = ts_document_read(text, length, &invocation->options, &problem);
+  if (!document) {
+    g_autofree char *message = ts_error_describe(problem, text, true);
+    g_set_error_literal(error, problem->domain, problem->code, message);
+  }
+  return document;
+}
+
+/* The file's text takes the place of its name, for a command that reads its argument again. */
+static TsDocument *read_named_file(TsInvocation *invocation, char **argument, GError **error) {
+  g_autoptr(GString) text = ts_invocation_read_file(invocation, *argument, error);
   if (!text)
     return NULL;
-  g_autoptr(GError) problem = NULL;
-  TsDocument *document = ts_document_read(text->str, text->len, &invocation->options, &problem);
-  if (!document) {
-    g_autofree char *message = ts_error_describe(problem, text->str, true);
-    g_set_error_literal(error, problem->domain, problem->code, message);
-    return NULL;
+  TsDocument *document = read_text(invocation, text->str, text->len, error);
+  g_autofree char *name = g_filename_display_name(*argument);
+  if (!document)
+    g_prefix_error(error, "%s: ", name);
+  if (g_utf8_validate_len(text->str, text->len, NULL))
+    *argument = (char *)g_intern_string(text->str);
+  return document;
+}
+
+static TsDocument *read_argument(TsInvocation *invocation, char **argument, GError **error) {
+  if (g_str_equal(*argument, "-")) {
+    g_autoptr(GString) text = ts_invocation_read_file(invocation, *argument, error);
+    return text ? read_text(invocation, text->str, text->len, error) : NULL;
   }
+  /* An expression means the same in every folder, whatever files are there. */
+  TsDocument *document = read_text(invocation, *argument, strlen(*argument), error);
+  if (document || !g_file_test(*argument, G_FILE_TEST_EXISTS) ||
+      g_file_test(*argument, G_FILE_TEST_IS_DIR))
+    return document;
+  g_clear_error(error);
+  return read_named_file(invocation, argument, error);
+}
+
+TsDocument *ts_invocation_read(TsInvocation *invocation, int index, GError **error) {
+  TsDocument *document = read_argument(invocation, &invocation->arguments[index], error);
+  if (!document)
+    return NULL;
   note_unknowns(invocation, document);
   invocation->extent_was_used |= has_extent(document, invocation->options.extent);
   invocation->stride_was_used |= document->request.stride == invocation->options.stride;

@@ -3,5 +3,5 @@
 
 #include "cli/cli.h"
 
-/* Standard input for "-". Stops one byte past the limit, which is enough to refuse. */
+/* As UTF-8; standard input for "-". Stops soon past the limit, which is enough to refuse. */
 GString *ts_invocation_read_file(TsInvocation *invocation, const char *path, GError **error);

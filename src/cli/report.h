@@ -3,6 +3,9 @@
 
 #include "cli/cli.h"
 
+/* @text, and at least one space, in @width columns of the terminal. */
+void ts_print_padded(const char *text, int width);
+
 /* @title in a column of @width, then @text, whose further lines line up under the first. */
 void ts_print_row(int width, const char *title, const char *text);
 
