@@ -30,15 +30,21 @@ names = [
   'kernels',
   'language',
   'laws',
+  'lessons',
   'logs',
   'mapping',
   'model',
   'model-faults',
   'pastes',
+  'path',
   'sample',
+  'sequence',
+  'tikz',
   'tmem',
   'trace',
   'triton',
+  'unfold',
+  'workspace',
 ]
 foreach name : names
   program = executable('test-' + name, 'test-' + name + '.c',
@@ -75,9 +81,14 @@ if adwaita.found() and xvfb_run.found()
   window_names = [
     'window',
     'window-banks',
+    'window-follow',
     'window-gemm',
     'window-identify',
+    'window-learn',
     'window-paste',
+    'window-present',
+    'window-steps',
+    'window-tabs',
   ]
   foreach name : window_names
     program = executable('test-' + name, 'test-' + name + '.c',

@@ -193,12 +193,16 @@ static void compare_with_name(GtkWidget *widget, const char *action G_GNUC_UNUSE
   int side;
   const TsPart *part = chosen_part(self, &side);
   const TsDocument *document = self->documents[side];
-  g_autofree char *alone = document->n_parts > 1
-                               ? g_strconcat(document->expression, ".", part->name, NULL)
-                               : g_strdup(document->expression);
+  g_autoptr(TsArena) arena = ts_arena_new();
+  g_autofree char *alone =
+      outcome->step           ? g_strdup(ts_value_text(
+                                    arena, document->value->object->operands[part - document->parts].value))
+      : document->n_parts > 1 ? g_strconcat(document->expression, ".", part->name, NULL)
+                              : g_strdup(document->expression);
   TsInput input = outcome->input;
   TsInput own = {.texts = {alone, (char *)g_variant_get_string(value, NULL)}};
-  bool is_as_typed = document->n_parts == 1 && !outcome->errors[side] && !outcome->shows_readings;
+  bool is_as_typed = document->n_parts == 1 && !outcome->step && !outcome->errors[side] &&
+                     !outcome->shows_readings;
   ts_input_borrow_side(&input, TS_A, is_as_typed ? &outcome->input : &own,
                        is_as_typed ? side : TS_A);
   ts_input_borrow_side(&input, TS_B, &own, TS_B);

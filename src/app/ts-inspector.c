@@ -39,7 +39,7 @@ static void on_selection_changed(TsInspector *self) {
                                  ? g_strdup_printf(_("Cell of %s"), plot->heading)
                                  : g_strdup(_("Cell"));
     gtk_box_append(box, ts_label_new(title, "heading"));
-    ts_append_cell_facts(box, last->mapping, pick.element);
+    ts_append_cell_facts(box, last->mapping, ts_session_follow(self->session, plot, pick));
   }
 }
 

@@ -149,6 +149,9 @@ static const GActionEntry actions[] = {
 
 void ts_window_install_shortcuts(GtkApplication *application) {
   static const char *const keys[][4] = {
+      {"win.step(1)", "<Alt>Page_Down"},
+      {"win.step(-1)", "<Alt>Page_Up"},
+      {"win.unfold", "<Control>u"},
       {"win.back", "<Alt>Left"},
       {"win.forward", "<Alt>Right"},
       {"win.zoom-in", "<Control>plus", "<Control>equal"},
@@ -211,7 +214,7 @@ void ts_window_update_actions(TsWindow *self) {
       {"run", input->gemm.is_shown},
       {"station step-station save-trace", has_trace},
       {"show-predicted", has_trace && input->gemm.view.station != TS_OVERVIEW},
-      {"views", !has_trace || input->gemm.view.station >= 0},
+      {"views", !outcome->step && (!has_trace || input->gemm.view.station >= 0)},
       {"next-difference",
        has_scene && (outcome->comparison.differing > 0 ||
                      (station >= 0 && outcome->overlay->stations[station].mismatches))},

@@ -1,5 +1,4 @@
 /* The window's frame, and the parts of it that show the session: verdict, colours and readout. */
-#include "analysis/facts.h"
 #include "app/ts-banks-pane.h"
 #include "app/ts-catalog-pane.h"
 #include "app/ts-expression.h"
@@ -7,6 +6,7 @@
 #include "app/ts-progress.h"
 #include "app/ts-widgets.h"
 #include "app/ts-window-private.h"
+#include "figure/path-scene.h"
 
 G_DEFINE_FINAL_TYPE(TsWindow, ts_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -81,8 +81,7 @@ static void update_readout(TsWindow *self) {
     pick.part = NULL;
   g_autoptr(TsArena) arena = ts_arena_new();
   gtk_inscription_set_text(GTK_INSCRIPTION(self->readout),
-                           pick.part ? ts_describe_element(arena, pick.part->mapping, pick.element)
-                                     : "");
+                           ts_describe_pick(arena, ts_session_get_scene(self->session), pick));
 }
 
 /* An instruction's operands need the whole stage for their labels, so layouts and instructions each

@@ -194,11 +194,13 @@ const TsValue *ts_swizzled_product(TsAlgebra *algebra, const TsLayout *block,
                                    const TsValue *tiler) {
   TsArena *arena = algebra->arena;
   const TsLayout *plain = ts_logical_product(algebra, block, tiler->inner);
+  if (!plain)
+    return NULL;
   const TsLayout *room =
       ts_complement(algebra, block,
                     ts_layout_leaf(arena, ts_mul(block->size, ts_layout_cosize(tiler->layout)), 0));
   const TsValue *moved =
-      plain && room ? move_swizzle_out(algebra, room, ts_value_element_swizzle(tiler)) : NULL;
+      room ? move_swizzle_out(algebra, room, ts_value_element_swizzle(tiler)) : NULL;
   const TsValue *result = moved ? ts_value_with_layout(arena, moved, plain) : NULL;
   if (!result)
     return NULL;
