@@ -29,7 +29,7 @@ static const char macros[] =
     "\\def\\tsT#1#2#3{\\setbox0\\hbox{#3}"
     "\\raise#2\\dimen2\\hbox to0pt{\\kern#1\\dimen2\\kern-\\tsA\\wd0\\box0\\hss}}\n"
     "\\def\\tsFit#1#2{\\setbox0\\hbox{#2}"
-    "\\ifdim\\wd0>#1\\dimen2\\resizebox{#1\\dimen2}{\\height}{#2}\\else\\box0\\fi}\n";
+    "\\ifdim\\wd0>#1\\dimen2\\resizebox{#1\\dimen2}{\\height}{\\strut#2}\\else\\box0\\fi}\n";
 
 typedef struct {
   TsCanvas canvas;
