@@ -4,7 +4,7 @@
 
 #include <adwaita.h>
 
-#define PANE_WIDTH 340
+#define NARROWEST 260
 
 struct _TsLearnPane {
   GtkBox parent;
@@ -218,7 +218,7 @@ static void ts_learn_pane_init(TsLearnPane *self) {
 }
 
 TsLearnPane *ts_learn_pane_new(TsSession *session) {
-  TsLearnPane *self = g_object_new(TS_TYPE_LEARN_PANE, "width-request", PANE_WIDTH, NULL);
+  TsLearnPane *self = g_object_new(TS_TYPE_LEARN_PANE, "width-request", NARROWEST, NULL);
   self->session = session;
   show_list(self, NULL);
   ts_session_watch(session, "scene-changed", update, self);

@@ -1,6 +1,16 @@
 /* The Learn page: its pane takes the left side, and a click or Enter in the figure is an answer. */
 #include "app/ts-window-tabs.h"
 
+#define READING_WIDTH 340
+
+static GtkPaned *split_of(TsWindow *self) { return GTK_PANED(gtk_widget_get_parent(self->left)); }
+
+/* In a narrow window the inspector takes some of it back. */
+static void widen_pane(TsWindow *self) {
+  gtk_paned_set_position(split_of(self),
+                         MAX(gtk_paned_get_position(split_of(self)), READING_WIDTH));
+}
+
 static const TsReading *reading_of(TsWindow *self) {
   return self->learn.pane ? ts_learn_pane_get_reading(self->learn.pane) : NULL;
 }
@@ -43,6 +53,7 @@ static void on_step_shown(TsWindow *self) {
   const TsReading *reading = reading_of(self);
   const TsLessonStep *step = &reading->lesson->steps[reading->step];
   gtk_widget_set_visible(self->right, step->shows_inspector);
+  widen_pane(self);
   self->learn.awaits_figure = step->question != NULL;
   if (!step->question && !is_presenting(self))
     gtk_widget_grab_focus(GTK_WIDGET(self->learn.pane));
@@ -93,7 +104,6 @@ void ts_window_set_learning(TsWindow *self, bool learning) {
   /* A lesson replaces the picture at each step. */
   if (learning && ts_window_tab_is_precious(self))
     g_action_group_activate_action(G_ACTION_GROUP(self), "new-tab", NULL);
-  GtkPaned *split = GTK_PANED(gtk_widget_get_parent(self->left));
   bool was_asking = ts_window_is_asking(self);
   if (!self->learn.pane)
     build(self);
@@ -103,14 +113,15 @@ void ts_window_set_learning(TsWindow *self, bool learning) {
   if (learning) {
     self->learn.had_left = gtk_widget_get_visible(self->left);
     self->learn.had_right = gtk_widget_get_visible(self->right);
-    self->learn.left_width = gtk_paned_get_position(split);
+    self->learn.left_width = gtk_paned_get_position(split_of(self));
+    widen_pane(self);
     gtk_widget_show(self->left);
     gtk_widget_grab_focus(GTK_WIDGET(self->learn.pane));
     ts_learn_pane_move(self->learn.pane, 0);
   } else {
     gtk_widget_set_visible(self->left, self->learn.had_left);
     gtk_widget_set_visible(self->right, self->learn.had_right);
-    gtk_paned_set_position(split, self->learn.left_width);
+    gtk_paned_set_position(split_of(self), self->learn.left_width);
   }
   if (was_asking) /* for a scene with its labels */
     ts_session_visit(self->session, ts_session_get_input(self->session));

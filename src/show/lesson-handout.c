@@ -26,6 +26,11 @@ static bool draw_picture(TsLeaf *leaf, const TsSlide *slide, const char *text, c
   TsSlide captioned = *slide;
   captioned.display.caption = caption;
   leaf->scene = ts_slide_draw(&captioned, theme, error);
+  /* A path's step describes itself on a second line, which the lesson's text stands in for. */
+  if (leaf->scene && slide->input.gemm.is_shown)
+    leaf->scene->subtitle =
+        ts_format(leaf->scene->arena, "%.*s", (int)strcspn(leaf->scene->subtitle, "\n"),
+                  leaf->scene->subtitle);
   return leaf->scene != NULL;
 }
 
