@@ -2,8 +2,8 @@
 
 build_packages=(gcc meson ninja-build pkg-config gettext libgtk-4-dev libadwaita-1-dev
   libjson-glib-dev libisal-dev zlib1g-dev adwaita-icon-theme librsvg2-common fonts-inter
-  fonts-dejavu-core)
-test_packages=(check xvfb xauth xdotool poppler-utils texlive-pictures)
+  fonts-dejavu-core desktop-file-utils shared-mime-info)
+test_packages=(appstream bash-completion check xvfb xauth xdotool poppler-utils texlive-pictures)
 
 # Installs the Debian packages that are missing. Elsewhere, meson names what it lacks.
 install_missing() {

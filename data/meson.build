@@ -39,3 +39,8 @@ i18n.merge_file(
 install_data(application_id + '.svg',
   install_dir: get_option('datadir') / 'icons/hicolor/scalable/apps',
 )
+install_data(application_id + '.mime.xml',
+  rename: application_id + '.xml',
+  install_dir: get_option('datadir') / 'mime/packages',
+)
+gnome.post_install(update_desktop_database: true, update_mime_database: true)

@@ -1,4 +1,5 @@
 #include "driver.h"
+#include "app/ts-shortcuts.h"
 
 TsWindow *window;
 TsSession *session;
@@ -66,7 +67,7 @@ void open_window(void) {
     g_set_prgname("tilescope");
     application = adw_application_new(TS_APPLICATION_ID, G_APPLICATION_NON_UNIQUE);
     ck_assert(g_application_register(G_APPLICATION(application), NULL, NULL));
-    ts_window_install_shortcuts(GTK_APPLICATION(application));
+    ts_shortcuts_install(GTK_APPLICATION(application));
     g_object_set(gtk_settings_get_default(), "gtk-cursor-blink", FALSE, NULL);
   }
   window = ts_window_new(GTK_APPLICATION(application));

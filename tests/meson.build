@@ -87,6 +87,7 @@ if adwaita.found() and xvfb_run.found()
     'window-learn',
     'window-paste',
     'window-present',
+    'window-random',
     'window-steps',
     'window-tabs',
   ]

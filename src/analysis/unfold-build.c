@@ -45,13 +45,14 @@ TsStep *ts_step_add(TsUnfolder *self, const char *title, int64_t size, const cha
   return step;
 }
 
-TsPane *ts_step_add_value(TsStep *step, const char *name, const TsValue *value, TsRoute route) {
+TsPane *ts_step_add_value(TsStep *step, const char *name, const TsValue *value,
+                          TsUnfoldRoute route) {
   step->panes[step->n_panes] = (TsPane){name, value, route, 1};
   return &step->panes[step->n_panes++];
 }
 
 TsPane *ts_step_add_layout(TsUnfolder *self, TsStep *step, const char *name, const TsLayout *layout,
-                           TsRoute route) {
+                           TsUnfoldRoute route) {
   return ts_step_add_value(step, name, ts_value_layout(self->arena, layout), route);
 }
 
@@ -59,12 +60,12 @@ void ts_step_add_result(TsUnfolder *self, TsStep *step, const char *name, const 
   step->result = ts_step_add_layout(self, step, name, layout, TS_SAME_INDEX)->value;
 }
 
-TsRoute ts_route_through(TsUnfolder *self, const TsLayout *to, int64_t size) {
+TsUnfoldRoute ts_route_through(TsUnfolder *self, const TsLayout *to, int64_t size) {
   TsLeg leg = {ts_value_layout(self->arena, to), size};
-  return (TsRoute){1, ts_arena_copy(self->arena, &leg, sizeof leg)};
+  return (TsUnfoldRoute){1, ts_arena_copy(self->arena, &leg, sizeof leg)};
 }
 
-TsRoute ts_route_to_half(TsUnfolder *self, const TsLayout *pair, int half) {
+TsUnfoldRoute ts_route_to_half(TsUnfolder *self, const TsLayout *pair, int half) {
   const TsLayout *to =
       ts_layout_pair(self->arena, ts_layout_leaf(self->arena, pair->modes[0]->size, !half),
                      ts_layout_leaf(self->arena, pair->modes[1]->size, half));
@@ -75,14 +76,14 @@ static bool leg_leaves(const TsLeg *leg) {
   return leg->to->layout->low < 0 || leg->to->layout->high >= leg->size;
 }
 
-bool ts_route_leaves(TsRoute route) {
+bool ts_route_leaves(TsUnfoldRoute route) {
   for (int i = 0; i < route.n_legs; i++)
     if (leg_leaves(&route.legs[i]))
       return true;
   return false;
 }
 
-void ts_step_bound(TsUnfolder *self, TsStep *step, TsRoute route) {
+void ts_step_bound(TsUnfolder *self, TsStep *step, TsUnfoldRoute route) {
   step->bounds = route;
   if (!ts_route_leaves(route))
     return;
@@ -190,7 +191,7 @@ TsStep *ts_step_add_complement(TsUnfolder *self, const char *title, const char *
                    _("The complement %s says where %s copies of %s = %s start, so that they spread "
                      "over 0 to %s and never meet."),
                    text, ts_say_number(self, rest->size), name, ts_say_layout(self, layout), last));
-  TsRoute route = ts_route_through(self, pair, size);
+  TsUnfoldRoute route = ts_route_through(self, pair, size);
   ts_step_add_layout(self, step, name, layout, ts_route_to_half(self, pair, 0));
   step->result = ts_step_add_layout(self, step, TS_SAY(self, "%s*", name), rest,
                                     ts_route_to_half(self, pair, 1))

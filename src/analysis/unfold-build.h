@@ -14,7 +14,7 @@ typedef struct {
 } TsUnfolder;
 
 #define TS_SAY(self, ...) ts_format((self)->arena, __VA_ARGS__)
-#define TS_SAME_INDEX ((TsRoute){0})
+#define TS_SAME_INDEX ((TsUnfoldRoute){0})
 
 /* For sentences. */
 const char *ts_say_number(TsUnfolder *self, int64_t number);
@@ -25,21 +25,22 @@ int64_t ts_choose_example(const TsValue *first, const TsValue *second);
 
 /* Its cells are linked by an index below @size. */
 TsStep *ts_step_add(TsUnfolder *self, const char *title, int64_t size, const char *sentence);
-TsPane *ts_step_add_value(TsStep *step, const char *name, const TsValue *value, TsRoute route);
+TsPane *ts_step_add_value(TsStep *step, const char *name, const TsValue *value,
+                          TsUnfoldRoute route);
 TsPane *ts_step_add_layout(TsUnfolder *self, TsStep *step, const char *name, const TsLayout *layout,
-                           TsRoute route);
+                           TsUnfoldRoute route);
 
 /* Adds the pane of the step's index, which is also its result. */
 void ts_step_add_result(TsUnfolder *self, TsStep *step, const char *name, const TsLayout *layout);
 
 /* The index goes to @to(index), in a pane of @size elements. */
-TsRoute ts_route_through(TsUnfolder *self, const TsLayout *to, int64_t size);
+TsUnfoldRoute ts_route_through(TsUnfolder *self, const TsLayout *to, int64_t size);
 
 /* To one @half of a layout of two modes, from that layout's index. */
-TsRoute ts_route_to_half(TsUnfolder *self, const TsLayout *pair, int half);
+TsUnfoldRoute ts_route_to_half(TsUnfolder *self, const TsLayout *pair, int half);
 
 /* Makes @route the step's bounds, and says so if anything falls outside them. */
-void ts_step_bound(TsUnfolder *self, TsStep *step, TsRoute route);
+void ts_step_bound(TsUnfolder *self, TsStep *step, TsUnfoldRoute route);
 
 /* Extends the step's tiles by one digit of its index: @inside elements of a tile, then @repeats,
  * which may be NULL. */

@@ -122,7 +122,7 @@ static bool compose_by_mode(TsUnfolder *self, const TsLayout *outer, const TsVal
   g_autoptr(GArray) pieces = ts_split_by_tiler(self, outer, tiler);
   if (!pieces)
     return false;
-  TsRoute route = {(int)pieces->len, ts_new(self->arena, TsLeg, pieces->len)};
+  TsUnfoldRoute route = {(int)pieces->len, ts_new(self->arena, TsLeg, pieces->len)};
   int n_tiled = 0;
   for (int i = 0; i < route.n_legs; i++) {
     const TsPiece *piece = &g_array_index(pieces, TsPiece, i);

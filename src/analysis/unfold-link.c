@@ -47,7 +47,7 @@ static TsMapping *map_pane(const TsUnfolding *unfolding, const TsStep *step, con
 }
 
 /* Where a mode is cut into runs, the edges of its tiles get a rule. */
-static void rule_tiles(TsMapping *mapping, TsRoute route) {
+static void rule_tiles(TsMapping *mapping, TsUnfoldRoute route) {
   for (int a = 0; route.n_legs == mapping->rank && a < mapping->rank; a++) {
     const TsLayout *to = route.legs[a].to->layout;
     if (to->rank == 2 && to->modes[0]->is_leaf && to->modes[0]->stride == 1 &&
@@ -96,7 +96,7 @@ TsDocument *ts_unfolding_open(TsUnfolding *unfolding, int number, GError **error
   return ts_document_ref(document);
 }
 
-static int64_t route_forward(TsRoute route, int64_t index) {
+static int64_t route_forward(TsUnfoldRoute route, int64_t index) {
   int64_t element = route.n_legs ? 0 : index, weight = 1;
   for (int i = 0; i < route.n_legs; i++) {
     const TsLeg *leg = &route.legs[i];
@@ -111,7 +111,7 @@ static int64_t route_forward(TsRoute route, int64_t index) {
 }
 
 int64_t ts_step_index_of(const TsStep *step, int pane, int64_t element) {
-  TsRoute route = step->panes[pane].route;
+  TsUnfoldRoute route = step->panes[pane].route;
   int64_t index = route.n_legs ? 0 : element, weight = 1;
   for (int i = 0; i < route.n_legs; i++) {
     const TsLeg *leg = &route.legs[i];

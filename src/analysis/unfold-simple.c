@@ -99,7 +99,7 @@ bool ts_unfold_filter(TsUnfolder *self) {
   g_autoptr(GArray) pieces = call->result ? ts_split_by_tiler(self, layout, profile) : NULL;
   if (!pieces)
     return false;
-  TsRoute route = {(int)pieces->len, ts_new(self->arena, TsLeg, pieces->len)};
+  TsUnfoldRoute route = {(int)pieces->len, ts_new(self->arena, TsLeg, pieces->len)};
   for (int i = 0; i < route.n_legs; i++) {
     const TsPiece *piece = &g_array_index(pieces, TsPiece, i);
     Counter counter = {self->arena, piece->tiler ? 1 : piece->layout->size};
@@ -162,7 +162,7 @@ bool ts_unfold_inverse(TsUnfolder *self) {
                          "R(%s) = %s, and A(%s) = %s."),
                        text, ts_say_number(self, first->layout->size - 1), index, between, between,
                        back));
-  TsRoute route = ts_route_through(self, first->layout, second->layout->size);
+  TsUnfoldRoute route = ts_route_through(self, first->layout, second->layout->size);
   route.legs->to = first;
   ts_step_add_value(step, "A", operand, is_left ? TS_SAME_INDEX : route);
   ts_step_add_value(step, "R", result, is_left ? route : TS_SAME_INDEX);

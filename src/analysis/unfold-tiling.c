@@ -12,7 +12,8 @@ static const TsLayout *indices_of(TsUnfolder *self, const TsLayout *layout) {
 /* Adds the call's result to @step. @order takes its index to that of the step. */
 static void add_regrouped(TsUnfolder *self, TsStep *step, const TsLayout *order) {
   const TsLayout *result = self->call->result->layout;
-  TsRoute route = ts_route_through(self, ts_right_inverse(self->algebra, order), result->size);
+  TsUnfoldRoute route =
+      ts_route_through(self, ts_right_inverse(self->algebra, order), result->size);
   step->result = ts_step_add_layout(self, step, "R", result, route)->value;
 }
 
@@ -58,7 +59,7 @@ static const char *logical_name(const TsUnfolder *self) {
 
 static void add_first_tile(TsUnfolder *self, const TsLayout *layout, const TsValue *tiler,
                            const GArray *pieces) {
-  TsRoute route = {(int)pieces->len, ts_new(self->arena, TsLeg, pieces->len)};
+  TsUnfoldRoute route = {(int)pieces->len, ts_new(self->arena, TsLeg, pieces->len)};
   int64_t size = 1;
   for (int i = 0; i < route.n_legs; i++) {
     const TsPiece *piece = &g_array_index(pieces, TsPiece, i);
@@ -174,7 +175,7 @@ static bool unfold_by_mode(TsUnfolder *self, bool is_product) {
   else
     add_first_tile(self, layout, tiler, pieces);
 
-  TsRoute route = {(int)pieces->len, ts_new(self->arena, TsLeg, pieces->len)};
+  TsUnfoldRoute route = {(int)pieces->len, ts_new(self->arena, TsLeg, pieces->len)};
   TsStep tiling = {0};
   int n_tiled = 0;
   for (int i = 0; i < route.n_legs; i++) {

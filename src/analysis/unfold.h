@@ -17,12 +17,12 @@ typedef struct {
 typedef struct {
   int n_legs; /* with none, the element is the index */
   TsLeg *legs;
-} TsRoute;
+} TsUnfoldRoute;
 
 typedef struct {
   const char *name;
   const TsValue *value;
-  TsRoute route;
+  TsUnfoldRoute route;
   int64_t width; /* TS_LINK_OFFSET: of an element, in any unit */
   int bits;      /* of its elements, if the step has set aside the pointer that tells; else 0 */
 } TsPane;
@@ -43,7 +43,7 @@ typedef struct {
 
   TsLinkKind link;
   int64_t size;          /* of the index */
-  TsRoute bounds;        /* an index that falls off this route is padding */
+  TsUnfoldRoute bounds;  /* an index that falls off this route is padding */
   const TsLayout *tiles; /* from the index to the colour of its tile; may be NULL */
   int64_t n_tiles;       /* colours count the tiles, unless that would hide their edges */
 
@@ -83,7 +83,7 @@ int64_t ts_step_follow(const TsStep *step, const TsDocument *document, int from,
                        int to);
 
 TsMark ts_step_mark(const TsStep *step, int64_t index);
-bool ts_route_leaves(TsRoute route);
+bool ts_route_leaves(TsUnfoldRoute route);
 
 /* The width that a type, a tensor or a swizzle of bytes fixes; else 0. */
 int ts_value_bits(const TsValue *value);

@@ -1,4 +1,5 @@
 #include "app/ts-frame-memory.h"
+#include "app/ts-shortcuts.h"
 #include "app/ts-window-tabs.h"
 #include "figure/glyphs.h"
 
@@ -60,7 +61,7 @@ int main(int argc, char **argv) {
       G_APPLICATION(application), _("Shows how tensor-core code lays out its data. Two layouts are "
                                     "compared; more, or several files, open as tabs."));
   g_signal_connect(application, "handle-local-options", G_CALLBACK(on_options), NULL);
-  g_signal_connect(application, "startup", G_CALLBACK(ts_window_install_shortcuts), NULL);
+  g_signal_connect(application, "startup", G_CALLBACK(ts_shortcuts_install), NULL);
   g_signal_connect(application, "activate", G_CALLBACK(on_activate), NULL);
   GThread *helper = g_thread_new("preload", preload, NULL);
   int status = g_application_run(G_APPLICATION(application), argc, argv);

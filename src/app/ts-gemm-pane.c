@@ -231,6 +231,7 @@ TsGemmPane *ts_gemm_pane_new(TsSession *session) {
   TsGemmPane *self = g_object_new(TS_TYPE_GEMM_PANE, "hexpand", TRUE, NULL);
   self->session = session;
   ts_session_watch(session, "input-changed", on_input_changed, self);
+  ts_session_watch(session, "tab-changed", abandon_run, self);
   on_input_changed(self);
   g_autoptr(GTask) task = g_task_new(self, NULL, on_device_found, NULL);
   g_task_run_in_thread(task, find_device);

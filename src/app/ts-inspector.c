@@ -123,7 +123,6 @@ static void fill_shown_tab(TsInspector *self) {
 
 void ts_inspector_show_tab(TsInspector *self, const char *name) {
   gtk_stack_set_visible_child_name(GTK_STACK(self->tabs), name);
-  gtk_widget_show(GTK_WIDGET(self));
 }
 
 static void ts_inspector_class_init(TsInspectorClass *klass) {

@@ -16,6 +16,7 @@ struct _TsStage {
   TsView *views[TS_MAX_SHEETS];
   TsBox boxes[TS_MAX_SHEETS];
   int count;
+  bool is_allocating;
   int legend_height; /* only grows while the scene and the width stay, so that views do not jump */
   int legend_width;
   GskRenderNode *legend;
@@ -59,7 +60,7 @@ static void on_view_moved(TsStage *self, TsView *view) {
   if (key != self->legend_key) {
     self->legend_key = key;
     g_clear_pointer(&self->legend, gsk_render_node_unref);
-    if (paint_legend(self, NULL) > self->legend_height)
+    if (!self->is_allocating && paint_legend(self, NULL) > self->legend_height)
       gtk_widget_queue_allocate(GTK_WIDGET(self));
   }
   gtk_widget_queue_draw(GTK_WIDGET(self));
@@ -153,6 +154,7 @@ static void ts_stage_size_allocate(GtkWidget *widget, int width, int height,
   if (width != self->legend_width)
     self->legend_height = 32;
   self->legend_width = width;
+  self->is_allocating = true;
   for (int round = 0; round < 2; round++) {
     allocate_views(self, (double[]){width, height - self->legend_height});
     int needed = MIN((int)paint_legend(self, NULL), height * 3 / 5);
@@ -160,6 +162,7 @@ static void ts_stage_size_allocate(GtkWidget *widget, int width, int height,
       break;
     self->legend_height = needed;
   }
+  self->is_allocating = false;
   g_clear_pointer(&self->legend, gsk_render_node_unref);
   gtk_widget_queue_draw(widget);
 }

@@ -3,12 +3,12 @@
 #include "app/ts-view-private.h"
 #include "figure/paint.h"
 #include "figure/path-scene.h"
+#include "figure/ring.h"
 
 #include <adwaita.h>
 
 #define LARGEST_CELL 160
 #define ZOOM_HALF_LIFE_US 28000.0
-#define SMALLEST_RING 9
 
 G_DEFINE_FINAL_TYPE_WITH_CODE(TsView, ts_view, GTK_TYPE_WIDGET,
                               G_IMPLEMENT_INTERFACE(GTK_TYPE_SCROLLABLE, NULL))
@@ -247,38 +247,17 @@ static void snapshot_pick(TsView *self, GtkSnapshot *snapshot, TsPick pick, bool
   TsGridPosition position = {0};
   const TsFrame *frame = ts_view_frame_of(self, pick, &position);
   const TsTheme *theme = self->sheet->theme;
-  TsBox visible = ts_frame_visible(frame, ts_view_get_viewport(self));
-  box = ts_box_intersect(box, visible);
-  for (int a = 0; a < 2; a++) {
-    double grow = MAX(SMALLEST_RING - ts_box_size(box, a), 0) / 2;
-    box.low[a] = round(box.low[a] - grow);
-    box.high[a] = round(box.high[a] + grow);
-  }
-  for (int a = 0; a < 2; a++) {
-    TsBox tick = box;
-    tick.high[!a] = visible.low[!a] - 1;
-    tick.low[!a] = tick.high[!a] - 3;
-    append_fill(
-        snapshot, tick,
-        ts_picture_rgba(is_selection ? theme->accent : theme->ink, is_selection ? 1 : 0.6F));
-  }
-  /* A ring inside a run would hide its label, so the ring takes the run and a bar marks the cell.
-   */
-  if (frame->detail.labels == TS_LABELS_RUNS) {
-    int axis = frame->plot->grid.run_axis;
-    TsGridPosition start = position;
-    start.at[axis] -= start.at[axis] % frame->plot->grid.run;
-    TsBox run = ts_frame_box(frame, start), bar = box;
-    bar.low[!axis] = bar.high[!axis] - MIN(5, ts_box_size(box, !axis) / 5);
-    append_fill(snapshot, bar, ts_picture_rgba(is_selection ? theme->accent : theme->ink, 1));
-    box.low[axis] = round(MAX(run.low[axis], visible.low[axis]));
-    box.high[axis] = round(
-        MIN(run.low[axis] + (double)frame->plot->grid.run * frame->cell[axis], visible.high[axis]));
-  }
-  append_ring(snapshot, ts_box_grow(box, is_selection ? 4 : 3), 2,
+  TsRing ring =
+      ts_ring_around(frame, position, ts_frame_visible(frame, ts_view_get_viewport(self)));
+  TsColor color = is_selection ? theme->accent : theme->ink;
+  for (int a = 0; a < 2; a++)
+    append_fill(snapshot, ring.ticks[a], ts_picture_rgba(color, is_selection ? 1 : 0.6F));
+  if (!ts_box_is_empty(ring.bar))
+    append_fill(snapshot, ring.bar, ts_picture_rgba(color, 1));
+  append_ring(snapshot, ts_box_grow(ring.box, is_selection ? 4 : 3), 2,
               ts_picture_rgba(theme->background, 0.9F));
-  append_ring(snapshot, ts_box_grow(box, is_selection ? 2.5 : 1.5), is_selection ? 3 : 2,
-              ts_picture_rgba(is_selection ? theme->accent : theme->ink, 1));
+  append_ring(snapshot, ts_box_grow(ring.box, is_selection ? 2.5 : 1.5), is_selection ? 3 : 2,
+              ts_picture_rgba(color, 1));
 }
 
 static void ts_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {

@@ -1,5 +1,7 @@
-/* The window's commands, apart from export, and their keys. */
+/* The window's commands, apart from those that have a file of their own. */
+#include "app/ts-inspector.h"
 #include "app/ts-instruction-browser.h"
+#include "app/ts-shortcuts.h"
 #include "app/ts-window-private.h"
 
 #define ZOOM_FACTOR 1.5
@@ -117,6 +119,16 @@ static void change_appearance(GSimpleAction *action, GVariant *value,
                                                                   : ADW_COLOR_SCHEME_DEFAULT);
 }
 
+ACTION(show_shortcuts) { gtk_window_present(ts_shortcuts_window_new(window)); }
+
+ACTION(inspect) {
+  TsWindow *self = window;
+  if (ts_session_get_input(self->session)->gemm.is_shown)
+    return;
+  gtk_widget_set_visible(self->right, TRUE);
+  ts_inspector_show_tab(TS_INSPECTOR(self->inspector), g_variant_get_string(value, NULL));
+}
+
 ACTION(show_about) {
   adw_show_about_window(window, "application-name", "Tilescope", "application-icon",
                         TS_APPLICATION_ID, "version", TS_VERSION, "license-type",
@@ -143,53 +155,11 @@ static const GActionEntry actions[] = {
     {"merge", NULL, NULL, "false", change_style},
     {"transpose", NULL, NULL, "false", change_style},
     {"appearance", NULL, "s", "'system'", change_appearance},
+    {"inspect", inspect, "s"},
+    {"shortcuts", show_shortcuts},
     {"about", show_about},
     {"close", close_window},
 };
-
-void ts_window_install_shortcuts(GtkApplication *application) {
-  static const char *const keys[][4] = {
-      {"win.step(1)", "<Alt>Page_Down"},
-      {"win.step(-1)", "<Alt>Page_Up"},
-      {"win.unfold", "<Control>u"},
-      {"win.back", "<Alt>Left"},
-      {"win.forward", "<Alt>Right"},
-      {"win.zoom-in", "<Control>plus", "<Control>equal"},
-      {"win.zoom-out", "<Control>minus"},
-      {"win.zoom-fit", "<Control>0"},
-      {"win.focus-expression", "<Control>l"},
-      {"win.focus-search", "<Control>f"},
-      {"win.focus-figure", "F6"},
-      {"win.browse-instructions", "<Control>i"},
-      {"win.pin", "<Control>b"},
-      {"win.next-difference", "<Control>g"},
-      {"win.page::explore", "<Alt>1"},
-      {"win.page::compare", "<Alt>2"},
-      {"win.page::gemm", "<Alt>3"},
-      {"win.page::learn", "<Alt>4"},
-      {"win.lesson-step(1)", "<Alt>Down"},
-      {"win.lesson-step(-1)", "<Alt>Up"},
-      {"win.run", "<Control>Return"},
-      {"win.step-station(1)", "<Control>Page_Down"},
-      {"win.step-station(-1)", "<Control>Page_Up"},
-      {"win.show-predicted", "<Control>p"},
-      {"win.open", "<Control>o"},
-      {"win.save-trace", "<Control>s"},
-      {"win.views::logical", "<Control>1"},
-      {"win.views::memory", "<Control>2"},
-      {"win.views::both", "<Control>3"},
-      {"win.merge", "<Control>m"},
-      {"win.transpose", "<Control>r"},
-      {"win.show-catalog", "F9"},
-      {"win.show-inspector", "<Shift>F9"},
-      {"win.export::png", "<Control>e"},
-      {"win.export::svg", "<Control><Shift>e"},
-      {"win.copy-image", "<Control><Shift>c"},
-      {"win.close", "<Control>q", "<Control>w"},
-  };
-  for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-    gtk_application_set_accels_for_action(application, keys[i][0], &keys[i][1]);
-}
 
 static GSimpleAction *find(TsWindow *self, const char *name) {
   return G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name));

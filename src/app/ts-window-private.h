@@ -10,8 +10,7 @@ struct _TsWindow {
   AdwApplicationWindow parent;
   TsSession *session;
   bool is_loading; /* the controls are being set from the session */
-  bool shows_instruction, shows_banks, is_learning;
-  const char *other_views; /* interned: those of the other of layouts and instructions */
+  bool shows_banks, is_learning;
   TsColorMode color_modes[TS_N_COLOR_MODES]; /* of the rows of the drop-down */
   guint color_mask;
   GtkFileChooserNative *chooser;

@@ -17,12 +17,14 @@ static void forget_toast(TsWindow *self) { g_clear_weak_pointer(&self->toast); }
 void ts_window_toast(TsWindow *self, const char *text) {
   g_autofree char *markup = g_markup_escape_text(text, -1);
   /* The newest message matters most, and a long one needs time to be read. */
-  if (self->toast)
-    adw_toast_dismiss(self->toast);
-  g_set_weak_pointer(&self->toast, adw_toast_new(markup));
-  g_signal_connect_swapped(self->toast, "dismissed", G_CALLBACK(forget_toast), self);
-  adw_toast_set_timeout(self->toast, 3 + (guint)MIN(strlen(text), 300) / 12);
-  adw_toast_overlay_add_toast(self->toasts, self->toast);
+  /* It reuses the toast: libadwaita 1.2 crashes if one is dismissed while it replaces another. */
+  AdwToast *toast = self->toast ? g_object_ref(self->toast) : adw_toast_new("");
+  if (!self->toast)
+    g_signal_connect_swapped(toast, "dismissed", G_CALLBACK(forget_toast), self);
+  g_set_weak_pointer(&self->toast, toast);
+  adw_toast_set_title(toast, markup);
+  adw_toast_set_timeout(toast, 3 + (guint)MIN(strlen(text), 300) / 12);
+  adw_toast_overlay_add_toast(self->toasts, toast);
 }
 
 static void update_verdict(TsWindow *self, const TsOutcome *outcome, const TsScene *scene) {
@@ -84,25 +86,7 @@ static void update_readout(TsWindow *self) {
                            ts_describe_pick(arena, ts_session_get_scene(self->session), pick));
 }
 
-/* An instruction's operands need the whole stage for their labels, so layouts and instructions each
- * keep their own choice of views. */
-static void swap_views(TsWindow *self) {
-  const TsDocument *document = ts_session_get_outcome(self->session)->shown[TS_A];
-  if (self->is_learning && document)
-    self->shows_instruction = document->value->kind == TS_OBJECT; /* a step chooses its own */
-  if (!document || ts_session_get_input(self->session)->gemm.is_shown ||
-      ts_session_get_outcome(self->session)->overlay ||
-      (document->value->kind == TS_OBJECT) == self->shows_instruction)
-    return;
-  g_autoptr(GVariant) state = g_action_group_get_action_state(G_ACTION_GROUP(self), "views");
-  GVariant *views = g_variant_new_string(self->other_views);
-  self->shows_instruction = !self->shows_instruction;
-  self->other_views = g_intern_string(g_variant_get_string(state, NULL));
-  g_action_group_change_action_state(G_ACTION_GROUP(self), "views", views);
-}
-
 static void on_scene_changed(TsWindow *self) {
-  swap_views(self);
   const TsScene *scene = ts_session_get_scene(self->session);
   update_verdict(self, ts_session_get_outcome(self->session), scene);
   update_colors(self, scene);
@@ -119,10 +103,11 @@ static void on_input_changed(TsWindow *self) {
   ts_window_update_actions(self);
 }
 
-static void on_dark_changed(TsWindow *self) {
+static void on_appearance_changed(TsWindow *self) {
   TsStyle style = ts_session_get_style(self->session);
-  style.theme = adw_style_manager_get_dark(adw_style_manager_get_default()) ? &ts_theme_dark
-                                                                            : &ts_theme_light;
+  AdwStyleManager *manager = adw_style_manager_get_default();
+  style.theme = ts_theme_for_screen(adw_style_manager_get_dark(manager),
+                                    adw_style_manager_get_high_contrast(manager));
   ts_session_set_style(self->session, style);
 }
 
@@ -189,7 +174,6 @@ static void fill_menu(GtkMenuButton *button, gpointer model) {
 
 static void ts_window_init(TsWindow *self) {
   TsSession *session = self->session = g_object_new(TS_TYPE_SESSION, NULL);
-  self->other_views = "logical";
   gtk_widget_init_template(GTK_WIDGET(self));
   gtk_menu_button_set_create_popup_func(self->main_button, fill_menu, self->main_menu, NULL);
   gtk_menu_button_set_create_popup_func(self->export_button, fill_menu, self->export_menu, NULL);
@@ -213,14 +197,14 @@ static void ts_window_init(TsWindow *self) {
   ts_session_watch(session, "input-changed", on_input_changed, self);
   ts_session_watch(session, "hover-changed", update_readout, self);
   ts_session_watch(session, "selection-changed", update_readout, self);
-  g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
-                          G_CALLBACK(on_dark_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(adw_style_manager_get_default(), "notify",
+                          G_CALLBACK(on_appearance_changed), self, G_CONNECT_SWAPPED);
 }
 
 TsWindow *ts_window_new(GtkApplication *application) {
   TsWindow *self = g_object_new(TS_TYPE_WINDOW, "application", application, NULL);
   ts_window_restore_state(self);
-  on_dark_changed(self);
+  on_appearance_changed(self);
   gtk_widget_grab_focus(self->expression_a);
   return self;
 }

@@ -11,8 +11,9 @@ G_DECLARE_FINAL_TYPE(TsWindow, ts_window, TS, WINDOW, AdwApplicationWindow)
 /* With the state that the last window was closed in. */
 TsWindow *ts_window_new(GtkApplication *application);
 
-/* Each argument is an expression, or a file that holds one or a trace. Two expressions are
- * compared; more go into the history. */
+/* Each argument is an expression, or the path or URI of a file: text, a trace, a workspace or a
+ * lesson. Two expressions are compared; more, or several files, open as tabs. Large files come
+ * later. */
 void ts_window_open(TsWindow *self, const char *const *arguments);
 
 /* Goes to the Learn page, which reads the steps off the main thread and shows any fault in them.
@@ -20,6 +21,3 @@ void ts_window_open(TsWindow *self, const char *const *arguments);
 bool ts_window_open_lesson(TsWindow *self, GBytes *file, const char *name, GError **error);
 
 TsSession *ts_window_get_session(TsWindow *self);
-
-/* Sets the keys of the window's actions. */
-void ts_window_install_shortcuts(GtkApplication *application);

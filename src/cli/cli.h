@@ -45,7 +45,7 @@ typedef struct {
 extern const TsCommand ts_command_list, ts_command_eval, ts_command_table, ts_command_dump,
     ts_command_render, ts_command_where, ts_command_compare, ts_command_desc,
     ts_command_instructions, ts_command_gemm, ts_command_trace, ts_command_scan,
-    ts_command_identify, ts_command_banks, ts_command_fix;
+    ts_command_identify, ts_command_banks, ts_command_fix, ts_command_learn;
 
 /* Reads the flags. Prints the help and exits if asked to. */
 bool ts_invocation_parse(TsInvocation *invocation, const TsCommand *command, char **argv,

@@ -244,6 +244,7 @@ const TsCommand ts_command_render = {
     "  tilescope-cli render '(8,32):(36,1)' --dtype f32 --color bank --highlight _,0 -o "
     "padded.pdf\n"
     "  tilescope-cli render SM80_16x8x16_F32F16F16F32_TN --select 3,5 -o mma.tikz\n"
+    "  tilescope-cli gemm --simulate -o run.json\n"
     "  tilescope-cli render run.json --stage D.registers --view both -o owners.png\n"
     "  tilescope-cli render run.json --stage path --steps -o handout.pdf\n",
     1,

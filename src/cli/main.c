@@ -8,7 +8,7 @@ static const TsCommand *const commands[] = {
     &ts_command_list,         &ts_command_scan,   &ts_command_eval,  &ts_command_table,
     &ts_command_dump,         &ts_command_render, &ts_command_where, &ts_command_compare,
     &ts_command_identify,     &ts_command_desc,   &ts_command_banks, &ts_command_fix,
-    &ts_command_instructions, &ts_command_gemm,   &ts_command_trace,
+    &ts_command_instructions, &ts_command_gemm,   &ts_command_trace, &ts_command_learn,
 };
 
 static void print_usage(FILE *file) {

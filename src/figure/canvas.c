@@ -43,6 +43,10 @@ GStrv ts_text_wrap(const char *text, TsFace face, double size, double width) {
         break;
       if (*end == ' ' || (*end == ',' && (face == TS_FACE_CODE || in_code)))
         *(in_code ? &gap_in_code : &gap) = end + 1;
+      /* Chinese has no spaces, and breaks before anything but punctuation. */
+      gunichar next = g_utf8_get_char(g_utf8_next_char(end));
+      if (!in_code && g_unichar_iswide(g_utf8_get_char(end)) && next && !g_unichar_ispunct(next))
+        gap = g_utf8_next_char(end);
     }
     gap = gap ? gap : gap_in_code;
     if (*end && gap) {

@@ -31,8 +31,9 @@ struct TsSection {
   double top, fields_top, legend_top, caption_top;
 };
 
-/* Whether labelling every cell would make the figure too large for a page. */
-static bool is_too_large(const TsPlot *plot) {
+/* Whether labelling every cell would make the figure too large for a page. Adds to a sheet's
+ * @cells. */
+static bool is_too_large(const TsPlot *plot, double *cells) {
   const TsGrid *grid = &plot->grid;
   double sides[2];
   for (int a = 0; a < 2; a++)
@@ -41,7 +42,8 @@ static bool is_too_large(const TsPlot *plot) {
   /* Tensor memory is always 128 lanes tall, and its structure is in blocks. */
   double longest =
       grid->mapping->target == TS_TARGET_TMEM ? LONGEST_LABELLED_SIDE / 4.0 : LONGEST_LABELLED_SIDE;
-  return sides[TS_X] * sides[TS_Y] > MOST_LABELLED_CELLS || MAX(sides[TS_X], sides[TS_Y]) > longest;
+  *cells += sides[TS_X] * sides[TS_Y];
+  return *cells > MOST_LABELLED_CELLS || MAX(sides[TS_X], sides[TS_Y]) > longest;
 }
 
 static TsZoom choose_zoom(const TsScene *scene, const TsSheet *sheet, const TsPageOptions *options,
@@ -60,10 +62,12 @@ static TsZoom choose_zoom(const TsScene *scene, const TsSheet *sheet, const TsPa
     return ts_zoom_to_fit(
         sheet, (double[]){ANNOTATED_SIZE, annotation->reach[0] ? ANNOTATED_SIZE : SHAPES_HEIGHT},
         TS_DEFAULT_CELL);
-  const TsPlot *plot;
-  for (int i = 0; (plot = ts_scene_plot(scene, i)); i++)
-    if (is_too_large(plot))
-      return ts_zoom_to_fit(sheet, (double[]){OVERVIEW_SIZE, OVERVIEW_SIZE}, TS_DEFAULT_CELL);
+  for (const TsSheet *any = scene->sheets; any < scene->sheets + scene->n_sheets; any++) {
+    double cells = 0;
+    for (int i = 0; i < any->n_plots; i++)
+      if (is_too_large(any->plots[i], &cells))
+        return ts_zoom_to_fit(sheet, (double[]){OVERVIEW_SIZE, OVERVIEW_SIZE}, TS_DEFAULT_CELL);
+  }
   return (TsZoom){.size = TS_DEFAULT_CELL};
 }
 

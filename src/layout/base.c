@@ -65,7 +65,8 @@ char *ts_put_decimal(char *out, int64_t number) {
 
 void ts_init_locale(void) {
   (void)setlocale(LC_ALL, "");
-  bindtextdomain(GETTEXT_PACKAGE, TS_LOCALEDIR);
+  const char *folder = g_getenv("TEXTDOMAINDIR");
+  bindtextdomain(GETTEXT_PACKAGE, folder ? folder : TS_LOCALEDIR);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);
   /* GLib sets up its number parsers on first use, and fails one of two threads that race there. */

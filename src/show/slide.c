@@ -84,7 +84,7 @@ static bool check_outcome(const TsOutcome *outcome, GError **error) {
   const char *text =
       outcome->prediction_error ? input->gemm.predictions[outcome->faulty_station] : NULL;
   for (int side = input->comparing; !input->gemm.is_shown && side >= 0; side--)
-    if (outcome->errors[side] && !outcome->shows_readings && !outcome->n_steps) {
+    if (outcome->errors[side] && !outcome->shows_readings && !outcome->step) {
       problem = outcome->errors[side];
       text = input->texts[side];
     }
