@@ -62,10 +62,11 @@ static GtkWidget *card_new(TsArena *arena, const TsFixes *fixes, const TsFix *fi
     gtk_box_append(card, buttons_new(arena, fixes, fix));
     gtk_box_append(card, ts_paragraph_new(fix->text, "monospace caption"));
   }
-  gtk_box_append(card,
-                 ts_paragraph_new(ts_format(arena, _("Wastes %" PRId64 " bytes. Taken by %s."),
-                                            fix->wasted, ts_fix_acceptance(arena, fix)),
-                                  "dim-label caption"));
+  gtk_box_append(card, ts_paragraph_new(
+                           ts_format(arena, "%s %s",
+                                     ts_format(arena, _("Wastes %" PRId64 " bytes."), fix->wasted),
+                                     ts_fix_acceptance(arena, fix)),
+                           "dim-label caption"));
 
   return GTK_WIDGET(card);
 }

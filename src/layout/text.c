@@ -35,8 +35,8 @@ GBytes *ts_text_decode(GBytes *file, const char *name, GError **error) {
 int ts_text_columns(const char *text) {
   int columns = 0;
   for (; *text; text = g_utf8_next_char(text)) {
-    gunichar c = g_utf8_get_char(text);
-    columns += c < 128 ? 1 : g_unichar_iszerowidth(c) ? 0 : g_unichar_iswide(c) ? 2 : 1;
+    gunichar c = *text & 0x80 ? g_utf8_get_char(text) : 0;
+    columns += !c ? 1 : g_unichar_iszerowidth(c) ? 0 : 1 + g_unichar_iswide(c);
   }
   return columns;
 }
