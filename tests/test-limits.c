@@ -1,0 +1,202 @@
+/* The command line at its limits, and in a shell that goes wrong: little memory, a full disk, a
+ * closed pipe, a file in another encoding. */
+#include "support.h"
+
+#include "layout/text.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+/* A sanitizer reserves terabytes, and is slow. */
+#ifdef __SANITIZE_ADDRESS__
+#define MEMORY_CAP ""
+#define ONE_SECOND ""
+#else
+#define MEMORY_CAP "ulimit -v 2097152; "
+#define ONE_SECOND "ulimit -t 1; "
+#endif
+
+/* In @script, ts is the program and `repeat N TEXT` prints a text N times. */
+static Run shell(const char *script) {
+  g_autofree char *folder = scratch_path(".");
+  g_autofree char *whole =
+      g_strconcat(MEMORY_CAP "ulimit -c 0; ts() { \"$0\" \"$@\"; }; "
+                             "repeat() { yes \"$2\" | head -n $1 | tr -d '\\n'; }; ",
+                  script, NULL);
+  (void)signal(SIGPIPE, SIG_DFL);
+  Run run = {0};
+  ck_assert(g_spawn_sync(folder, (char *[]){"/bin/sh", "-c", whole, TS_CLI, NULL}, NULL, 0, NULL,
+                         NULL, &run.out, &run.err, &run.status, NULL));
+  run.status = WIFEXITED(run.status) ? WEXITSTATUS(run.status) : 128 + WTERMSIG(run.status);
+  return run;
+}
+
+static void assert_answers(const char *script, const char *answer) {
+  g_auto(Run) run = shell(script);
+  ck_assert_msg(run.status == 0 && !*run.err, "%s: status %d: %.500s", script, run.status, run.err);
+  assert_contains(run.out, answer);
+}
+
+static void assert_refuses(const char *script, const char *cause) {
+  g_auto(Run) run = shell(script);
+  ck_assert_msg(run.status == 2, "%s: status %d: %.500s", script, run.status, run.err);
+  assert_contains(run.err, cause);
+}
+
+/* The script is run with N set to each. With no answer, the work under the limit takes too long to
+ * do here. */
+static const struct {
+  const char *script;
+  int64_t under, past;
+  const char *answer, *limit;
+} limits[] = {
+    {"{ printf 8:1; repeat $((N - 3)) ' '; } | ts eval -", 1 << 20, (1 << 20) + 1, "8:1", "1 MiB"},
+    {"{ printf 8:1; repeat $((N - 3)) ' '; } | iconv -t UTF-16 > long; ts eval long", 1 << 20,
+     (1 << 20) + 1, "8:1", "1 MiB"},
+    {"ts eval \"$(repeat $N '(')8$(repeat $N ')')\"", 64, 65, "8", "64 levels"},
+    {"ts eval 0$(repeat $N +1)", 510, 513, "510", "512 operations"},
+    {"ts eval \"size(($(repeat $N 1,)7):($(repeat $N 0,)1))\"", 4094, 4096, "7", "4096 modes"},
+    {"ts eval \"cosize($N:2305843009213693952)\"", 4, 5, "6917529027641081857", "64 bits"},
+    {"ts compare $N:1 $N:1", 1 << 26, (1 << 26) + 1, "all 67108864 elements", "2^26"},
+    {"ts table $N:1", 0, (1 << 26) + 1, NULL, "2^26"},
+    {"ts dump \"($N,1):(1,1)\"", 0, (1 << 26) + 1, NULL, "2^26"},
+    {"ts dump \"(2,1):($N,1)\"", 0, 1 << 26, NULL, "2^26"},
+    {"ts identify $N:1", 0, (1 << 26) + 1, NULL, "2^26"},
+    {"ts where $N:1 --bank 3", 0, (1 << 26) + 1, NULL, "2^26"},
+    {"ts eval \"(i:$N) -> i\"", 0, (1 << 26) + 1, NULL, "2^26"},
+    {"ts fix \"($N,64):(64,1)\" --dtype f16 --op ldmatrix.x4", 8192, 8200, "Sw<3,3,3>", "1 MiB"},
+    {"ts render \"($N,1024):(1024,1)\" --cell 16 -o big.png", 0, 1024, NULL, "2^28 pixels"},
+    {"ts render \"(1,$N):(1,1)\" --cell 16 -o big.png", 0, 65536, NULL, "2^20 along a side"},
+    {"ts render \"($N,2048):(2048,1)\" --cell 32 -o big.svg", 0, 2049, NULL, "2^22"},
+    {"truncate -s $N big.json; ts trace big.json", 0, (64 << 20) + 1, NULL, "64 MiB"},
+};
+
+START_TEST(a_limit_is_reached_and_then_named) {
+  g_autofree char *under =
+      g_strdup_printf("N=%" PRId64 "; %s", limits[_i].under, limits[_i].script);
+  g_autofree char *past =
+      g_strdup_printf(ONE_SECOND "N=%" PRId64 "; %s", limits[_i].past, limits[_i].script);
+  if (limits[_i].answer)
+    assert_answers(under, limits[_i].answer);
+  assert_refuses(past, limits[_i].limit);
+}
+END_TEST
+
+START_TEST(an_inverse_that_memory_cannot_hold_is_refused) {
+  if (*MEMORY_CAP)
+    assert_refuses("ulimit -v 800000; ts identify '(8192,8192):(1009,100003)'", "enough memory");
+}
+END_TEST
+
+/* Both kinds of table, against a count of every element. */
+START_TEST(an_inverse_lists_every_owner) {
+  g_autofree char *text = g_strdup_printf("(i:600) -> (i*i %% 257 - 99) * %d", _i ? 1000003 : 1);
+  g_autoptr(TsDocument) document = open_text(text, NULL);
+  TsMapping *mapping = document->parts[0].mapping;
+  ck_assert(ts_mapping_prepare_inverse(mapping, document->arena, NULL));
+  for (int64_t square = 0; square < 257; square++) {
+    int64_t owners[8], count = 0, target = (square - 99) * (_i ? 1000003 : 1);
+    int found = ts_mapping_list_owners(mapping, ts_mapping_locate(mapping, target), 8, owners);
+    for (int64_t i = 0; i < 600; i++)
+      if (i * i % 257 == square)
+        ck_assert(count < found && owners[count++] == i);
+    ck_assert_int_eq(found, count);
+  }
+}
+END_TEST
+
+static const struct {
+  const char *command, *file;
+} writers[] = {
+    {"render '(32,64):(64,1)'", "kept.png"},      {"render '(32,64):(64,1)'", "kept.svg"},
+    {"render '(32,64):(64,1)'", "kept.pdf"},      {"render '(32,64):(64,1)'", "kept.tex"},
+    {"gemm --arch sm80 --simulate", "kept.json"},
+};
+
+/* Past the limit on a file's size a write fails as on a full disk, or else the signal kills. */
+START_TEST(a_failed_write_keeps_the_old_file) {
+  const char *file = writers[_i].file, *command = writers[_i].command;
+  g_autofree char *full =
+      g_strdup_printf("echo old > %s; trap '' XFSZ; ulimit -f 4; ts %s -o %s", file, command, file);
+  assert_refuses(full, "File too large");
+  g_autofree char *alone = g_strdup_printf("echo \"[$(cat %s*)]\" %s*", file, file);
+  g_autofree char *expected = g_strdup_printf("[old] %s\n", file);
+  assert_answers(alone, expected);
+
+  g_autofree char *killed = g_strdup_printf("ulimit -f 4; ts %s -o %s", command, file);
+  g_auto(Run) run = shell(killed);
+  ck_assert_int_eq(run.status, 128 + SIGXFSZ);
+  g_autofree char *path = scratch_path(file), *contents = read_file(path);
+  ck_assert_str_eq(contents, "old\n");
+}
+END_TEST
+
+START_TEST(a_private_file_stays_private) {
+  assert_answers("touch own.svg; chmod 600 own.svg; ts render 8:1 -o own.svg; ls -l own.svg",
+                 "-rw-------");
+}
+END_TEST
+
+static const char *const printers[] = {"table '(512,512):(512,1)'", "dump '(512,512):(512,1)'",
+                                       "list --all --json", "instructions"};
+
+START_TEST(a_closed_pipe_is_quiet_and_a_full_disk_is_not) {
+  g_autofree char *closed = g_strdup_printf("ts %s | head -c 5 | wc -c", printers[_i]);
+  g_autofree char *full = g_strdup_printf("ts %s > /dev/full", printers[_i]);
+  assert_answers(closed, "5");
+  assert_refuses(full, "No space left");
+}
+END_TEST
+
+START_TEST(a_file_stands_for_its_text) {
+  assert_answers("echo '(2,3):(3,1)' > l.txt; ts table l.txt --json", "[0,3,1,4,2,5]");
+  assert_answers("ts compare l.txt ./l.txt", "Equal");
+  assert_answers("echo 2:1 > 3:1; ts eval 3:1", "3:1");
+  assert_answers("echo 'coalesce((2,3):(1,2))' > s.txt; ts eval s.txt --steps", "1. ");
+  assert_refuses("printf '\\n(2,3x):(3,1)' > bad.txt; ts table bad.txt", "bad.txt: line 2");
+}
+END_TEST
+
+static const char *const encoders[] = {
+    "{ printf '\\357\\273\\277'; cat; }",
+    "{ printf '\\377\\376'; iconv -f UTF-8 -t UTF-16LE; }",
+    "{ printf '\\376\\377'; iconv -f UTF-8 -t UTF-16BE; }",
+    "iconv -f UTF-8 -t UTF-16LE",
+    "iconv -f UTF-8 -t UTF-16BE",
+};
+
+START_TEST(an_encoding_reads_like_clean_text) {
+  g_autofree char *script = g_strdup_printf(
+      "printf '(2,3):(3,1) // 布局 😀\\r\\n' | %s > e.txt; ts eval e.txt; ts eval - < e.txt",
+      encoders[_i]);
+  assert_answers(script, "(2,3):(3,1)\n(2,3):(3,1)\n");
+}
+END_TEST
+
+START_TEST(damaged_utf16_is_never_half_read) {
+  assert_refuses("printf '\\377\\3768\\0:\\0001\\0\\0\\0006\\0' | ts eval -", "not valid UTF-16");
+  assert_refuses("printf '\\377\\3768\\0:\\0001\\0006' | ts eval -", "not valid UTF-16");
+}
+END_TEST
+
+START_TEST(columns_are_those_of_a_terminal) {
+  ck_assert_int_eq(ts_text_columns("8 × 64"), 6);
+  ck_assert_int_eq(ts_text_columns("16 字节块"), 9);
+  ck_assert_int_eq(ts_text_columns("e\u0301"), 1);
+}
+END_TEST
+
+static void add_tests(TCase *tests) {
+  add_table_test(tests, a_limit_is_reached_and_then_named, limits);
+  tcase_add_test(tests, an_inverse_that_memory_cannot_hold_is_refused);
+  tcase_add_loop_test(tests, an_inverse_lists_every_owner, 0, 2);
+  add_table_test(tests, a_failed_write_keeps_the_old_file, writers);
+  tcase_add_test(tests, a_private_file_stays_private);
+  add_table_test(tests, a_closed_pipe_is_quiet_and_a_full_disk_is_not, printers);
+  tcase_add_test(tests, a_file_stands_for_its_text);
+  add_table_test(tests, an_encoding_reads_like_clean_text, encoders);
+  tcase_add_test(tests, damaged_utf16_is_never_half_read);
+  tcase_add_test(tests, columns_are_those_of_a_terminal);
+}
+
+int main(void) { return run_tests("limits", add_tests); }
