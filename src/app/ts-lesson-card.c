@@ -37,6 +37,7 @@ static const char *headline_of(TsAnswer answer) {
 
 static char *details_of(const TsReading *reading, const char *separator) {
   const TsQuestion *question = reading->lesson->steps[reading->step].question;
+  g_assert(question);
   return reading->answer == TS_ANSWER_WRONG
              ? g_strdup_printf(_("That is %s.%s%s"), reading->clicked, separator, question->hint)
              : g_strdup(question->explanation);

@@ -35,7 +35,7 @@ static bool read_choice(JsonObject *object, const char *key, const char *const *
   for (*value = 0; text && choices[*value]; ++*value)
     if (g_str_equal(text, choices[*value]))
       return true;
-  g_autofree char *all = g_strjoinv(", ", (char **)choices + !*choices[0]);
+  g_autofree char *all = g_strjoinv(", ", (char **)choices + !g_strcmp0(choices[0], ""));
   return text &&
          ts_fail(error, TS_ERROR_INVALID, _("\"%s\" takes one of %s, not '%s'"), key, all, text);
 }
