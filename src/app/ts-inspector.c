@@ -39,7 +39,7 @@ static void on_selection_changed(TsInspector *self) {
                                  ? g_strdup_printf(_("Cell of %s"), plot->heading)
                                  : g_strdup(_("Cell"));
     gtk_box_append(box, ts_label_new(title, "heading"));
-    ts_append_cell_facts(box, last->mapping, pick.element);
+    ts_append_cell_facts(box, last->mapping, ts_session_follow(self->session, plot, pick));
   }
 }
 
@@ -123,7 +123,6 @@ static void fill_shown_tab(TsInspector *self) {
 
 void ts_inspector_show_tab(TsInspector *self, const char *name) {
   gtk_stack_set_visible_child_name(GTK_STACK(self->tabs), name);
-  gtk_widget_show(GTK_WIDGET(self));
 }
 
 static void ts_inspector_class_init(TsInspectorClass *klass) {
