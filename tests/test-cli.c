@@ -191,6 +191,12 @@ START_TEST(the_examples_in_each_commands_help_run) {
 START_TEST(the_examples_in_the_docs_print_what_they_show) {
   g_autofree char *readme = read_file(TS_SOURCE_DIR "/README.md");
   int count = run_examples(readme, "$ tilescope-cli ");
+  /* Its table of jobs gives the commands alone. */
+  g_autoptr(GRegex) job = g_regex_new("`([a-z]+ [^`]+)`", 0, 0, NULL);
+  const char *start = strstr(readme, "| To |");
+  g_autofree char *table = g_strndup(start, (size_t)(strstr(start, "\n\n") - start));
+  g_autofree char *jobs = g_regex_replace(job, table, -1, 0, "\n> \\1\n", 0, NULL);
+  ck_assert_int_ge(run_examples(jobs, "> "), 8);
   g_autoptr(GDir) folder = g_dir_open(TS_SOURCE_DIR "/docs", 0, NULL);
   for (const char *name; (name = g_dir_read_name(folder));) {
     g_autofree char *path = g_build_filename(TS_SOURCE_DIR, "docs", name, NULL);

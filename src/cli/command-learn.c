@@ -113,7 +113,7 @@ const TsCommand ts_command_learn = {
     "  tilescope-cli learn\n"
     "  tilescope-cli learn banks\n"
     "  tilescope-cli learn tensor-memory -o handout.pdf\n"
-    "  tilescope-cli learn my-lesson.json -o slide.png\n",
+    "  tilescope-cli learn swizzling -o slide.png\n",
     0,
     1,
     TS_FLAGS_JSON,
