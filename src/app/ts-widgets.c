@@ -55,11 +55,11 @@ void ts_form_append(GtkWidget *form, const char *name, GtkWidget *value) {
     gtk_accessible_update_property(GTK_ACCESSIBLE(value), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 }
 
-/* Returns the height that the children take in @width, and the widest of them in @widest. */
-static int flow(GtkWidget *box, int width, bool allocates, int *widest) {
+/* Returns the height that the children take in @width, and their extent across in @reach. */
+static int flow(GtkWidget *box, int width, bool allocates, int *reach) {
   GtkAllocation place = {0};
   int bottom = 0;
-  *widest = 0;
+  *reach = 0;
   for (GtkWidget *child = gtk_widget_get_first_child(box); child;
        child = gtk_widget_get_next_sibling(child)) {
     if (!gtk_widget_should_layout(child))
@@ -73,7 +73,7 @@ static int flow(GtkWidget *box, int width, bool allocates, int *widest) {
       gtk_widget_size_allocate(child, &place, -1);
     place.x += size.width + WRAP_GAP;
     bottom = MAX(bottom, place.y + size.height);
-    *widest = MAX(*widest, size.width);
+    *reach = MAX(*reach, place.x - WRAP_GAP);
   }
   return bottom;
 }
@@ -85,8 +85,12 @@ static GtkSizeRequestMode wrap_mode(GtkWidget *box G_GNUC_UNUSED) {
 static void measure_wrapped(GtkWidget *box, GtkOrientation orientation, int width, int *least,
                             int *natural, int *least_baseline G_GNUC_UNUSED,
                             int *natural_baseline G_GNUC_UNUSED) {
-  int widest, height = flow(box, width < 0 ? G_MAXINT : width, false, &widest);
-  *least = *natural = orientation == GTK_ORIENTATION_HORIZONTAL ? widest : height;
+  if (orientation == GTK_ORIENTATION_VERTICAL) {
+    *least = *natural = flow(box, width < 0 ? G_MAXINT : width, false, &(int){0});
+    return;
+  }
+  flow(box, 0, false, least);
+  flow(box, G_MAXINT, false, natural);
 }
 
 static void allocate_wrapped(GtkWidget *box, int width, int height G_GNUC_UNUSED,
