@@ -69,7 +69,8 @@ void ts_flat_read(const TsFlat *flat, int64_t first, int64_t step, int count, in
     }
   }
   /* A step of one in one mode, as along any axis, is a plain sum until that mode wraps. */
-  const TsMode *inner = lowest == highest && steps[lowest] == 1 ? &flat->modes[lowest] : NULL;
+  const TsMode *inner =
+      highest >= 0 && lowest == highest && steps[lowest] == 1 ? &flat->modes[lowest] : NULL;
   for (int i = 0; i < count; i++) {
     if (inner) {
       int64_t run = MIN(count - 1 - i, inner->extent - 1 - digits[lowest]), stride = inner->stride;
