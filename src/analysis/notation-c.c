@@ -28,7 +28,8 @@ typedef struct {
 static const char *identifier_for(const Writer *self, int axis) {
   char *name = ts_format(self->arena, "%s", self->mapping->axes[axis].name);
   g_strcanon(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS, '_');
-  bool is_taken = g_str_equal(name, "register") || !(g_ascii_isalpha(*name) || *name == '_');
+  bool is_taken = g_str_equal(name, "register") || !(g_ascii_isalpha(*name) || *name == '_') ||
+                  !g_str_is_ascii(self->mapping->axes[axis].name);
   for (int a = 0; a < axis; a++)
     is_taken |= g_str_equal(name, self->names[a]);
   return is_taken ? ts_format(self->arena, "axis_%d", axis) : name;
