@@ -14,6 +14,14 @@ tilescope-probe --simulate -o "$root/run.json"
 tilescope-cli trace "$root/run.json" --at D:37,13 | grep 'lane 37, column 13'
 grep -q 'ldmatrix' share/man/man1/tilescope-cli.1
 
+# Translated lessons must keep their placeholders, or they do not load.
+chinese() { TEXTDOMAINDIR=$PWD/share/locale LANGUAGE=zh_CN LC_ALL=C.UTF-8 tilescope-cli "$@"; }
+chinese where '(8,8):(8,1)' 1,2 | grep '偏移'
+for lesson in share/tilescope/examples/*.json; do
+  name=${lesson##*/[0-9][0-9]-}
+  chinese learn "${name%.json}" | grep '答案'
+done
+
 if [[ -x bin/tilescope ]]; then
   desktop-file-validate share/applications/*.desktop
   appstreamcli validate --no-net share/metainfo/*.xml
