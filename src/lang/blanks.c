@@ -6,7 +6,7 @@
 #include "lang/unknown.h"
 #include "lang/words.h"
 
-#define INTEGER_TYPES " int long unsigned short size_t int32_t int64_t uint32_t uint64_t "
+#define INTEGER_TYPES TS_WIDE_INTEGERS "short "
 #define MOST_GUESSES 256 /* at what a name meant: each takes a while */
 
 typedef enum { ANYTHING, ELEMENT_TYPE, NUMBER, EXTENT, STRIDE } Role;
@@ -90,7 +90,7 @@ static char *hide_marks(Walk *walk) {
       g_hash_table_insert(walk->marks, GINT_TO_POINTER(blank.range.start),
                           ts_arena_copy(walk->arena, &blank, sizeof blank));
     }
-    p = end ? end : MAX(ts_skip_word(p), p + 1);
+    p = end ? end : ts_step(p);
   }
   return copy;
 }

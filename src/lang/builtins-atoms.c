@@ -37,8 +37,6 @@ const char *ts_call_text(TsCall *call) {
   return ts_format(call->arena, "%s)", text->str);
 }
 
-static const TsValue *same(TsCall *call) { return call->args[0]; }
-
 static const TsValue *copy_atom(TsCall *call) {
   TsCopy copy = *(const TsCopy *)call->args[0]->object->details;
   if (copy.tiled_tv)
@@ -270,10 +268,10 @@ static const TsValue *local_partition(TsCall *call) {
 }
 
 const TsBuiltin ts_atom_builtins[] = {
-    {"MMA_Traits MMA_Atom", "a", same, 0, "<Operation>",
+    {"MMA_Traits MMA_Atom", "a", ts_call_argument, 0, "<Operation>",
      N_("An MMA, with the members ALayout, BLayout, CLayout, ThrID and Shape_MNK."),
      TS_BUILTIN_PACKS},
-    {"Copy_Traits", "c", same, 0, "<Operation>",
+    {"Copy_Traits", "c", ts_call_argument, 0, "<Operation>",
      N_("A copy, with the members SrcLayout, DstLayout and RefLayout, in bits.")},
     {"Copy_Atom", "cd", copy_atom, 0, "<Operation, T>", N_("A copy of elements of type T."),
      TS_BUILTIN_TAKES_TYPES},
@@ -293,7 +291,7 @@ const TsBuiltin ts_atom_builtins[] = {
      N_("A copy that matches another's source.")},
     {"make_tiled_copy_D", "cc", make_tiled_copy_like, 1, "(atom, copy)",
      N_("A copy that matches another's destination.")},
-    {"ThrMMA ThrCopy", "vv", same, 0, "<Tiled, thread>",
+    {"ThrMMA ThrCopy", "vv", ts_call_argument, 0, "<Tiled, thread>",
      N_("The tiled MMA or copy, since a type does not say which thread."), TS_BUILTIN_TAKES_TYPES},
     {"get_slice get_thread_slice", "vi", get_slice, 0, "(tiled, thread)",
      N_("One thread of a tiled MMA or copy. Its figure highlights that thread.")},

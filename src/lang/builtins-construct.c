@@ -5,8 +5,6 @@
 #include "layout/modes.h"
 #include "layout/object.h"
 
-static const TsValue *last_argument(TsCall *call) { return call->args[call->count - 1]; }
-
 static const TsValue *make_tuple(TsCall *call) {
   return ts_value_tuple(call->arena, call->args, call->count);
 }
@@ -37,7 +35,8 @@ static const TsValue *make_ordered_layout(TsCall *call) {
 }
 
 static const TsValue *make_layout(TsCall *call) {
-  const TsValue *shape = call->args[0], *stride = call->args[1], *last = last_argument(call);
+  const TsValue *shape = call->args[0], *stride = call->args[1],
+                *last = call->args[call->count - 1];
   /* tensor-layouts' Layout(shape, stride, swizzle=...) */
   if (call->count > 1 && last->kind == TS_SWIZZLE) {
     call->args[--call->count] = NULL;
@@ -140,7 +139,7 @@ static const TsValue *thread_value(TsCall *call) {
 }
 
 const TsBuiltin ts_constructor_builtins[] = {
-    {"Int C Bool", "i", last_argument, 0, "<N>", N_("The integer N, like _N.")},
+    {"Int C Bool", "i", ts_call_argument, 0, "<N>", N_("The integer N, like _N.")},
     {"make_shape make_stride make_step make_coord make_tile make_tuple Shape Stride Step Coord "
      "Tile tuple ArithmeticTuple make_arithmetic_tuple",
      "?v*", make_tuple, 0, "(a, b, ...)", N_("A tuple.")},
@@ -176,7 +175,7 @@ const TsBuiltin ts_constructor_builtins[] = {
     {"complex", "d", complex_of, 0, "<T>", N_("An element type twice as wide as T.")},
     {"sizeof_bits sizeof_bits_v", "d", size_of, 1, "<T>", N_("A type's width in bits.")},
     {"sizeof", "d", size_of, 8, "(T)", N_("A type's width in bytes.")},
-    {"decltype remove_cvref_t print print_layout print_latex print_tensor", "v", last_argument, 0,
-     "(x)", N_("x itself.")},
+    {"decltype remove_cvref_t print print_layout print_latex print_tensor", "v", ts_call_argument,
+     0, "(x)", N_("x itself.")},
     {0},
 };

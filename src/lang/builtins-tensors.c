@@ -1,11 +1,11 @@
 /* Pointers, other iterators, coordinate strides, and tensors of them: as functions, and as the
  * types that a compiler prints. */
 #include "lang/builtins.h"
+#include "lang/lexer.h"
 #include "layout/coordinates.h"
 #include "layout/iterator.h"
 #include "layout/modes.h"
 
-#define MAX_SPARSITY 1024
 #define SAME_SPACE (-1)
 
 static const TsValue *pointer_value(TsCall *call, TsPointer pointer) {
@@ -13,8 +13,8 @@ static const TsValue *pointer_value(TsCall *call, TsPointer pointer) {
 }
 
 static const TsValue *make_sparse(TsCall *call, TsPointer pointer, int64_t sparsity) {
-  if (sparsity > MAX_SPARSITY)
-    return ts_fail(call->error, TS_ERROR_LIMIT, _("sparsity is limited to %d"), MAX_SPARSITY);
+  if (sparsity > TS_MAX_SPARSITY)
+    return ts_fail(call->error, TS_ERROR_LIMIT, _("sparsity is limited to %d"), TS_MAX_SPARSITY);
   pointer.sparsity = sparsity > 1 ? (int)sparsity : 0;
   return pointer_value(call, pointer);
 }
@@ -91,8 +91,6 @@ static const TsValue *descriptor_iterator(TsCall *call) {
                            (TsIterator){TS_ITERATOR_DESCRIPTOR, .name = "DescriptorIterator"});
 }
 
-static const TsValue *first_argument(TsCall *call) { return call->args[0]; }
-
 static const TsValue *ratio(TsCall *call) {
   return ts_basis_scale(call->algebra, call->args[0], 1, call->args[1]->integer);
 }
@@ -153,7 +151,7 @@ const TsBuiltin ts_tensor_builtins[] = {
      OF_A_TYPE},
     {"ArrayEngine", "vp", make_pointer, SAME_SPACE, "<T, N>", N_("A tensor's own storage."),
      TS_BUILTIN_TAKES_TYPES},
-    {"ViewEngine ConstViewEngine", "v", first_argument, 0, "<Iterator>",
+    {"ViewEngine ConstViewEngine", "v", ts_call_argument, 0, "<Iterator>",
      N_("The iterator itself.")},
     {"sparse_ptr sparse_elem", "pv", sparse_pointer, 0, "<sparsity, T>",
      N_("A pointer to elements of which several share each stored T."), TS_BUILTIN_TAKES_TYPES},

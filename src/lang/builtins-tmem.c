@@ -81,8 +81,6 @@ static const TsValue *enumeration(TsCall *call) {
   return ts_value_new(call->arena, (TsValue){.kind = TS_SYMBOL, .symbol = call->builtin->names});
 }
 
-static const TsValue *second_argument(TsCall *call) { return call->args[1]; }
-
 const TsBuiltin ts_tmem_builtins[] = {
     {"make_tmem_copy", "cv", make_tmem_copy, THROUGH_REGISTERS, "(atom, tensor)",
      N_("A tcgen05.ld or tcgen05.st by four warps over a tensor, or over an MMA's accumulator.")},
@@ -98,7 +96,7 @@ const TsBuiltin ts_tmem_builtins[] = {
      N_("From each element of a tile of A to its scale factor in shared memory.")},
     {"deduce_smem_layoutSFB", "vas", scales_in_shared, TS_OPERAND_B, "(config, mma, (M,N,K))",
      N_("From each element of a tile of B to its scale factor in shared memory.")},
-    {"integral_constant constant", "vv", second_argument, 0, "<Type, value>",
+    {"integral_constant constant", "vv", ts_call_argument, 1, "<Type, value>",
      N_("The value itself."), TS_BUILTIN_TAKES_TYPES},
     {"Major", "", enumeration, 0, "", N_("The type of Major::K and Major::MN.")},
     {"ScaleIn", "", enumeration, 0, "", N_("The type of ScaleIn::One and ScaleIn::Neg.")},

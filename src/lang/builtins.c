@@ -115,6 +115,8 @@ const TsValue *ts_builtin_call(const char *name, TsCall *call, int *culprit) {
                   traits & TS_BUILTIN_REGROUPS);
 }
 
+const TsValue *ts_call_argument(TsCall *call) { return call->args[call->builtin->variant]; }
+
 static const TsValue *apply_rule(TsAlgebra *algebra, const TsMapping *mapping,
                                  const TsValue *coordinate) {
   int64_t *extents = ts_new(algebra->arena, int64_t, mapping->rank), element;

@@ -50,6 +50,9 @@ const TsBuiltin *ts_builtin_find(const char *name);
 /* Checks the arguments and calls. If one of them is at fault, its index goes in @culprit. */
 const TsValue *ts_builtin_call(const char *name, TsCall *call, int *culprit);
 
+/* The argument whose index is the variant. */
+const TsValue *ts_call_argument(TsCall *call);
+
 bool ts_call_check_bits(TsCall *call, int64_t bits);
 
 /* The offset at @coordinate, or the slice that it leaves open. */

@@ -1,6 +1,7 @@
 #include "lang/descriptor-paste.h"
 
-#define SPACE " \t\r\n"
+#include "lang/words.h"
+
 #define LONGEST_PASTE 1024
 #define INSTRUCTION_DIGITS 8
 #define SHORTEST_WORD 7 /* M alone sets bit 25 or a higher one */
@@ -10,19 +11,19 @@ static const char *skip_field_lines(const char *p) {
   static const char *const names[] = {"start_addr", "leading_off", "stride_off", "base_offset",
                                       "layout_type"};
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-    p += strspn(p, SPACE);
+    p = ts_skip_spaces(p);
     if (g_str_has_prefix(p, names[i]))
-      p += strcspn(p, "\r\n");
+      p = ts_line_end(p);
   }
-  return p + strspn(p, SPACE);
+  return ts_skip_spaces(p);
 }
 
 int ts_read_pasted_word(const char *text, uint64_t *word) {
-  const char *p = text + strspn(text, SPACE);
+  const char *p = ts_skip_spaces(text);
   /* "GmmaDescriptor:", or the label of someone's own printf. */
-  size_t label = strspn(p, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_ ");
+  size_t label = strspn(p, TS_WORD " ");
   if (g_ascii_isalpha(*p) && p[label] == ':')
-    p += label + 1 + strspn(p + label + 1, SPACE);
+    p = ts_skip_spaces(p + label + 1);
   if (g_ascii_strncasecmp(p, "0x", 2) != 0)
     return 0;
   size_t digits = strspn(p + 2, "0123456789abcdefABCDEF");

@@ -1,8 +1,8 @@
 #include "lang/document.h"
 
 #include "lang/descriptor-paste.h"
-#include "lang/log.h"
 #include "lang/paste.h"
+#include "lang/source.h"
 #include "layout/composed.h"
 
 #define MAX_TITLE 240

@@ -38,11 +38,6 @@ typedef struct {
 
 const TsValue *ts_evaluate(TsEvaluator *evaluator, const TsNode *node);
 
-/* Evaluates the children of @node into an array with a few NULLs after them. If @subject is not
- * NULL it is put after the template arguments. */
-const TsValue **ts_evaluate_arguments(TsEvaluator *evaluator, const TsNode *node,
-                                      const TsValue *subject);
-
 /* name<arguments>(keywords), for a name of the catalog. */
 const TsValue *ts_evaluate_entry(TsEvaluator *evaluator, const TsEntry *entry, const TsNode *node,
                                  const TsNode *packed);

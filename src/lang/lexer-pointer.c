@@ -4,7 +4,6 @@
 #include "lang/words.h"
 
 #define HEX G_CSET_DIGITS "abcdefABCDEF"
-#define MAX_SPARSITY 1024
 #define PHASE_DIGITS 3 /* hex digits that cover the period of every hardware swizzle */
 
 typedef struct {
@@ -190,7 +189,7 @@ static Outcome take_cpp_pointer(Cursor *self) {
     return ABSENT;
   int64_t sparsity = 0;
   if (take(self, "sparse<") && !(take_digits(self, 10, &sparsity) && sparsity >= 1 &&
-                                 sparsity <= MAX_SPARSITY && take(self, ">_")))
+                                 sparsity <= TS_MAX_SPARSITY && take(self, ">_")))
     return MALFORMED;
   self->pointer->sparsity = (int)sparsity;
   if (take(self, "ptr[") || take(self, "subptr[") || (has_space && take(self, "[")))

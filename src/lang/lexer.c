@@ -47,7 +47,7 @@ static bool skip_space(Lexer *lexer, TsToken *token) {
     gunichar c = g_utf8_get_char(p);
     if ((c == '#' && !g_str_has_prefix(p, "#define")) ||
         (g_str_has_prefix(p, "//") && (token->starts_line || !is_division(lexer)))) {
-      lexer->at += strcspn(p, "\r\n");
+      lexer->at = ts_line_end(p);
     } else if (g_str_has_prefix(p, "/*")) {
       const char *close = strstr(p + 2, "*/");
       if (!close)

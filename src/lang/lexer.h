@@ -28,6 +28,8 @@ enum {
   TS_TOKEN_AT_LEAST,
 };
 
+#define TS_MAX_SPARSITY 1024
+
 typedef struct {
   int kind;
   int start, end;

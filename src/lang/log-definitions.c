@@ -62,21 +62,12 @@ guint64 ts_log_context(const TsLog *log, TsRange range) {
   return digest;
 }
 
-static bool starts_comment(const char *p) {
-  return (*p == '/' && (p[1] == '/' || p[1] == '*')) || (*p == '#' && !g_ascii_isalpha(p[1]));
-}
-
-static const char *skip_comment(const TsLog *log, const char *p) {
-  const char *close = *p == '/' && p[1] == '*' ? strstr(p + 2, "*/") : ts_line_end(p);
-  return !close ? log->end : *close == '*' ? close + 2 : close;
-}
-
 /* Python's "n // 2" looks like a comment, so comments stay in: the lexer tells them apart. */
 static const char *value_end(const TsLog *log, const char *p, bool is_line) {
   for (char last = '+'; *p && !ts_char_in(*p, ";,)]}");) {
     const char *partner = ts_log_partner(log, p), *next = p + 1;
-    if (starts_comment(p)) {
-      next = skip_comment(log, p);
+    if (ts_skip_comment(p) > p) {
+      next = ts_skip_comment(p);
     } else if (ts_is_line_end(*p)) {
       next = ts_skip_spaces(p);
       bool goes_on = ts_char_in(last, JOINERS) || (ts_char_in(*next, JOINERS) && *next != '%' &&
@@ -157,7 +148,7 @@ static const char *read_word(TsLog *log, GArray *open, Statement *statement, con
 /* A parameter between the brackets hides an earlier constant of its name. */
 static void read_parameters(TsLog *log, const Statement *statement, const char *open,
                             const char *close) {
-  for (const char *p = open + 1; p < close; p = MAX(ts_skip_word(p), p + 1)) {
+  for (const char *p = open + 1; p < close; p = ts_step(p)) {
     const char *end = ts_skip_word(p);
     if (end > p && (statement->is_def || ts_is_word(ts_back_spaces(open, p)[-1])) &&
         look_up(log, p, end, (int)(p - log->text)))
@@ -177,11 +168,11 @@ void ts_log_index_definitions(TsLog *log) {
       const char *line = p + 1;
       p = ts_skip_blanks(line);
       statement = (Statement){(int)(p - line)};
-      if (!ts_is_line_end(*p) && *p != '#' && !starts_comment(p) &&
+      if (!ts_is_line_end(*p) && *p != '#' && ts_skip_comment(p) == p &&
           !ts_word_in(p, ts_skip_word(p), " public private protected "))
         close_scopes(log, open, p, p, statement.indent);
-    } else if (starts_comment(p)) {
-      p = skip_comment(log, p);
+    } else if (ts_skip_comment(p) > p) {
+      p = ts_skip_comment(p);
     } else if (ts_is_word(*p) || *p == '#') {
       p = read_word(log, open, &statement, p);
     } else {

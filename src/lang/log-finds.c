@@ -1,38 +1,11 @@
 /* Every notation's finds as one list. */
 #include "lang/log.h"
 #include "lang/reader.h"
+#include "lang/source.h"
 #include "lang/words.h"
 
 #define LONGEST_LABEL 40
 #define LABEL_REACH 200 /* bytes before a layout */
-
-const char *ts_one_line(TsArena *arena, const char *text, TsRange range, int most) {
-  GString *line = g_string_new(NULL);
-  int length = 0;
-  bool owes_space = false;
-  for (const char *p = text + range.start; p < text + range.end; p = g_utf8_next_char(p)) {
-    gunichar c = g_utf8_get_char(p);
-    if (g_unichar_isspace(c)) {
-      owes_space = length > 0;
-    } else if (g_unichar_isgraph(c)) {
-      if ((length += 1 + owes_space) > most) {
-        g_string_append(line, "…");
-        break;
-      }
-      g_string_append_unichar(g_string_append(line, owes_space ? " " : ""), c);
-      owes_space = false;
-    }
-  }
-  return ts_arena_adopt(arena, g_string_free(line, FALSE));
-}
-
-const char *ts_find_excerpt(TsArena *arena, const TsSurvey *survey, const TsFind *find, int most) {
-  /* Namespaces would take up most of the room. */
-  g_autoptr(GString) text = g_string_new(ts_one_line(arena, survey->text, find->range, 4 * most));
-  g_string_replace(text, "cute::", "", 0);
-  g_string_replace(text, "cutlass::", "", 0);
-  return ts_one_line(arena, text->str, (TsRange){0, (int)text->len}, most);
-}
 
 /* Over what stands between a label and its layout. */
 static const char *back_wrappers(const char *first, const char *p) {
@@ -50,8 +23,7 @@ static const char *back_wrappers(const char *first, const char *p) {
   }
 }
 
-/* The name in "Alias" (aka "type"); or "". @aka is
- * where that word starts. */
+/* The name in "Alias" (aka "type"); or "". @aka is where that word starts. */
 static const char *alias_before(const TsLog *log, const char *reach, const char *aka) {
   const char *end = back_wrappers(reach, aka - 1), *start;
   end -= end - reach >= 3 && g_str_has_prefix(end - 3, "’") ? 3 : 0;

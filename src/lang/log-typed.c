@@ -19,19 +19,6 @@ static bool has_word(const char *start, const char *end, const char *list) {
   return false;
 }
 
-static const char *skip_comments(const char *p) {
-  for (;;) {
-    p = ts_skip_spaces(p);
-    const char *close = g_str_has_prefix(p, "/*") ? strstr(p, "*/") : NULL;
-    if (close)
-      p = close + 2;
-    else if (g_str_has_prefix(p, "//") || (*p == '#' && p[1] == ' '))
-      p = ts_line_end(p);
-    else
-      return p;
-  }
-}
-
 /* Whether some line starts as only a source file's does. */
 static bool is_source_file(const TsLog *log) {
   for (const char *p = ts_skip_spaces(log->text); *p; p = ts_skip_spaces(ts_line_end(p)))
@@ -47,7 +34,7 @@ static bool is_program(const char *first) {
     return *first == '#' || ts_char_in(next[strspn(next, TS_WORD " :&")], "=<");
   if (end == first || *next != '=')
     return false;
-  for (const char *p = next; *p; p = MAX(ts_skip_word(p), p + 1)) {
+  for (const char *p = next; *p; p = ts_step(p)) {
     const char *after = ts_skip_word(p);
     if (after - p == end - first && strncmp(p, first, (size_t)(end - first)) == 0 &&
         (ts_char_in(*after, "(){,.") || ts_char_in(p[-1], "(<") ||
@@ -142,7 +129,7 @@ bool ts_log_is_typed(const TsLog *log, const char *clean, const TsFind *finds, i
     return true;
   if (is_source_file(log) || (finds->reader && count > 1))
     return false;
-  const char *first = skip_comments(clean), *layout = clean + finds->range.start;
+  const char *first = ts_skip_gap(clean), *layout = clean + finds->range.start;
   if (!finds->reader && is_program(first))
     return true;
   /* Of several, only a layout in the first statement can be in a typed expression. */

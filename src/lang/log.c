@@ -46,9 +46,8 @@ static void match_brackets(TsLog *log) {
 }
 
 TsLog *ts_log_new(TsArena *arena, const char *text) {
-  size_t length = strlen(text);
   TsLog *log = g_new(TsLog, 1);
-  *log = (TsLog){arena, text, text + length, .partners = g_new0(int, length + 1)};
+  *log = (TsLog){arena, text, .partners = g_new0(int, strlen(text) + 1)};
   match_brackets(log);
   ts_log_index_definitions(log);
   return log;

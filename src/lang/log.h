@@ -5,7 +5,7 @@
 
 typedef struct {
   TsArena *arena;
-  const char *text, *end;
+  const char *text;
   int *partners;        /* for each byte, how far away the matching bracket is; or 0 */
   GArray *definitions;  /* in the order of the text */
   GHashTable *definers; /* name -> a GArray of indices of definitions */
@@ -51,6 +51,3 @@ bool ts_log_is_typed(const TsLog *log, const char *clean, const TsFind *finds, i
 
 /* Every distinct layout in any notation, in order. */
 void ts_log_find(const TsLog *log, TsSurvey *survey);
-
-/* The text of @range on one line, cut after @most characters. */
-const char *ts_one_line(TsArena *arena, const char *text, TsRange range, int most);

@@ -2,6 +2,7 @@
 
 #include "catalog/catalog.h"
 #include "lang/builtins.h"
+#include "lang/words.h"
 
 #define MAX_NAME 96
 
@@ -113,9 +114,7 @@ static bool contains(const char *text, const char *word, size_t length) {
 }
 
 int ts_complete(const char *text, int cursor, int *start, int room, TsCompletion *completions) {
-  for (*start = cursor;
-       *start > 0 && (g_ascii_isalnum(text[*start - 1]) || text[*start - 1] == '_');)
-    --*start;
+  *start = (int)(ts_back_word(text, text + cursor) - text);
   /* A PTX spelling is one word, dots and all. */
   int dotted = *start;
   while (dotted > 0 && (g_ascii_isalnum(text[dotted - 1]) || strchr("._:", text[dotted - 1])))

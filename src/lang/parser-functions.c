@@ -4,9 +4,8 @@
 
 #define MAX_PARAMETERS 64
 #define MAX_LOCALS 256
-#define LONGEST_HEAD                                                                               \
-  32 /* tokens before a function's name, or between its brackets and its body                      \
-      */
+/* In tokens: before a function's name, or between its brackets and its body. */
+#define LONGEST_HEAD 32
 
 /* A formula is in Python or in C if it uses something that only one of them has. */
 static TsDialect detect_dialect(const TsParser *parser) {

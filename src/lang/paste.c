@@ -7,67 +7,13 @@
 #include "lang/words.h"
 
 #define FINDS_IN_MESSAGE 6
-#define LISTED_LENGTH 72
-
-const char *ts_list_finds(TsArena *arena, const TsSurvey *survey, int most) {
-  int count = MIN(most, survey->n_finds), widths[4] = {0};
-  for (int i = 0; i < count; i++) {
-    const TsFind *find = &survey->finds[i];
-    widths[0] = g_snprintf(NULL, 0, "%d", i + 1);
-    widths[1] = g_snprintf(NULL, 0, "%d", find->line);
-    widths[2] = MAX(widths[2], (int)strlen(find->notation));
-  }
-  GString *out = g_string_new(NULL);
-  for (int i = 0; i < count; i++) {
-    const TsFind *find = &survey->finds[i];
-    g_string_append_printf(out, _("%s%*d  line %-*d  %-*s  %s%s%s"), i ? "\n" : "", widths[0] + 2,
-                           i + 1, widths[1], find->line, widths[2], find->notation, find->label,
-                           *find->label ? " " : "",
-                           ts_find_excerpt(arena, survey, find, LISTED_LENGTH));
-    if (find->repeats > 1)
-      g_string_append_printf(out, _("  (%d times)"), find->repeats);
-  }
-  return ts_arena_adopt(arena, g_string_free(out, FALSE));
-}
-
-/* Mail and Markdown start each quoted line with "> ", which would close a template's bracket. */
-static void blank_quote_marks(char *text) {
-  int depth = 0;
-  bool in_quote = false, starts_line = true;
-  for (char *p = text; *p; p++) {
-    if (starts_line && !g_ascii_isspace(*p)) {
-      in_quote = *p == '>' && (in_quote || depth == 0) && (!p[1] || g_ascii_isspace(p[1]));
-      *p = (char)(in_quote ? ' ' : *p);
-      starts_line = false;
-    }
-    starts_line |= ts_is_line_end(*p);
-    depth = MAX(depth + (*p == '<') - (*p == '>'), 0);
-  }
-}
-
-/* A terminal's colour codes and a web page's odd spaces become plain ones, byte for byte. */
-static const char *copy_plain(TsArena *arena, const char *text, size_t length) {
-  char *copy = ts_arena_adopt(arena, g_strndup(text, length));
-  for (char *p = copy; (p = strchr(p, '\033')); p++) {
-    size_t code = p[1] == '[' ? 2 + strspn(p + 2, G_CSET_DIGITS ";") : 0;
-    if (code && ts_char_in(p[code], "mK"))
-      memset(p, ' ', code + 1);
-  }
-  for (char *p = copy; *p; p++) {
-    gunichar c = (guchar)*p >= 0xc0 ? g_utf8_get_char_validated(p, -1) : 0;
-    if (c && g_unichar_validate(c) &&
-        (g_unichar_isspace(c) || g_unichar_type(c) == G_UNICODE_FORMAT))
-      memset(p, ' ', (size_t)(g_utf8_next_char(p) - p));
-  }
-  blank_quote_marks(copy);
-  return copy;
-}
 
 bool ts_scan_text(TsSurvey *survey, TsArena *arena, const char *text, size_t length,
                   GError **error) {
-  if (!ts_source_clean(arena, text, length, error))
+  const char *plain = ts_source_plain(arena, text, length, error);
+  if (!plain)
     return false;
-  g_autoptr(TsLog) log = ts_log_new(arena, copy_plain(arena, text, length));
+  g_autoptr(TsLog) log = ts_log_new(arena, plain);
   ts_log_find(log, survey);
   return true;
 }
@@ -153,8 +99,8 @@ static void read_value(TsReading *reading, TsPaste *paste, const char *clean) {
 bool ts_read_text(TsReading *reading, TsArena *arena, const char *text, size_t length,
                   const TsOptions *options, GError **error) {
   *reading = (TsReading){0};
-  const char *plain = copy_plain(arena, text, length);
-  const char *clean = ts_source_clean(arena, plain, length, error);
+  const char *plain = ts_source_plain(arena, text, length, error);
+  const char *clean = plain ? ts_source_clean(arena, plain, length, error) : NULL;
   if (!clean || !ts_check_pasted_descriptor(arena, plain, length, false, error))
     return false;
   g_autoptr(GArray) unknowns = g_array_new(FALSE, FALSE, sizeof(TsUnknown));

@@ -19,6 +19,3 @@ bool ts_read_text(TsReading *reading, TsArena *arena, const char *text, size_t l
 /* Only lists the layouts. */
 bool ts_scan_text(TsSurvey *survey, TsArena *arena, const char *text, size_t length,
                   GError **error);
-
-/* A line for each of the first @most finds: its number, line, notation, label and text. */
-const char *ts_list_finds(TsArena *arena, const TsSurvey *survey, int most);

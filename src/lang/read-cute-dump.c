@@ -71,17 +71,11 @@ typedef struct {
   const TsValue *values[N_FIELDS];
 } Dump;
 
-static const char *skip_space(const char *p) {
-  while (g_unichar_isspace(g_utf8_get_char(p)))
-    p = g_utf8_next_char(p);
-  return p;
-}
-
 /* The end of @words at @p, or NULL. */
 static const char *match(const char *p, const char *words) {
   for (; *words; words++) {
     if (*words == ' ' || *words == '_')
-      p += *p == ' ' || *p == '_' ? 1 : g_str_has_prefix(p, "\u00A0") ? 2 : 0;
+      p = *p == '_' ? p + 1 : ts_skip_blanks(p);
     else if (g_ascii_tolower(*p++) != g_ascii_tolower(*words))
       return NULL;
   }
@@ -90,7 +84,7 @@ static const char *match(const char *p, const char *words) {
 
 /* The end of the labelled line that comes after @p, or NULL. */
 static const char *scan_line(Dump *dump, const char *text, const char *p, Level level) {
-  p = skip_space(p);
+  p = ts_skip_spaces(p);
   for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
     TsRange *range = &dump->ranges[labels[i].field];
     const char *colon =
@@ -100,7 +94,7 @@ static const char *scan_line(Dump *dump, const char *text, const char *p, Level 
     if (!colon || *(colon = ts_skip_blanks(colon)) != ':')
       continue;
     const char *end = ts_back_spaces(colon + 1, ts_line_end(colon));
-    *range = (TsRange){(int)(MIN(skip_space(colon + 1), end) - text), (int)(end - text)};
+    *range = (TsRange){(int)(MIN(ts_skip_spaces(colon + 1), end) - text), (int)(end - text)};
     return end;
   }
   return NULL;
@@ -112,7 +106,7 @@ static const char *scan_blocks(Dump *dump, const char *text, const char *p, Leve
   for (const char *next = heading; next && (next = scan_line(dump, text, next, level));)
     end = next;
   const char *deeper =
-      end && level < ATOM ? scan_blocks(dump, text, skip_space(end), (Level)(level + 1)) : NULL;
+      end && level < ATOM ? scan_blocks(dump, text, ts_skip_spaces(end), (Level)(level + 1)) : NULL;
   return deeper ? deeper : end;
 }
 

@@ -46,7 +46,7 @@ static const char *skip_call(const char *p) {
 static void find(const char *text, GArray *ranges) {
   for (const char *p = text; *p;) {
     const char *word = p, *end = NULL;
-    p = MAX(ts_skip_word(p), p + 1);
+    p = ts_step(p);
     if (*p == '(' && ts_word_in(word, p, " Fragment Layout ") && at_shapes(p + 1)) {
       end = skip_call(p);
     } else if (*p == ':' && ts_word_in(word, p, " Shape ") && at_shapes(p + 1)) {
@@ -80,7 +80,7 @@ static TsRange range_of(const Reader *self, const char *start, const char *end) 
 
 /* Where the value after one of the @names starts, or NULL. */
 static const char *field(const Reader *self, const char *names) {
-  for (const char *p = self->start; p < self->end; p = MAX(ts_skip_word(p), p + 1))
+  for (const char *p = self->start; p < self->end; p = ts_step(p))
     if (*ts_skip_word(p) == ':' && ts_word_in(p, ts_skip_word(p), names))
       return ts_skip_blanks(ts_skip_word(p) + 1);
   return NULL;

@@ -3,10 +3,19 @@
 
 #include "layout/arena.h"
 
-/* Checks the length and the encoding. Returns a copy in which what surrounds a pasted expression
- * (a caption above it, a label, code fences, the output of print_layout and print_tensor) is
- * blanked, so that every position stays the same. */
+/* Checks the length and the encoding, as the next two do as well. */
+bool ts_source_check(const char *text, size_t length, GError **error);
+
+/* A copy with ASCII spaces, byte for byte, in the place of all other spaces, of a terminal's colour
+ * codes and of the "> " before quoted lines. Readers see only such a text. */
+const char *ts_source_plain(TsArena *arena, const char *text, size_t length, GError **error);
+
+/* A copy of a plain text in which what surrounds an expression is blanked: a caption above it, a
+ * label, code fences, and the output of print_layout and print_tensor. */
 char *ts_source_clean(TsArena *arena, const char *text, size_t length, GError **error);
+
+/* The text of @range on one line, cut after @most characters. */
+const char *ts_one_line(TsArena *arena, const char *text, TsRange range, int most);
 
 /* Gives the error the byte range @start to @end, unless it has one. Returns NULL. */
 void *ts_error_point(GError **error, int start, int end);

@@ -35,3 +35,6 @@ struct TsSurvey {
 
 /* The text of a find on one line, in at most @most characters and an ellipsis. */
 const char *ts_find_excerpt(TsArena *arena, const TsSurvey *survey, const TsFind *find, int most);
+
+/* A line for each of the first @most finds: its number, line, notation, label and text. */
+const char *ts_list_finds(TsArena *arena, const TsSurvey *survey, int most);

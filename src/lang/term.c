@@ -7,8 +7,7 @@
 #define MAX_COST (1 << 20)
 #define MAX_HEIGHT 512
 #define MAX_CALLS 32
-#define INTEGER_CASTS                                                                              \
-  " int long unsigned size_t int32_t uint32_t int64_t uint64_t static_cast Int32 Int64 "
+#define INTEGER_CASTS TS_WIDE_INTEGERS "static_cast Int32 Int64 "
 #define PAIRS " make_coord make_tuple make_pair make_int2 "
 
 /* An operator and a pair have two operands, a call of a layout or swizzle one. */
@@ -122,10 +121,9 @@ static const TsTerm *constant(Compiler *self, const TsNode *node, int64_t number
 }
 
 /* Passes a NULL operand on. */
-static const TsTerm *operate(Compiler *self, const TsNode *node, int operator, const TsTerm * left,
+static const TsTerm *operate(Compiler *self, const TsNode *node, int token, const TsTerm *left,
                              const TsTerm *right) {
-  return left && right ? new_term(self, (TsTerm){OPERATOR, operator, NULL, left, right, node})
-                       : NULL;
+  return left && right ? new_term(self, (TsTerm){OPERATOR, token, NULL, left, right, node}) : NULL;
 }
 
 static const TsTerm *compile(Compiler *self, const Scope *scope, const TsNode *node);

@@ -4,6 +4,7 @@
  *    - warp is a size 1 dimension
  *   where out dims are: [dim0 (size 8), dim1 (size 8)] */
 #include "lang/triton-layout.h"
+#include "lang/words.h"
 
 typedef struct {
   const char *name;
@@ -18,7 +19,7 @@ typedef struct {
 
 /* A line's name is kept only with an @arena. */
 static const char *read_name(TsArena *arena, const char *p, Line *line) {
-  const char *start = ts_triton_skip_space(p), *end = ts_triton_skip_name(start);
+  const char *start = ts_skip_spaces(p), *end = ts_triton_skip_name(start);
   *line = (Line){arena ? ts_format(arena, "%.*s", (int)(end - start), start) : NULL};
   return end > start ? end : NULL;
 }

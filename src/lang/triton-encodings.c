@@ -1,46 +1,47 @@
 /* The encodings, and their spellings in MLIR and in Gluon. */
 #include "lang/triton-layout.h"
+#include "lang/words.h"
 
 static const TsTritonEncoding encodings[] = {
-    {"blocked", "BlockedLayout", "sizePerThread threadsPerWarp warpsPerCTA order CGALayout",
+    {" blocked ", "BlockedLayout", "sizePerThread threadsPerWarp warpsPerCTA order CGALayout",
      TS_TRITON_REGISTERS, ts_triton_blocked},
-    {"slice", "SliceLayout", "dim parent", TS_TRITON_REGISTERS, ts_triton_slice},
-    {"linear", "DistributedLinearLayout", "register lane warp block shape", TS_TRITON_REGISTERS,
+    {" slice ", "SliceLayout", "dim parent", TS_TRITON_REGISTERS, ts_triton_slice},
+    {" linear ", "DistributedLinearLayout", "register lane warp block shape", TS_TRITON_REGISTERS,
      ts_triton_linear},
-    {"nvidia_mma mma", "NVMMADistributedLayout",
+    {" nvidia_mma mma ", "NVMMADistributedLayout",
      "version warpsPerCTA instrShape CGALayout * versionMinor", TS_TRITON_REGISTERS,
      ts_triton_nvidia_mma},
-    {"dot_op", "DotOperandLayout", "opIdx parent kWidth", TS_TRITON_REGISTERS,
+    {" dot_op ", "DotOperandLayout", "opIdx parent kWidth", TS_TRITON_REGISTERS,
      ts_triton_dot_operand},
-    {"amd_mfma mfma", "AMDMFMALayout",
+    {" amd_mfma mfma ", "AMDMFMALayout",
      "version instrShape transposed warpsPerCTA elementBitWidth tilesPerWarp CGALayout * "
      "versionMinor",
      TS_TRITON_REGISTERS, ts_triton_mfma},
-    {"amd_wmma", "AMDWMMALayout",
+    {" amd_wmma ", "AMDWMMALayout",
      "version transposed warpsPerCTA instrShape tilesPerWarp CGALayout", TS_TRITON_REGISTERS,
      ts_triton_wmma},
-    {"swizzled_shared shared", "SwizzledSharedLayout",
+    {" swizzled_shared shared ", "SwizzledSharedLayout",
      "vec perPhase maxPhase order CGALayout * hasLeadingOffset", TS_TRITON_SHARED,
      ts_triton_swizzled},
-    {"amd_rotating_shared", NULL, "vec perPhase maxPhase order CGALayout", TS_TRITON_SHARED,
+    {" amd_rotating_shared ", NULL, "vec perPhase maxPhase order CGALayout", TS_TRITON_SHARED,
      ts_triton_rotating},
-    {"nvmma_shared", "NVMMASharedLayout",
+    {" nvmma_shared ", "NVMMASharedLayout",
      "swizzlingByteWidth elementBitWidth rank transposed fp4Padded CGALayout", TS_TRITON_SHARED,
      ts_triton_nvmma},
     {"", "NVMMASharedLayout.get_default_for", "shape elementBitWidth transposed fp4Padded",
      TS_TRITON_SHARED, ts_triton_default_nvmma},
-    {"shared_linear", "SharedLinearLayout", "offset block alignment", TS_TRITON_SHARED,
+    {" shared_linear ", "SharedLinearLayout", "offset block alignment", TS_TRITON_SHARED,
      ts_triton_shared_linear},
-    {"padded_shared", "PaddedSharedLayout", "padding offset block shape * order CGALayout",
+    {" padded_shared ", "PaddedSharedLayout", "padding offset block shape * order CGALayout",
      TS_TRITON_SHARED, ts_triton_padded},
     {"", "PaddedSharedLayout.with_identity_for", "padding shape order", TS_TRITON_SHARED,
      ts_triton_padded},
-    {"tensor_memory_encoding", "TensorMemoryLayout",
+    {" tensor_memory_encoding ", "TensorMemoryLayout",
      "block colStride CTASplitNum twoCTAs * blockM blockN unpacked CTASplitM CTASplitN CGALayout",
      TS_TRITON_TMEM, ts_triton_tmem},
-    {"tensor_memory_scales_encoding", "TensorMemoryScalesLayout",
+    {" tensor_memory_scales_encoding ", "TensorMemoryScalesLayout",
      "CTASplitNum * CTASplitM CTASplitN CGALayout", TS_TRITON_TMEM, ts_triton_tmem_scales},
-    {"cta_layout cga_layout", NULL, "CTAsPerCGA CTASplitNum CTAOrder * block"},
+    {" cta_layout cga_layout ", NULL, "CTAsPerCGA CTASplitNum CTAOrder * block"},
 };
 
 /* Case and underscores do not count, so size_per_thread needs no row. */
@@ -65,12 +66,8 @@ static const char *const synonyms[][2] = {
 
 const TsTritonEncoding *ts_triton_encoding_named(const char *name, size_t length) {
   for (size_t i = 0; i < G_N_ELEMENTS(encodings); i++)
-    for (const char *p = encodings[i].names; *p; p += *p == ' ') {
-      size_t word = strcspn(p, " ");
-      if (word == length && strncmp(p, name, length) == 0)
-        return &encodings[i];
-      p += word;
-    }
+    if (ts_word_in(name, name + length, encodings[i].names))
+      return &encodings[i];
   return NULL;
 }
 

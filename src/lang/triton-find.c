@@ -1,6 +1,7 @@
 /* The layouts in a paste or an IR dump: each distinct typed use, and the attributes that have none.
  * Two finds are the same if their texts are, once each alias is replaced by what it stands for. */
 #include "lang/triton-layout.h"
+#include "lang/words.h"
 
 typedef struct {
   TsRange range;
@@ -23,7 +24,7 @@ static const char *skip_brackets(const char *p) {
   int depth = 0;
   for (; *p && *p != '%' && *p != '`' && *p != ';'; p++) {
     if (p[0] == '#' && p[1] == ' ')
-      p += strcspn(p, "\r\n") - 1;
+      p = ts_line_end(p) - 1;
     else if (strchr("<([{", *p))
       depth++;
     else if (strchr(">)]}", *p) && --depth <= 0)
@@ -67,8 +68,7 @@ static guint identify(Finder *self, const char *p, const char *end) {
 }
 
 static Find *add(Finder *self, const char *start, const char *end, bool is_bare) {
-  while (end > start + 1 && g_ascii_isspace(end[-1]))
-    end--;
+  end = ts_back_spaces(start + 1, end);
   Find find = {{(int)(start - self->text), (int)(end - self->text)},
                identify(self, start, end),
                .is_bare = is_bare};
@@ -88,15 +88,14 @@ static const char *skip_typed(const char *p) {
   if (!shaped)
     return ts_triton_skip_gluon_type_name(p) ? skip_brackets(p) : NULL;
   const char *encoding = ts_triton_skip(ts_triton_skip_shaped(shaped), ",");
-  return ts_triton_skip(encoding, "#") ||
-                 (encoding && ts_triton_called(ts_triton_skip_space(encoding)))
+  return ts_triton_skip(encoding, "#") || (encoding && ts_triton_called(ts_skip_spaces(encoding)))
              ? skip_brackets(p)
              : NULL;
 }
 
 static const char *find_definition(Finder *self, const char *p) {
   const char *name_end = ts_triton_skip_name(p + 1), *value = ts_triton_skip(name_end, "=");
-  value = value ? ts_triton_skip_space(value) : NULL;
+  value = value ? ts_skip_spaces(value) : NULL;
   const char *end = value ? skip_attribute(value) : NULL;
   if (end) {
     Find *find = add(self, value, end, true);
@@ -110,7 +109,7 @@ static const char *find_definition(Finder *self, const char *p) {
 static void drop_heading(Finder *self, const char *grid) {
   const Find *last =
       self->finds->len ? &g_array_index(self->finds, Find, self->finds->len - 1) : NULL;
-  if (last && last->is_bare && ts_triton_skip_space(self->text + last->range.end) == grid)
+  if (last && last->is_bare && ts_skip_spaces(self->text + last->range.end) == grid)
     g_array_set_size(self->finds, self->finds->len - 1);
 }
 

@@ -1,5 +1,6 @@
 #include "lang/source.h"
 #include "lang/triton-syntax.h"
+#include "lang/words.h"
 
 #define MAX_LOOKUPS 128
 #define POINTER_BITS 64
@@ -18,9 +19,9 @@ static int place(const Parser *self, const char *p) { return (int)(p - self->pas
 
 /* The next word, past Python's comments. */
 static const char *peek(Parser *self) {
-  const char *p = ts_triton_skip_space(self->p);
+  const char *p = ts_skip_spaces(self->p);
   while (p[0] == '#' && p[1] == ' ')
-    p = ts_triton_skip_space(p + strcspn(p, "\r\n"));
+    p = ts_skip_spaces(ts_line_end(p));
   return p;
 }
 
@@ -148,18 +149,13 @@ static TsTritonNode *parse_attribute(Parser *self, const char *start,
 /* What follows the "=", if @p defines the name there. In Python that is a statement that starts its
  * line, as "name = " or "name: gl.constexpr = "; a keyword argument is none. */
 static const char *defined_at(const char *text, const char *p, size_t length) {
-  const char *rest = p + length, *before = p;
+  const char *rest = p + length;
   if (*p != '#') {
-    while (before > text && (before[-1] == ' ' || before[-1] == '\t'))
-      before--;
-    if (before > text && before[-1] != '\n' && before[-1] != '\r')
-      return NULL;
-    while (before > text && g_ascii_isspace(before[-1]))
-      before--;
-    if (before > text && (before[-1] == ',' || before[-1] == '('))
+    const char *before = ts_back_spaces(text, p);
+    if (before > text && (ts_char_in(before[-1], ",(") || ts_line_start(before, p) == before))
       return NULL;
     if (*rest == ':')
-      rest = ts_triton_skip_name(ts_triton_skip_space(rest + 1));
+      rest = ts_triton_skip_name(ts_skip_spaces(rest + 1));
   }
   rest = ts_triton_skip(rest, "=");
   return rest && *rest != '=' ? rest : NULL;
@@ -175,7 +171,7 @@ static const char *find_definition(const char *text, const char *name, const cha
     if (p >= use && (found || *name != '#'))
       break;
     const char *value = defined_at(text, p, length);
-    found = value ? ts_triton_skip_space(value) : found;
+    found = value ? ts_skip_spaces(value) : found;
     *count += value != NULL;
   }
   return found;
@@ -186,7 +182,7 @@ static TsTritonNode *parse_definition(Parser *self, const char *definition, bool
   const char *resume = self->p;
   self->p = definition;
   TsTritonNode *node = parse_value(self);
-  if (node && is_python && !strchr("\r\n#;", self->p[strspn(self->p, " \t")]))
+  if (node && is_python && !strchr("\r\n#;", *ts_skip_blanks(self->p)))
     node = expected(self, _("the end of the line"));
   self->p = resume;
   return node;
@@ -302,8 +298,8 @@ static TsTritonNode *parse_product(Parser *self) {
   const char *start = peek(self);
   TsTritonNode *left = parse_operand(self);
   while (left && left->kind == TS_TRITON_INTEGER) {
-    char next = self->p[strspn(self->p, " \t")];
-    if (!next || !strchr("*/+-%<&|^", next))
+    char next = *ts_skip_blanks(self->p);
+    if (!ts_char_in(next, "*/+-%<&|^"))
       break;
     bool divides = accept(self, "//");
     if (!divides && !accept(self, "*"))

@@ -1,32 +1,26 @@
 /* The words of Triton's notations, for the finder and the parsers alike. */
 #include "lang/triton-syntax.h"
+#include "lang/words.h"
 
 #define MAX_DIGITS 10
 #define MAX_POINTEE 64
 #define MAX_GLUON_HEAD 256
 
-const char *ts_triton_skip_space(const char *p) {
-  for (gunichar c;
-       c = g_utf8_get_char(p), g_unichar_isspace(c) || g_unichar_type(c) == G_UNICODE_FORMAT;)
-    p = g_utf8_next_char(p);
-  return p;
-}
-
 const char *ts_triton_skip(const char *p, const char *word) {
-  p = p ? ts_triton_skip_space(p) : NULL;
+  p = p ? ts_skip_spaces(p) : NULL;
   return p && strncmp(p, word, strlen(word)) == 0 ? p + strlen(word) : NULL;
 }
 
 const char *ts_triton_skip_name(const char *p) {
   if (!g_ascii_isalpha(*p) && *p != '_')
     return p;
-  while (g_ascii_isalnum(*p) || *p == '_' || (*p == '.' && g_ascii_isalpha(p[1])))
+  while (ts_is_word(*p) || (*p == '.' && g_ascii_isalpha(p[1])))
     p++;
   return p;
 }
 
 const char *ts_triton_skip_number(const char *p, int64_t *number) {
-  p = p ? ts_triton_skip_space(p) : NULL;
+  p = p ? ts_skip_spaces(p) : NULL;
   if (!p || !g_ascii_isdigit(*p))
     return NULL;
   *number = 0;
@@ -50,11 +44,11 @@ const char *ts_triton_skip_type_name(const char *p) {
       "tensor", "!ttg.memdesc", "!tt.memdesc", "!tt.tensordesc", "!triton_gpu.memdesc", "memdesc",
       NULL};
   p = ts_triton_skip(skip_any(p, names), "<");
-  return p && g_ascii_isdigit(*ts_triton_skip_space(p)) ? ts_triton_skip_space(p) : NULL;
+  return p && g_ascii_isdigit(*ts_skip_spaces(p)) ? ts_skip_spaces(p) : NULL;
 }
 
 const char *ts_triton_skip_shaped(const char *p) {
-  while (g_ascii_isalnum(*p) || (*p && strchr("?!._", *p)))
+  while (ts_is_word(*p) || ts_char_in(*p, "?!."))
     p++;
   const char *end = *p == '<' ? memchr(p, '>', strnlen(p, MAX_POINTEE)) : NULL;
   return end ? end + 1 : p;

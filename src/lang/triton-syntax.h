@@ -63,9 +63,6 @@ bool ts_triton_parse(TsPaste *paste, TsRange range, TsTritonType *type);
 
 /* The rest is how layouts are recognised. Each function returns NULL if @p starts no such thing. */
 
-/* Past spaces of any kind. Never NULL. */
-const char *ts_triton_skip_space(const char *p);
-
 /* Past spaces and @word. Passes NULL on. */
 const char *ts_triton_skip(const char *p, const char *word);
 

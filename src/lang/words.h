@@ -5,6 +5,9 @@
 
 #define TS_WORD G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
+/* A cast to one of these leaves an index as it is. */
+#define TS_WIDE_INTEGERS " int long signed unsigned size_t int32_t uint32_t int64_t uint64_t "
+
 static inline bool ts_is_word(char c) { return g_ascii_isalnum(c) || c == '_'; }
 static inline bool ts_is_line_end(char c) { return c == '\n' || c == '\r' || c == '\0'; }
 
@@ -15,6 +18,11 @@ static inline const char *ts_skip_word(const char *p) {
   while (ts_is_word(*p))
     p++;
   return p;
+}
+
+/* Past the word at @p, or else past one byte. */
+static inline const char *ts_step(const char *p) {
+  return ts_is_word(*p) ? ts_skip_word(p) : p + 1;
 }
 
 static inline const char *ts_skip_spaces(const char *p) {
@@ -31,6 +39,23 @@ static inline const char *ts_skip_blanks(const char *p) {
 }
 
 static inline const char *ts_line_end(const char *p) { return p + strcspn(p, "\r\n"); }
+
+/* Past the comment of C or Python at @p, if there is one. A directive or an alias is none. */
+static inline const char *ts_skip_comment(const char *p) {
+  if (p[0] == '/' && p[1] == '*') {
+    const char *close = strstr(p + 2, "*/");
+    return close ? close + 2 : p + strlen(p);
+  }
+  return (p[0] == '/' && p[1] == '/') || (p[0] == '#' && !g_ascii_isalpha(p[1])) ? ts_line_end(p)
+                                                                                 : p;
+}
+
+/* Past any spaces and comments. */
+static inline const char *ts_skip_gap(const char *p) {
+  for (const char *next; (next = ts_skip_comment(ts_skip_spaces(p))) > p;)
+    p = next;
+  return p;
+}
 
 /* These three go back from @p, as far as @first at most. */
 static inline const char *ts_back_word(const char *first, const char *p) {

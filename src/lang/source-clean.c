@@ -1,0 +1,168 @@
+/* Blanks what surrounds a pasted expression, so that every position stays the same. */
+#include "lang/source.h"
+#include "lang/words.h"
+
+/* Mail and Markdown start each quoted line with "> ", which would close a template's bracket. */
+static void blank_quote_marks(char *text) {
+  int depth = 0;
+  bool in_quote = false, starts_line = true;
+  for (char *p = text; *p; p++) {
+    if (starts_line && !g_ascii_isspace(*p)) {
+      in_quote = *p == '>' && (in_quote || depth == 0) && (!p[1] || g_ascii_isspace(p[1]));
+      *p = (char)(in_quote ? ' ' : *p);
+      starts_line = false;
+    }
+    starts_line |= ts_is_line_end(*p);
+    depth = MAX(depth + (*p == '<') - (*p == '>'), 0);
+  }
+}
+
+const char *ts_source_plain(TsArena *arena, const char *text, size_t length, GError **error) {
+  if (!ts_source_check(text, length, error))
+    return NULL;
+  char *copy = ts_arena_adopt(arena, g_strndup(text, length));
+  for (char *p = copy; (p = strchr(p, '\033')); p++) {
+    size_t code = p[1] == '[' ? 2 + strspn(p + 2, G_CSET_DIGITS ";") : 0;
+    if (code && ts_char_in(p[code], "mK"))
+      memset(p, ' ', code + 1);
+  }
+  for (char *p = copy; *p; p++) {
+    gunichar c = (guchar)*p >= 0xc0 ? g_utf8_get_char(p) : 0;
+    if (c && (g_unichar_isspace(c) || g_unichar_type(c) == G_UNICODE_FORMAT))
+      memset(p, ' ', (size_t)(g_utf8_next_char(p) - p));
+  }
+  blank_quote_marks(copy);
+  return copy;
+}
+
+/* Whether a line could be part of an expression, as opposed to words about one. */
+static bool has_syntax(const char *line, const char *end) {
+  char last = 0; /* the last character that is not a space */
+  for (const char *p = line; p < end; p++) {
+    bool number = g_ascii_isdigit(*p) || (*p == '_' && p + 1 < end && g_ascii_isdigit(p[1]));
+    bool call = (*p == '(' || *p == '<') && p > line && g_ascii_isalnum(p[-1]);
+    bool assigns = *p == '=' && last != '=' && last && p[1] != '=';
+    bool dotted = *p == '.' && p + 1 < end && g_ascii_isalnum(p[1]);
+    if (call || assigns || dotted || *p == '{' || (number && (!last || strchr("(<:", last))))
+      return true;
+    if ((*p == '/' && p[1] == '*') || g_str_has_prefix(p, "#define") ||
+        (p == line && (g_str_has_prefix(p, "lambda ") || g_str_has_prefix(p, "SW_"))))
+      return true;
+    last = g_ascii_isspace(*p) ? last : *p;
+  }
+  return last && strchr("(<,", last);
+}
+
+static bool is_caption(const char *line, const char *end) {
+  bool has_words = memchr(line, ' ', (size_t)(end - line)) || end[-1] == ':';
+  return has_words && !has_syntax(line, end);
+}
+
+/* "sA: " in "sA: (8,64):(64,1)". Returns its end, or @line. */
+static const char *skip_label(const char *line, const char *end) {
+  const char *p = line;
+  while (p < end && (ts_is_word(*p) || ts_char_in(*p, " \t")))
+    p++;
+  if (p == end || *p != ':' || !g_ascii_isalpha(*line) || p[1] == ':' ||
+      ts_word_in(line, ts_skip_word(line), " lambda "))
+    return line;
+  for (const char *rest = p + 1; rest < end; rest++)
+    if (*rest == ':' || *rest == '<')
+      return p + 1;
+  return line;
+}
+
+static bool is_only(const char *line, const char *end, const char *characters) {
+  return strspn(line, characters) >= (size_t)(end - line);
+}
+
+static void blank(char *text, const char *start, const char *end) {
+  memset(text + (start - text), ' ', (size_t)(end - start));
+}
+
+/* A line without its surrounding space. Returns where the next one starts. */
+static const char *trim_line(const char *from, const char **start, const char **end) {
+  const char *stop = ts_line_end(from);
+  *end = ts_back_spaces(from, stop);
+  *start = *end > from ? ts_skip_spaces(from) : from;
+  return *stop ? stop + 1 : stop;
+}
+
+/* print_layout follows its header with a row of column numbers, then a box. */
+static void blank_decoration(char *text) {
+  const char *numbers = NULL, *numbers_end = NULL, *start, *end;
+  bool in_table = false;
+  for (const char *next = text; *next;) {
+    next = trim_line(next, &start, &end);
+    if (start == end)
+      continue;
+    bool border = g_str_has_prefix(start, "+--") && is_only(start, end, "+-");
+    if (border && !in_table && numbers)
+      blank(text, numbers, numbers_end);
+    in_table |= border;
+    numbers = is_only(start, end, "0123456789 ") ? start : NULL;
+    numbers_end = end;
+    if (border || g_str_has_prefix(start, "```") ||
+        (in_table && end[-1] == '|' && is_only(start, end, "0123456789 |-_")))
+      blank(text, start, end);
+  }
+}
+
+/* A number, a coordinate, or the rule between two slices. */
+static bool is_data(const char *line, const char *end) {
+  for (const char *p = line; p < end; p = ts_step(p))
+    if (!ts_char_in(*p, G_CSET_DIGITS " \t.,+-=()_") &&
+        !ts_word_in(p, ts_skip_word(p), " nan inf "))
+      return false;
+  return true;
+}
+
+/* print_tensor ends its header with a second colon. operator<< prints the layout alone, and pads
+ * each number on the left. */
+static void blank_tensor_data(char *text) {
+  const char *start, *end;
+  enum { NONE, PADDED, ANY } expected = NONE;
+  for (const char *next = text; *next;) {
+    const char *line = next;
+    next = trim_line(line, &start, &end);
+    if (start == end)
+      continue;
+    bool is_rule = end - start > 2 && is_only(start, end, "-=");
+    bool is_padded = start - line >= 1 && (g_ascii_isdigit(start[*start == '-']) || is_rule) &&
+                     !memchr(start, ')', (size_t)(end - start));
+    if ((expected == ANY || (expected == PADDED && (is_padded || is_rule))) &&
+        is_data(start, end)) {
+      blank(text, start, end);
+      continue;
+    }
+    const char *sign = g_strstr_len(start, end - start, " o ");
+    bool is_header = sign && end[-1] == ':' && memchr(sign, ':', (size_t)(end - 1 - sign));
+    bool is_layout = end[-1] == ')' && g_strstr_len(start, end - start, "):(");
+    expected = is_header ? ANY : is_layout ? PADDED : NONE;
+  }
+}
+
+static void blank_captions(char *text) {
+  const char *start, *end;
+  for (const char *next = text; *next;) {
+    next = trim_line(next, &start, &end);
+    if (start == end)
+      continue;
+    bool continues = end - start > 2 && end[-1] == 'o' && end[-2] == ' ';
+    if (continues || !*ts_skip_spaces(next) || !is_caption(start, end)) {
+      blank(text, start, skip_label(start, end));
+      return;
+    }
+    blank(text, start, end);
+  }
+}
+
+char *ts_source_clean(TsArena *arena, const char *text, size_t length, GError **error) {
+  if (!ts_source_check(text, length, error))
+    return NULL;
+  char *copy = ts_arena_adopt(arena, g_strndup(text, length));
+  blank_decoration(copy);
+  blank_tensor_data(copy);
+  blank_captions(copy);
+  return copy;
+}
