@@ -167,6 +167,10 @@ static const char *const doubtful[] = {
     "void f() {\n  int n = 8;\n  grow(n);\n  auto a = make_layout(make_shape(n));\n}",
     "def f():\n    n = 8\ndef g(n):\n    a = make_layout((n, 1))",
     "import x\nn = 8\nn *= 2\na = make_layout((n, 1))",
+    "import x\nn = 8\nn //= 2\na = make_layout((n, 1))",
+    "import x\nn = 8\nn <<= 1\na = make_layout((n, 1))",
+    "#if X\n#define n 8\n#else\n#define n 4\n#endif\nLayout<Shape<C<n>>>",
+    "n = 2\nn *= 2\ngl.SwizzledSharedLayout(n, 1, 8, [1, 0])",
     "import x\nn = 8\ndef g(n):\n    a = make_layout((n, 1))",
     "#pragma once\nconstexpr int n = 8;\ntemplate <int n>\nusing A = Layout<Shape<Int<n>>>;",
     "#pragma once\n// constexpr int n = 8;\nLayout<Shape<Int<n>>> a;",
@@ -318,7 +322,9 @@ static const char *const fillers[] = {"(",
                                       "<int ",
                                       "\xc2\xa0",
                                       " - lane=1 -> (0)\n",
-                                      "x = a +\n"};
+                                      "x = a +\n",
+                                      "smem_ptr o ",
+                                      "a=(i:2)->i\n"};
 
 /* AddressSanitizer's strstr() measures its whole text on each call, which is quadratic itself. */
 #ifdef __SANITIZE_ADDRESS__
@@ -340,6 +346,26 @@ START_TEST(a_mebibyte_takes_linear_time) {
   ck_assert_double_lt(g_timer_elapsed(timer, NULL), 10);
 }
 
+START_TEST(many_long_names_are_not_all_compared) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (int i = 0; i < 4000; i++)
+    g_string_append_printf(text, "a%090d = 1\n", i);
+  for (int i = 0; i < 300; i++)
+    g_string_append_printf(text, "%sb%090d", i ? "," : "(", i);
+  g_autoptr(GTimer) timer = g_timer_new();
+  g_autoptr(GError) error = refusal_of(g_string_append(text, "):1")->str, NULL);
+  ck_assert_double_lt(g_timer_elapsed(timer, NULL), 10);
+}
+
+START_TEST(a_printout_may_have_no_break_spaces) {
+  g_autoptr(TsDocument) document =
+      open_text("MMA\u00a0Atom\n ThrID: _1:_0\n Shape\u00a0MNK: (_1,_1,_1)\n"
+                " LayoutA_TV: (_1,_1):(_0,_0)\n LayoutB_TV: (_1,_1):(_0,_0)\n"
+                " LayoutC_TV: (_1,_1):(_0,_0)",
+                NULL);
+  ck_assert_int_eq(document->n_parts, 3);
+}
+
 static void add_tests(TCase *tests) {
   add_table_test(tests, one_layout_amid_prose_is_read, amid_prose);
   add_table_test(tests, a_typed_mistake_is_never_half_read, mistakes);
@@ -356,6 +382,8 @@ static void add_tests(TCase *tests) {
   tcase_add_test(tests, every_form_reads_the_same_amid_a_log);
   tcase_add_test(tests, the_command_line_scans_picks_and_sets);
   add_table_test(tests, a_mebibyte_takes_linear_time, fillers);
+  tcase_add_test(tests, many_long_names_are_not_all_compared);
+  tcase_add_test(tests, a_printout_may_have_no_break_spaces);
 }
 
 int main(void) { return run_tests("logs", add_tests); }

@@ -8,6 +8,7 @@
 
 #define INTEGER_TYPES TS_WIDE_INTEGERS "short "
 #define MOST_GUESSES 256 /* at what a name meant: each takes a while */
+#define MOST_COMPARISONS 4096
 
 typedef enum { ANYTHING, ELEMENT_TYPE, NUMBER, EXTENT, STRIDE } Role;
 
@@ -172,7 +173,9 @@ static const char *judge_name(const Walk *walk, const char *name, Place place) {
       (const char **)g_hash_table_get_keys_as_array(walk->names, NULL);
   if (is_slip(name, defined, place))
     return NULL;
-  const char *nearest = strlen(name) > 2 ? ts_nearest_of(name, defined) : NULL;
+  bool is_quick =
+      g_hash_table_size(walk->meanings) * g_hash_table_size(walk->names) <= MOST_COMPARISONS;
+  const char *nearest = is_quick && strlen(name) > 2 ? ts_nearest_of(name, defined) : NULL;
   return nearest
              ? ts_format(walk->arena, _("%s (did you mean '%s'?)"), symbol_meaning(name), nearest)
              : symbol_meaning(name);

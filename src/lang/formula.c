@@ -184,7 +184,7 @@ static bool check_results(TsEvaluator *evaluator, Formula *self, const TsNode *b
 static const char *standalone_text(const TsEvaluator *evaluator, const TsNode *node,
                                    const char *name, const TsMapping *mapping, bool was_open) {
   int start = name || g_hash_table_size(evaluator->variables) ? 0 : node->start;
-  GString *text = g_string_new_len(evaluator->text + start, node->end - start);
+  g_autoptr(GString) text = g_string_new_len(evaluator->text + start, node->end - start);
   if (was_open && !name)
     g_string_insert(text, node->start - start, ANONYMOUS " = ");
   for (int a = 0; was_open && a < mapping->rank; a++)
@@ -195,7 +195,8 @@ static const char *standalone_text(const TsEvaluator *evaluator, const TsNode *n
   for (int a = 0; was_open && a < mapping->rank; a++)
     g_string_append_printf(text, "%s%s%s", a ? ", " : "(", mapping->axes[a].name,
                            a + 1 == mapping->rank ? ")" : "");
-  return ts_arena_adopt(evaluator->arena, g_strstrip(g_string_free(text, FALSE)));
+  /* A copy counts towards the limit on memory, which many formulas in one text would pass. */
+  return g_strstrip(ts_arena_copy(evaluator->arena, text->str, text->len + 1));
 }
 
 const TsValue *ts_evaluate_formula(TsEvaluator *evaluator, const TsNode *node, const char *name,

@@ -45,7 +45,7 @@ static bool skip_space(Lexer *lexer, TsToken *token) {
   for (;;) {
     const char *p = lexer->at;
     gunichar c = g_utf8_get_char(p);
-    if ((c == '#' && !g_str_has_prefix(p, "#define")) ||
+    if ((c == '#' && !ts_word_in(p, ts_skip_word(p + 1), TS_BRANCHES "#define ")) ||
         (g_str_has_prefix(p, "//") && (token->starts_line || !is_division(lexer)))) {
       lexer->at = ts_line_end(p);
     } else if (g_str_has_prefix(p, "/*")) {

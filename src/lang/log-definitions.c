@@ -126,14 +126,14 @@ typedef struct {
 static const char *read_word(TsLog *log, GArray *open, Statement *statement, const char *p) {
   const char *end = ts_skip_word(p + (*p == '#')), *after = ts_skip_blanks(end);
   bool is_macro = ts_word_in(p, end, " #define ") && ts_is_word(*after);
-  bool changes = ts_char_in(*after, "+-*/") && after[1] == '=';
+  bool changes = ts_skip_update(after) > after;
   if (!is_macro && !changes && (*after != '=' || after[1] == '=')) {
     statement->words++;
     statement->is_constant |= ts_word_in(p, end, CONSTANT_WORDS);
     statement->is_def |= ts_word_in(p, end, " def ");
     return *p == '#' ? ts_line_end(p) : end;
   }
-  const char *value = is_macro ? ts_skip_word(after) : after + 1 + changes;
+  const char *value = is_macro ? ts_skip_word(after) : MAX(ts_skip_update(after), after + 1);
   end = value_end(log, value, is_macro || *p == '#');
   g_array_append_val(open, log->definitions->len);
   define(log,

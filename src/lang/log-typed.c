@@ -5,7 +5,8 @@
 #include "lang/words.h"
 
 #define DECLARATIONS " let auto using constexpr static typedef const int #define "
-#define SOURCE_WORDS " #include #pragma template struct void return def import __global__ "
+#define SOURCE_WORDS                                                                               \
+  TS_BRANCHES "#include #pragma template struct void return def import __global__ "
 #define MESSAGE_WORDS " error warning note void with aka detected required instantiation "
 #define OPERATORS "*+/^%&|~"
 

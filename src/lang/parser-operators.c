@@ -2,6 +2,7 @@
  * before &, ^ and |, and Python after those, in chains. */
 #include "lang/parser-private.h"
 #include "lang/source.h"
+#include "lang/words.h"
 
 enum {
   OR = 1,
@@ -70,6 +71,25 @@ int ts_accept_compound_assignment(TsParser *parser) {
   return kind;
 }
 
+/* A product that starts with a quotient counts as one, since it cannot be regrouped either. */
+int ts_outer_operator(const TsParser *parser, const TsNode *node) {
+  if (node->kind == TS_NODE_NAME && !node->count)
+    return GPOINTER_TO_INT(g_hash_table_lookup(parser->macros, node->name));
+  if (node->kind != TS_NODE_OPERATOR || node->count != 2)
+    return node->kind == TS_NODE_CHOICE ? '?' : 0;
+  int left = node->token == '*' ? ts_outer_operator(parser, node->children[0]) : 0;
+  return c_rank(left) == PRODUCT ? left : node->token;
+}
+
+/* After "#define N 4+4", C makes 12 of N*2. @operand needs operators of @rank or higher, but may
+ * have @harmless. */
+static bool check_macro(TsParser *parser, const TsNode *operand, int rank, int harmless) {
+  int outer = operand->kind == TS_NODE_NAME ? ts_outer_operator(parser, operand) : 0;
+  return !outer || outer == harmless || c_rank(outer) >= rank ||
+         ts_fail_at(parser->error, operand->start, operand->end, TS_ERROR_INVALID,
+                    _("the macro pastes this in with no brackets around it: add them"));
+}
+
 /* Passes a NULL operand on. */
 static TsNode *operation(TsParser *parser, int kind, TsNode *left, TsNode *right) {
   TsNode fields = {TS_NODE_OPERATOR, left->start, .token = kind};
@@ -92,10 +112,21 @@ static TsNode *parse_power(TsParser *parser) {
   return operation(parser, TS_TOKEN_POWER, base, exponent);
 }
 
+/* (bool)x is !!x. */
+static TsNode *parse_truth(TsParser *parser, int start) {
+  TsNode *node = ts_descend(parser) ? parse_unary(parser) : NULL;
+  parser->depth--;
+  for (int i = 0; node && i < 2; i++)
+    node = ts_node_new(parser, (TsNode){TS_NODE_OPERATOR, start, .token = '!'}, &node, 1);
+  return node;
+}
+
 static TsNode *parse_unary(TsParser *parser) {
-  while (ts_accept_integer_cast(parser))
+  while (ts_accept_cast(parser, TS_WIDE_INTEGERS))
     continue;
   const TsToken *token = parser->token;
+  if (ts_accept_cast(parser, " bool "))
+    return parse_truth(parser, token->start);
   bool is_not = ts_token_in(parser, token, " not ");
   if (!is_not && token->kind != '-' && token->kind != '~' && token->kind != '+' &&
       token->kind != '!')
@@ -108,7 +139,9 @@ static TsNode *parse_unary(TsParser *parser) {
                         : parse_unary(parser);
   parser->depth--;
   TsNode fields = {TS_NODE_OPERATOR, token->start, .token = is_not ? '!' : token->kind};
-  return operand ? ts_node_new(parser, fields, &operand, 1) : NULL;
+  return operand && check_macro(parser, operand, PRODUCT + (fields.token != '-'), 0)
+             ? ts_node_new(parser, fields, &operand, 1)
+             : NULL;
 }
 
 static bool is_comparison(const TsNode *node) {
@@ -117,6 +150,10 @@ static bool is_comparison(const TsNode *node) {
 
 static TsNode *combine(TsParser *parser, int kind, TsNode *left, TsNode *right) {
   int rank = c_rank(kind);
+  bool regroups = kind == '*' || (rank >= BIT_OR && rank <= BIT_AND);
+  if (!check_macro(parser, left, rank, 0) ||
+      !check_macro(parser, right, rank + (kind != '+'), regroups ? kind : 0))
+    return NULL;
   if (parser->in_formula && parser->dialect == TS_DIALECT_EITHER && rank >= BIT_OR &&
       rank <= ORDER && (is_comparison(left) || is_comparison(right)))
     return ts_fail_at(parser->error, left->start, right->end, TS_ERROR_SYNTAX,

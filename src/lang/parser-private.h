@@ -11,6 +11,7 @@ typedef struct {
   int depth;
   int closer;            /* of the innermost open bracket, or 0 */
   GHashTable *variables; /* after one of these, < compares */
+  GHashTable *macros;    /* name -> the operator that its value has outside any brackets, or 0 */
   bool in_formula;
   TsDialect dialect; /* of that formula */
 } TsParser;
@@ -48,6 +49,8 @@ TsNode *ts_parse_postfix(TsParser *parser);
 TsNode *ts_parse_arithmetic(TsParser *parser);
 TsNode *ts_parse_choice(TsParser *parser);
 
+/* The operator that binds last in @node, through any macros; or 0. */
+int ts_outer_operator(const TsParser *parser, const TsNode *node);
 /* The operator of "+=" or ">>=", which it then takes; or 0. */
 int ts_accept_compound_assignment(TsParser *parser);
 
@@ -59,9 +62,8 @@ void ts_skip_qualifiers(TsParser *parser);
 /* Takes a name. Several words that make one, as in "unsigned char" or "Major::K", are joined. */
 const char *ts_parse_name(TsParser *parser);
 
-/* Takes "(int)", if that and an operand come next. */
-bool ts_accept_integer_cast(TsParser *parser);
-
+/* Takes "(int)", if that is one of @types and an operand follows. */
+bool ts_accept_cast(TsParser *parser, const char *types);
 /* Takes "(GMMA::Major)1", as a demangler prints Major::MN. Returns that name, or NULL. */
 const char *ts_accept_enumerator(TsParser *parser);
 

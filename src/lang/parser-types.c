@@ -6,7 +6,6 @@
   "UTCCP BLOCKSCALED SM103 "
 #define ENUMERATIONS " Major ScaleIn ScaleOut SparseSel Saturate TmemAllocMode MXF4Format "
 #define INTEGER_WORDS " unsigned signed char short int long "
-#define WIDE_INTEGERS " unsigned signed int long bool size_t int32_t uint32_t int64_t uint64_t "
 
 void ts_skip_qualifiers(TsParser *parser) {
   for (;;) {
@@ -57,9 +56,9 @@ static const TsToken *cast_type(const TsParser *parser) {
   return token->kind == ')' ? token - 1 : NULL;
 }
 
-bool ts_accept_integer_cast(TsParser *parser) {
+bool ts_accept_cast(TsParser *parser, const char *types) {
   const TsToken *type = cast_type(parser);
-  if (!type || !ts_token_in(parser, type, WIDE_INTEGERS))
+  if (!type || !ts_token_in(parser, type, types))
     return false;
   int next = type[2].kind;
   bool found = next == TS_TOKEN_INTEGER || next == TS_TOKEN_NAME || next == '(' || next == '-' ||

@@ -292,18 +292,33 @@ const TsToken *ts_declared_name(const TsParser *parser) {
   return token->kind == TS_TOKEN_NAME && token[1].kind == '=' ? token : NULL;
 }
 
-/* Statements that hold no layout. */
-static void skip_separators(TsParser *parser) {
+static bool at_idle_statement(const TsParser *parser) {
+  const TsToken *token = parser->token;
+  return ts_token_in(parser, token,
+                     " static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V assert printf ") ||
+         (ts_token_in(parser, token, " using ") && !ts_declared_name(parser)) ||
+         (ts_token_in(parser, token, " print ") && token[1].kind == '(' &&
+          token[2].kind == TS_TOKEN_STRING);
+}
+
+/* To a semicolon, or to the end of the line as in Python. NULL if a bracket stays open. */
+static const TsToken *statement_end(const TsToken *token) {
+  int depth = 0;
   do {
-    const TsToken *token = parser->token;
-    if (ts_token_in(parser, token,
-                    " static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V assert printf ") ||
-        (ts_token_in(parser, token, " using ") && !ts_declared_name(parser)) ||
-        (ts_token_in(parser, token, " print ") && token[1].kind == '(' &&
-         token[2].kind == TS_TOKEN_STRING))
-      while (parser->token->kind != ';' && parser->token->kind != TS_TOKEN_END)
-        parser->token++;
-  } while (ts_accept(parser, ';'));
+    depth += (token->kind == '(') - (token->kind == ')');
+    token++;
+  } while (token->kind != ';' && token->kind != TS_TOKEN_END && (depth > 0 || !token->starts_line));
+  return depth > 0 ? NULL : token;
+}
+
+/* Takes semicolons, and statements that hold no layout. */
+static void skip_separators(TsParser *parser) {
+  for (const TsToken *end;;) {
+    if (at_idle_statement(parser) && (end = statement_end(parser->token)))
+      parser->token = end;
+    else if (!ts_accept(parser, ';'))
+      return;
+  }
 }
 
 static TsNode *parse_statement(TsParser *parser) {
@@ -313,7 +328,11 @@ static TsNode *parse_statement(TsParser *parser) {
   if (!name && parser->token->kind == TS_TOKEN_DEFINE && parser->token[1].kind == TS_TOKEN_NAME) {
     name = parser->token + 1;
     parser->token += 2;
-    return ts_node_binding(parser, name, parse_expression(parser));
+    TsNode *macro = ts_node_binding(parser, name, parse_expression(parser));
+    if (macro)
+      g_hash_table_insert(parser->macros, (gpointer)macro->name,
+                          GINT_TO_POINTER(ts_outer_operator(parser, macro->subject)));
+    return macro;
   }
   if (name) {
     parser->token = name + 2;
@@ -334,8 +353,10 @@ const TsNode *ts_parse(TsArena *arena, const char *text, GError **error) {
   if (!tokens)
     return NULL;
   g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
-  TsParser parser = {arena, text, &g_array_index(tokens, TsToken, 0), error,
-                     .variables = variables};
+  g_autoptr(GHashTable) macros = g_hash_table_new(g_str_hash, g_str_equal);
+  TsParser parser = {
+      arena,           text, &g_array_index(tokens, TsToken, 0), error, .variables = variables,
+      .macros = macros};
   g_autoptr(GPtrArray) statements = g_ptr_array_new();
   const TsNode *last = NULL;
   for (skip_separators(&parser); parser.token->kind != TS_TOKEN_END; skip_separators(&parser)) {

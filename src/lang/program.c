@@ -53,11 +53,18 @@ static bool ask(TsPaste *paste, const TsBlank *blank, int64_t *value) {
 }
 
 /* In the headers' canonical layouts, T elements fill 16 bytes. */
-static bool ask_width(TsPaste *paste, const GArray *blanks, TsRange range, int64_t *bits) {
+static const TsBlank *find_chunk_size(const GArray *blanks) {
   for (guint i = 0; i < blanks->len; i++) {
-    TsBlank blank = g_array_index(blanks, TsBlank, i);
-    if (!blank.is_symbol || !g_str_equal(blank.name, "T"))
-      continue;
+    const TsBlank *blank = &g_array_index(blanks, TsBlank, i);
+    if (blank->is_symbol && g_str_equal(blank->name, "T"))
+      return blank;
+  }
+  return NULL;
+}
+
+static bool ask_width(TsPaste *paste, const TsBlank *chunk_size, TsRange range, int64_t *bits) {
+  if (chunk_size) {
+    TsBlank blank = *chunk_size;
     blank.factor = 1;
     if (!ask(paste, &blank, bits))
       return false;
@@ -74,10 +81,10 @@ static bool ask_width(TsPaste *paste, const GArray *blanks, TsRange range, int64
 }
 
 /* What to write in the place of @blank, or NULL. */
-static const char *answer_for(TsPaste *paste, const GArray *blanks, const TsBlank *blank) {
+static const char *answer_for(TsPaste *paste, const TsBlank *chunk_size, const TsBlank *blank) {
   int64_t value = 0;
   if (blank->kind == TS_BLANK_POINTER)
-    return ask_width(paste, blanks, blank->range, &value)
+    return ask_width(paste, chunk_size, blank->range, &value)
                ? ts_format(paste->arena, "smem_ptr[%" PRId64 "b](unset)", value)
                : NULL;
   if (blank->kind == TS_BLANK_VALUE)
@@ -90,11 +97,12 @@ static const char *answer_for(TsPaste *paste, const GArray *blanks, const TsBlan
 /* The text with a value in each blank, or NULL if one has none. @filled receives their ranges. */
 static const char *fill(TsPaste *paste, const char *text, const GArray *blanks, TsRange *filled) {
   g_autoptr(GString) out = g_string_new(NULL);
+  const TsBlank *chunk_size = find_chunk_size(blanks);
   bool is_complete = true;
   int done = 0;
   for (guint i = 0; i < blanks->len; i++) {
     const TsBlank *blank = &g_array_index(blanks, TsBlank, i);
-    const char *answer = answer_for(paste, blanks, blank);
+    const char *answer = answer_for(paste, chunk_size, blank);
     is_complete &= answer != NULL;
     if (paste->unknowns->len > TS_MAX_UNKNOWNS)
       return ts_fail_at(paste->error, blank->range.start, blank->range.end, TS_ERROR_LIMIT,

@@ -162,7 +162,7 @@ static const char *defined_at(const char *text, const char *p, size_t length) {
 }
 
 /* The last definition before @use, since a log defines an alias anew in each dump. Failing that,
- * an alias's first after it. */
+ * an alias's first after it. @count also counts updates such as *=. */
 static const char *find_definition(const char *text, const char *name, const char *use,
                                    int *count) {
   const char *found = NULL;
@@ -172,7 +172,8 @@ static const char *find_definition(const char *text, const char *name, const cha
       break;
     const char *value = defined_at(text, p, length);
     found = value ? ts_skip_spaces(value) : found;
-    *count += value != NULL;
+    const char *after = ts_skip_blanks(p + length);
+    *count += value || ((p == text || !ts_is_word(p[-1])) && ts_skip_update(after) > after);
   }
   return found;
 }

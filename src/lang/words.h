@@ -5,6 +5,9 @@
 
 #define TS_WORD G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
+/* After one of these, a macro has no single value. */
+#define TS_BRANCHES " #else #elif #undef "
+
 /* A cast to one of these leaves an index as it is. */
 #define TS_WIDE_INTEGERS " int long signed unsigned size_t int32_t uint32_t int64_t uint64_t "
 
@@ -55,6 +58,12 @@ static inline const char *ts_skip_gap(const char *p) {
   for (const char *next; (next = ts_skip_comment(ts_skip_spaces(p))) > p;)
     p = next;
   return p;
+}
+
+/* Past the operator of an update such as "*=" or "//=", if one is at @p. */
+static inline const char *ts_skip_update(const char *p) {
+  int length = ts_char_in(*p, "*/<>") && p[1] == *p ? 2 : ts_char_in(*p, "+-*/%&|^");
+  return length && p[length] == '=' ? p + length + 1 : p;
 }
 
 /* These three go back from @p, as far as @first at most. */
