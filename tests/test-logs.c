@@ -30,6 +30,9 @@ static const char *const amid_prose[] = {
     "> Layout<Shape<_8,_4>,\r\n>        Stride<_4,_1>>{}\r\n",
     "You wrote:\n\n> (r:8, c:4) -> r*4 + c\n>\n",
     "Layout<Shape<_8,_4>, Stride<_4,_1\n> \n> {}",
+    "(r:8, c:4) -> r*4 + c\nThis is my tile.",
+    "I use\r\n  (r:8, c:4) ->\r\n  r*4\r\n  + c\r\n\r\nIs it right?",
+    "Is `(r:8, c:4) -> r*4 + c` row-major?",
     "The layout " L " is row-major.",
     "thread 0: layout = " L,
     "[rank0] 12:00:01 sA " L,
@@ -86,6 +89,9 @@ static const struct {
     {"using A = Layout<Shape<_8>>;\nauto c = compositon(A{}, 4:1;", 57},
     {"ComposedLayout<Swizzle<3,3,3>, _0, Layout<Shape<_8,_4>>", 14},
     {"(?,4):(4,1", 6},
+    {"(r:8) -> r 2\nThis is my tile.", 11},
+    {"(r:8) -> r\n  if r else\n", 13},
+    {"int f(int r) { return r+; }\n(r:2) -> f(r)", 24},
 };
 
 START_TEST(a_typed_mistake_is_never_half_read) {
@@ -132,7 +138,7 @@ START_TEST(a_layout_has_its_label) {
 START_TEST(other_colons_are_no_layouts) {
   g_autoptr(TsArena) arena = ts_arena_new();
   ck_assert_int_eq(scan(arena, "12:30:01 a.cu:12:3: x = c ? (a) : (b); f(1):(2) y[1:2] "
-                               "main(): (done) std::vector<int> RowMajor")
+                               "main(): (done) std::vector<int> RowMajor (i32) -> i32 g(x: 1) -> y")
                        .n_finds,
                    0);
 }
@@ -324,6 +330,8 @@ static const char *const fillers[] = {"(",
                                       " - lane=1 -> (0)\n",
                                       "x = a +\n",
                                       "smem_ptr o ",
+                                      "(i:2)->(",
+                                      "(i:2)->i+\n",
                                       "a=(i:2)->i\n"};
 
 /* AddressSanitizer's strstr() measures its whole text on each call, which is quadratic itself. */

@@ -186,7 +186,7 @@ static void add_facts(TsArena *arena, TsObject *object, const TsAmdMma *mma) {
                     "so C's blocks lie on the diagonal. CBSZ, ABID and BLGP are 0."),
                   mma->blocks, mma->side, mma->side, mma->depth, mma->side));
   if (mma->design == TS_AMD_RDNA3)
-    ts_object_add_fact(object, _("Copies"),
+    ts_object_add_fact(object, _("Repeated operands"),
                        _("Every 16 lanes must hold the same A and B: the program fills them all."));
   if (has_half_registers(mma))
     ts_object_add_fact(object, _("Half registers"),

@@ -228,7 +228,8 @@ static void add_notes(const Placement *self, TsObject *object) {
                        ts_format(self->arena, _("multiplied by 2^-%d first"), (int)umma->d_shift));
   if (umma->form.kind != TS_KIND_MXF4 && MIN(umma->types[0].bits, umma->types[1].bits) < 8)
     ts_object_add_fact(object, _("Packing"),
-                       _("in shared memory, 16 narrow elements start each 16 bytes"));
+                       _("in shared memory, 16 elements of 4 or 6 bits are packed together and "
+                         "padded to 16 bytes"));
   if (layout_letter(self) == 'C')
     doubt(self, _("layout C, which is the PTX ISA's: CuTe allocates layout B"));
   if (umma->form.ultra && self->m != 256)

@@ -275,7 +275,7 @@ static const Allocator allocators[] = {
      (const TsParam[]){{N_("Scale type"), TS_PARAM_DTYPE},
                        {N_("Scale block"), TS_PARAM_INTEGER, "16,32,64"},
                        CTAS("1,2"),
-                       {N_("Scales A"), TS_PARAM_INTEGER, "0,1"},
+                       {N_("For A (1) or B (0)"), TS_PARAM_INTEGER, "0,1"},
                        MODE(SCALE_MODES),
                        {0}},
      0, false, N_("Scale factors in tensor memory (TMEM), copied to the lanes of several warps.")},

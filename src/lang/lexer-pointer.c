@@ -89,12 +89,23 @@ static bool take_number(Cursor *self) {
   return true;
 }
 
+/* "unset", or a tutorial's "GMEM_ADDR_A + offset". A word of hex digits is no such name. */
+static bool take_placeholder(Cursor *self) {
+  const char *end = ts_skip_word(self->at);
+  if (!g_ascii_isalpha(*self->at) || self->at + strspn(self->at, HEX) == end)
+    return false;
+  self->at = end + strspn(end, TS_WORD " +*");
+  return true;
+}
+
 /* After the dot comes a column of tensor memory, or the bit at which a narrow element starts. */
 static bool take_address(Cursor *self) {
   TsPointer *pointer = self->pointer;
   bool in_tmem = pointer->space == TS_SPACE_TENSOR;
-  if (!take(self, "(") || take(self, "unset)"))
+  if (!take(self, "("))
     return true;
+  if (take_placeholder(self))
+    return take(self, ")");
   if (!take(self, "(nil)") && !take_number(self))
     return false;
   int64_t part = 0;

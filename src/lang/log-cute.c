@@ -1,5 +1,5 @@
-/* Finds CuTe's printouts, types and calls. A find takes in all that clings to it, so that a mistake
- * in it is an error when it is read, and no smaller layout. */
+/* Finds CuTe's printouts, types and calls, and formulas. A find takes in all that clings to it, so
+ * that a mistake in it is an error when it is read, and no smaller layout. */
 #include "catalog/catalog.h"
 #include "lang/log.h"
 #include "lang/words.h"
@@ -12,11 +12,14 @@
   "tile_to_shape tile_to_mma_shape make_tiled_mma make_tiled_copy make_tiled_copy_A "              \
   "make_tiled_copy_B make_tiled_copy_C as_position_independent_swizzle_layout "
 #define LONGEST_NAME 100
+#define FORMULA_SIGNS "+-*/%&|^~!<>=?:#\\"
+#define FORMULA_WORDS " if else and or not "
 
 typedef struct {
   const TsLog *log;
   GArray *finds;
   const char *floor; /* nothing before this is looked at again */
+  bool has_function; /* which a later formula may call, so that it does not stand alone */
   struct {
     const char *quote, *open, *close; /* "Alias" (aka "type") */
   } aka;
@@ -141,6 +144,35 @@ static bool starts_printout(const TsLog *log, const char *open) {
   return first < close && (is_tight || (starts_stride(first) && *ts_skip_blanks(colon + 1) == '('));
 }
 
+/* "(row:8, ...) ->". The number tells it from a function's type or signature. */
+static bool starts_formula(const TsLog *log, const char *open) {
+  const char *close = ts_log_partner(log, open), *name = ts_skip_spaces(open + 1);
+  const char *arrow = close ? ts_skip_spaces(close + 1) : "",
+             *colon = ts_skip_blanks(ts_skip_word(name));
+  return (g_str_has_prefix(arrow, "->") || g_str_has_prefix(arrow, "→")) &&
+         !(open > log->text && ts_is_word(open[-1])) && ts_is_word(*name) &&
+         !g_ascii_isdigit(*name) && *colon == ':' && g_ascii_isdigit(*ts_skip_blanks(colon + 1));
+}
+
+/* Whether there is an operator on either side of the line break at @p. */
+static bool joins_lines(const TsLog *log, const char *p) {
+  const char *last = ts_back_spaces(log->text, p), *next = ts_skip_spaces(p);
+  return ts_char_in(last[-1], FORMULA_SIGNS) || ts_char_in(*next, FORMULA_SIGNS) ||
+         ts_word_in(ts_back_word(log->text, last), last, FORMULA_WORDS) ||
+         ts_word_in(next, ts_skip_word(next), FORMULA_WORDS);
+}
+
+/* Adds all of the formula's last line, since words on it may be names. Returns its end. */
+static const char *add_formula(Scanner *self, const char *open) {
+  const TsLog *log = self->log;
+  const char *p = ts_skip_spaces(ts_log_partner(log, open) + 1);
+  while (*p && *p != '`' && (!ts_is_line_end(*p) || joins_lines(log, p)))
+    p = *p == '(' ? skip_bracket(log, p) : ts_is_line_end(*p) ? ts_skip_spaces(p) : p + 1;
+  TsFind find = {ts_log_range(log, open, ts_back_spaces(open, p)), .notation = "Formula"};
+  g_array_append_val(self->finds, find);
+  return self->floor = p;
+}
+
 /* A bare "12:3" is more likely a time or a place in a file. */
 static bool starts_leaf(const Scanner *self, const char *word, const char *end) {
   return *end == ':' && starts_stride(word) && starts_stride(end + 1) &&
@@ -168,6 +200,7 @@ static bool is_catalog_name(const char *word, const char *end) {
 static const char *scan_word(Scanner *self, const char *word) {
   const TsLog *log = self->log;
   const char *end = ts_skip_word(word), *bracket = ts_skip_blanks(end);
+  self->has_function |= ts_word_in(word, end, " return lambda define ");
   if (starts_leaf(self, word, end))
     return add_chain(self, word, skip_link(log, end, true), "CuTe");
   if (word > log->text && ts_char_in(word[-1], "({") && ts_word_in(word, end, " aka "))
@@ -195,6 +228,8 @@ void ts_log_find_cute(const TsLog *log, GArray *finds) {
       p = scan_word(&self, p);
     else if (*p == '(' && starts_printout(log, p))
       p = add_chain(&self, p, skip_link(log, p, true), "CuTe");
+    else if (*p == '(' && !self.has_function && starts_formula(log, p))
+      p = add_formula(&self, p);
     else
       p++;
   }
