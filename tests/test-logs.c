@@ -89,6 +89,8 @@ static const struct {
     {"using A = Layout<Shape<_8>>;\nauto c = compositon(A{}, 4:1;", 57},
     {"ComposedLayout<Swizzle<3,3,3>, _0, Layout<Shape<_8,_4>>", 14},
     {"(?,4):(4,1", 6},
+    {"(r:8, c:4) -> r*4\nc", 18},
+    {"(r:8) -> r\n2", 11},
     {"(r:8) -> r 2\nThis is my tile.", 11},
     {"(r:8) -> r\n  if r else\n", 13},
     {"int f(int r) { return r+; }\n(r:2) -> f(r)", 24},
@@ -99,6 +101,11 @@ START_TEST(a_typed_mistake_is_never_half_read) {
   ck_assert_int_gt(ts_error_details(error)->end, 0);
   ck_assert_int_le(ts_error_details(error)->start, mistakes[_i].start);
   ck_assert_int_gt(ts_error_details(error)->end, mistakes[_i].start);
+}
+
+START_TEST(a_formula_being_typed_is_no_find) {
+  g_autoptr(GError) error = refusal_of("(r:8) -> r +", NULL);
+  ck_assert_int_eq(ts_error_details(error)->survey->picked, 0);
 }
 
 START_TEST(a_log_lists_its_layouts) {
@@ -377,6 +384,7 @@ START_TEST(a_printout_may_have_no_break_spaces) {
 static void add_tests(TCase *tests) {
   add_table_test(tests, one_layout_amid_prose_is_read, amid_prose);
   add_table_test(tests, a_typed_mistake_is_never_half_read, mistakes);
+  tcase_add_test(tests, a_formula_being_typed_is_no_find);
   tcase_add_test(tests, a_log_lists_its_layouts);
   add_table_test(tests, a_layout_has_its_label, labels);
   tcase_add_test(tests, other_colons_are_no_layouts);

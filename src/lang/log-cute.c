@@ -13,7 +13,8 @@
   "make_tiled_copy_B make_tiled_copy_C as_position_independent_swizzle_layout "
 #define LONGEST_NAME 100
 #define FORMULA_SIGNS "+-*/%&|^~!<>=?:#\\"
-#define FORMULA_WORDS " if else and or not "
+#define FORMULA_WORDS " if else and or not o "
+#define NAME_REACH 512
 
 typedef struct {
   const TsLog *log;
@@ -162,14 +163,28 @@ static bool joins_lines(const TsLog *log, const char *p) {
          ts_word_in(next, ts_skip_word(next), FORMULA_WORDS);
 }
 
-/* Adds all of the formula's last line, since words on it may be names. Returns its end. */
+/* A number, or a word from the start of the formula, is more likely an operand that lacks its
+ * operator than prose. */
+static bool starts_operand(const char *formula, const char *p) {
+  size_t length = (size_t)(ts_skip_word(p) - p);
+  for (const char *name = formula + 1; length && name + length < p && name - formula < NAME_REACH;
+       name++)
+    if (!ts_is_word(name[-1]) && strncmp(name, p, length) == 0 && !ts_is_word(name[length]))
+      return true;
+  return g_ascii_isdigit(*p);
+}
+
+/* Takes all of the formula's last line, since words on it may be names. Returns its end. */
 static const char *add_formula(Scanner *self, const char *open) {
   const TsLog *log = self->log;
   const char *p = ts_skip_spaces(ts_log_partner(log, open) + 1);
-  while (*p && *p != '`' && (!ts_is_line_end(*p) || joins_lines(log, p)))
+  while (*p && *p != '`' &&
+         (!ts_is_line_end(*p) || joins_lines(log, p) || starts_operand(open, ts_skip_spaces(p))))
     p = *p == '(' ? skip_bracket(log, p) : ts_is_line_end(*p) ? ts_skip_spaces(p) : p + 1;
   TsFind find = {ts_log_range(log, open, ts_back_spaces(open, p)), .notation = "Formula"};
-  g_array_append_val(self->finds, find);
+  /* With nothing around it, it was typed. */
+  if (*ts_skip_spaces(p) || ts_back_spaces(log->text, open) > log->text)
+    g_array_append_val(self->finds, find);
   return self->floor = p;
 }
 
