@@ -30,6 +30,9 @@ static const char *const amid_prose[] = {
     "> Layout<Shape<_8,_4>,\r\n>        Stride<_4,_1>>{}\r\n",
     "You wrote:\n\n> (r:8, c:4) -> r*4 + c\n>\n",
     "Layout<Shape<_8,_4>, Stride<_4,_1\n> \n> {}",
+    "(r:8, c:4) -> r*4 + c\nThis is my tile.",
+    "I use\r\n  (r:8, c:4) ->\r\n  r*4\r\n  + c\r\n\r\nIs it right?",
+    "Is `(r:8, c:4) -> r*4 + c` row-major?",
     "The layout " L " is row-major.",
     "thread 0: layout = " L,
     "[rank0] 12:00:01 sA " L,
@@ -86,6 +89,11 @@ static const struct {
     {"using A = Layout<Shape<_8>>;\nauto c = compositon(A{}, 4:1;", 57},
     {"ComposedLayout<Swizzle<3,3,3>, _0, Layout<Shape<_8,_4>>", 14},
     {"(?,4):(4,1", 6},
+    {"(r:8, c:4) -> r*4\nc", 18},
+    {"(r:8) -> r\n2", 11},
+    {"(r:8) -> r 2\nThis is my tile.", 11},
+    {"(r:8) -> r\n  if r else\n", 13},
+    {"int f(int r) { return r+; }\n(r:2) -> f(r)", 24},
 };
 
 START_TEST(a_typed_mistake_is_never_half_read) {
@@ -93,6 +101,11 @@ START_TEST(a_typed_mistake_is_never_half_read) {
   ck_assert_int_gt(ts_error_details(error)->end, 0);
   ck_assert_int_le(ts_error_details(error)->start, mistakes[_i].start);
   ck_assert_int_gt(ts_error_details(error)->end, mistakes[_i].start);
+}
+
+START_TEST(a_formula_being_typed_is_no_find) {
+  g_autoptr(GError) error = refusal_of("(r:8) -> r +", NULL);
+  ck_assert_int_eq(ts_error_details(error)->survey->picked, 0);
 }
 
 START_TEST(a_log_lists_its_layouts) {
@@ -132,7 +145,7 @@ START_TEST(a_layout_has_its_label) {
 START_TEST(other_colons_are_no_layouts) {
   g_autoptr(TsArena) arena = ts_arena_new();
   ck_assert_int_eq(scan(arena, "12:30:01 a.cu:12:3: x = c ? (a) : (b); f(1):(2) y[1:2] "
-                               "main(): (done) std::vector<int> RowMajor")
+                               "main(): (done) std::vector<int> RowMajor (i32) -> i32 g(x: 1) -> y")
                        .n_finds,
                    0);
 }
@@ -167,6 +180,10 @@ static const char *const doubtful[] = {
     "void f() {\n  int n = 8;\n  grow(n);\n  auto a = make_layout(make_shape(n));\n}",
     "def f():\n    n = 8\ndef g(n):\n    a = make_layout((n, 1))",
     "import x\nn = 8\nn *= 2\na = make_layout((n, 1))",
+    "import x\nn = 8\nn //= 2\na = make_layout((n, 1))",
+    "import x\nn = 8\nn <<= 1\na = make_layout((n, 1))",
+    "#if X\n#define n 8\n#else\n#define n 4\n#endif\nLayout<Shape<C<n>>>",
+    "n = 2\nn *= 2\ngl.SwizzledSharedLayout(n, 1, 8, [1, 0])",
     "import x\nn = 8\ndef g(n):\n    a = make_layout((n, 1))",
     "#pragma once\nconstexpr int n = 8;\ntemplate <int n>\nusing A = Layout<Shape<Int<n>>>;",
     "#pragma once\n// constexpr int n = 8;\nLayout<Shape<Int<n>>> a;",
@@ -318,7 +335,11 @@ static const char *const fillers[] = {"(",
                                       "<int ",
                                       "\xc2\xa0",
                                       " - lane=1 -> (0)\n",
-                                      "x = a +\n"};
+                                      "x = a +\n",
+                                      "smem_ptr o ",
+                                      "(i:2)->(",
+                                      "(i:2)->i+\n",
+                                      "a=(i:2)->i\n"};
 
 /* AddressSanitizer's strstr() measures its whole text on each call, which is quadratic itself. */
 #ifdef __SANITIZE_ADDRESS__
@@ -340,9 +361,30 @@ START_TEST(a_mebibyte_takes_linear_time) {
   ck_assert_double_lt(g_timer_elapsed(timer, NULL), 10);
 }
 
+START_TEST(many_long_names_are_not_all_compared) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (int i = 0; i < 4000; i++)
+    g_string_append_printf(text, "a%090d = 1\n", i);
+  for (int i = 0; i < 300; i++)
+    g_string_append_printf(text, "%sb%090d", i ? "," : "(", i);
+  g_autoptr(GTimer) timer = g_timer_new();
+  g_autoptr(GError) error = refusal_of(g_string_append(text, "):1")->str, NULL);
+  ck_assert_double_lt(g_timer_elapsed(timer, NULL), 10);
+}
+
+START_TEST(a_printout_may_have_no_break_spaces) {
+  g_autoptr(TsDocument) document =
+      open_text("MMA\u00a0Atom\n ThrID: _1:_0\n Shape\u00a0MNK: (_1,_1,_1)\n"
+                " LayoutA_TV: (_1,_1):(_0,_0)\n LayoutB_TV: (_1,_1):(_0,_0)\n"
+                " LayoutC_TV: (_1,_1):(_0,_0)",
+                NULL);
+  ck_assert_int_eq(document->n_parts, 3);
+}
+
 static void add_tests(TCase *tests) {
   add_table_test(tests, one_layout_amid_prose_is_read, amid_prose);
   add_table_test(tests, a_typed_mistake_is_never_half_read, mistakes);
+  tcase_add_test(tests, a_formula_being_typed_is_no_find);
   tcase_add_test(tests, a_log_lists_its_layouts);
   add_table_test(tests, a_layout_has_its_label, labels);
   tcase_add_test(tests, other_colons_are_no_layouts);
@@ -356,6 +398,8 @@ static void add_tests(TCase *tests) {
   tcase_add_test(tests, every_form_reads_the_same_amid_a_log);
   tcase_add_test(tests, the_command_line_scans_picks_and_sets);
   add_table_test(tests, a_mebibyte_takes_linear_time, fillers);
+  tcase_add_test(tests, many_long_names_are_not_all_compared);
+  tcase_add_test(tests, a_printout_may_have_no_break_spaces);
 }
 
 int main(void) { return run_tests("logs", add_tests); }

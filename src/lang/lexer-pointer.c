@@ -4,7 +4,6 @@
 #include "lang/words.h"
 
 #define HEX G_CSET_DIGITS "abcdefABCDEF"
-#define MAX_SPARSITY 1024
 #define PHASE_DIGITS 3 /* hex digits that cover the period of every hardware swizzle */
 
 typedef struct {
@@ -90,12 +89,23 @@ static bool take_number(Cursor *self) {
   return true;
 }
 
+/* "unset", or a tutorial's "GMEM_ADDR_A + offset". A word of hex digits is no such name. */
+static bool take_placeholder(Cursor *self) {
+  const char *end = ts_skip_word(self->at);
+  if (!g_ascii_isalpha(*self->at) || self->at + strspn(self->at, HEX) == end)
+    return false;
+  self->at = end + strspn(end, TS_WORD " +*");
+  return true;
+}
+
 /* After the dot comes a column of tensor memory, or the bit at which a narrow element starts. */
 static bool take_address(Cursor *self) {
   TsPointer *pointer = self->pointer;
   bool in_tmem = pointer->space == TS_SPACE_TENSOR;
-  if (!take(self, "(") || take(self, "unset)"))
+  if (!take(self, "("))
     return true;
+  if (take_placeholder(self))
+    return take(self, ")");
   if (!take(self, "(nil)") && !take_number(self))
     return false;
   int64_t part = 0;
@@ -190,7 +200,7 @@ static Outcome take_cpp_pointer(Cursor *self) {
     return ABSENT;
   int64_t sparsity = 0;
   if (take(self, "sparse<") && !(take_digits(self, 10, &sparsity) && sparsity >= 1 &&
-                                 sparsity <= MAX_SPARSITY && take(self, ">_")))
+                                 sparsity <= TS_MAX_SPARSITY && take(self, ">_")))
     return MALFORMED;
   self->pointer->sparsity = (int)sparsity;
   if (take(self, "ptr[") || take(self, "subptr[") || (has_space && take(self, "[")))
