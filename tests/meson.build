@@ -31,6 +31,7 @@ names = [
   'language',
   'laws',
   'lessons',
+  'limits',
   'logs',
   'mapping',
   'model',

@@ -23,7 +23,7 @@ static Run shell(const char *script) {
       g_strconcat(MEMORY_CAP "ulimit -c 0; ts() { \"$0\" \"$@\"; }; "
                              "repeat() { yes \"$2\" | head -n $1 | tr -d '\\n'; }; ",
                   script, NULL);
-  (void)signal(SIGPIPE, SIG_DFL);
+  (void)signal(SIGPIPE, SIG_DFL); /* for yes */
   Run run = {0};
   ck_assert(g_spawn_sync(folder, (char *[]){"/bin/sh", "-c", whole, TS_CLI, NULL}, NULL, 0, NULL,
                          NULL, &run.out, &run.err, &run.status, NULL));
@@ -68,6 +68,8 @@ static const struct {
     {"ts render \"($N,1024):(1024,1)\" --cell 16 -o big.png", 0, 1024, NULL, "2^28 pixels"},
     {"ts render \"(1,$N):(1,1)\" --cell 16 -o big.png", 0, 65536, NULL, "2^20 along a side"},
     {"ts render \"($N,2048):(2048,1)\" --cell 32 -o big.svg", 0, 2049, NULL, "2^22"},
+    {"ts render \"($N,1024):(1024,1)\" --cell 32 -o big.pdf", 0, 1025, NULL, "2^20 for PDF"},
+    {"{ printf '{\"x\":['; repeat $N 1,; echo 1]}; } | ts trace -", 0, 1 << 20, NULL, "2^20 JSON"},
     {"truncate -s $N big.json; ts trace big.json", 0, (64 << 20) + 1, NULL, "64 MiB"},
 };
 
@@ -141,7 +143,8 @@ static const char *const printers[] = {"table '(512,512):(512,1)'", "dump '(512,
                                        "list --all --json", "instructions"};
 
 START_TEST(a_closed_pipe_is_quiet_and_a_full_disk_is_not) {
-  g_autofree char *closed = g_strdup_printf("ts %s | head -c 5 | wc -c", printers[_i]);
+  g_autofree char *closed =
+      g_strdup_printf("trap '' PIPE; ts %s | head -c 5 | wc -c", printers[_i]);
   g_autofree char *full = g_strdup_printf("ts %s > /dev/full", printers[_i]);
   assert_answers(closed, "5");
   assert_refuses(full, "No space left");

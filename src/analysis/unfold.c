@@ -1,5 +1,6 @@
 /* From an expression's calls to its steps. */
 #include "analysis/unfold-build.h"
+#include "lang/source.h"
 
 #include "lang/log.h"
 #include "lang/words.h"

@@ -34,8 +34,7 @@ bool ts_flag_take_input(TsInvocation *invocation, char **value, GError **error) 
   if (g_strcmp0(*value, "-") != 0)
     return true;
   g_autoptr(GString) text = ts_invocation_read_file(invocation, *value, error);
-  g_autoptr(TsArena) arena = ts_arena_new();
-  if (!text || !ts_source_clean(arena, text->str, text->len, error))
+  if (!text || !ts_source_check(text->str, text->len, error))
     return false;
   if (!*g_strchomp(text->str))
     return ts_fail(error, TS_ERROR_INVALID, _("standard input is empty"));

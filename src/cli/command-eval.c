@@ -2,7 +2,9 @@
 
 #include "analysis/unfold.h"
 #include "cli/input.h"
+#include "cli/report.h"
 #include "lang/source.h"
+#include "layout/text.h"
 
 #include <stdio.h>
 
@@ -30,9 +32,10 @@ static void print_text(const TsValue *value, TsArena *arena) {
   puts(ts_value_text(arena, value));
   const TsObject *object = value->kind == TS_OBJECT ? value->object : NULL;
   for (int i = 0; object && i < object->n_facts; i++)
-    printf("  %-16s %s\n", object->facts[i].name, object->facts[i].text);
+    ts_print_indented(2, 17, object->facts[i].name, object->facts[i].text);
   for (int i = 0; object && i < object->n_members; i++)
-    printf("  %-16s %s\n", object->members[i].name, ts_value_text(arena, object->members[i].value));
+    ts_print_indented(2, 17, object->members[i].name,
+                      ts_value_text(arena, object->members[i].value));
 }
 
 static void add_steps(JsonBuilder *json, const TsUnfolding *unfolding) {
@@ -63,11 +66,11 @@ static void print_steps(const TsUnfolding *unfolding) {
     const TsStep *step = unfolding->steps[i];
     int width = 0;
     for (int p = 0; p < step->n_panes; p++)
-      width = MAX(width, (int)strlen(step->panes[p].name));
+      width = MAX(width, ts_text_columns(step->panes[p].name));
     printf("%d. %s\n   %s\n", i + 1, step->title, step->sentence);
     for (int p = 0; p < step->n_panes; p++)
-      printf("     %-*s  %s\n", width, step->panes[p].name,
-             ts_value_text(unfolding->arena, step->panes[p].value));
+      ts_print_indented(5, width + 2, step->panes[p].name,
+                        ts_value_text(unfolding->arena, step->panes[p].value));
   }
 }
 

@@ -2,6 +2,7 @@
 #include "lang/names.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 
 static const TsCommand *const commands[] = {
@@ -56,6 +57,7 @@ static int run(char **argv, GError **error) {
 
 int main(int argc, char **argv) {
   ts_init_locale();
+  (void)signal(SIGPIPE, SIG_DFL); /* a closed pipe is quiet, whatever the parent set */
   if (argc < 2) {
     print_usage(stderr);
     return TS_EXIT_BAD_INPUT;

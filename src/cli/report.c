@@ -16,6 +16,12 @@ void ts_print_row(int width, const char *title, const char *text) {
   }
 }
 
+void ts_print_indented(int indent, int width, const char *title, const char *text) {
+  printf("%*s", indent, "");
+  ts_print_padded(title, width);
+  puts(text);
+}
+
 void ts_json_string_or_null(JsonBuilder *json, const char *name, const char *text) {
   if (text)
     ts_json_string(json, name, text);

@@ -1,4 +1,5 @@
 /* What `gemm` and `trace` print. */
+#include "cli/report.h"
 #include "cli/traces.h"
 #include "trace/route.h"
 
@@ -117,7 +118,7 @@ static void print_arithmetic(TsArena *arena, const TsSample *sample, int operand
   for (const TsHop *hop = route->hops; hop < route->hops + route->n_hops; hop++) {
     printf("%s%s\n", hop == route->hops ? "\n" : "", hop->title);
     for (const TsHopLine *line = hop->lines; line < hop->lines + hop->n_lines; line++)
-      printf("  %-12s %s\n", line->name, ts_hop_line_text(arena, line));
+      ts_print_indented(2, 13, line->name, ts_hop_line_text(arena, line));
     if (hop->note)
       printf("  %s\n", hop->note);
   }

@@ -47,10 +47,14 @@ bool ts_export_check(const TsPage *page, TsFormat format, double scale, GError *
                    _("%.0f × %.0f pixels is past the limit of %d along a side that TeX can "
                      "measure: use smaller cells, or PDF"),
                    page->size[TS_X], page->size[TS_Y], TS_MAX_TIKZ_SIDE);
+  if (format == TS_FORMAT_PDF && page->samples > TS_MAX_PDF_CELLS)
+    return ts_fail(error, TS_ERROR_LIMIT,
+                   _("%.0f cells is past the limit of 2^20 for PDF: use smaller cells, or PNG"),
+                   page->samples);
   if (format != TS_FORMAT_PNG && page->samples > TS_MAX_VECTOR_CELLS)
     return ts_fail(
         error, TS_ERROR_LIMIT,
-        _("%.0f cells is past the limit of 2^22 for SVG, PDF and TikZ: use smaller cells, or PNG"),
+        _("%.0f cells is past the limit of 2^22 for SVG and TikZ: use smaller cells, or PNG"),
         page->samples);
   return true;
 }

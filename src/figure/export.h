@@ -6,6 +6,7 @@
 #define TS_MAX_PIXELS (INT64_C(1) << 28)
 #define TS_MAX_PIXELS_ALONG (1 << 20)
 #define TS_MAX_VECTOR_CELLS (1 << 22)
+#define TS_MAX_PDF_CELLS (1 << 20) /* cairo holds 700 bytes for each until the page ends */
 #define TS_MAX_TIKZ_MARKS 36000
 #define TS_MAX_TIKZ_SIDE 10000
 #define TS_MAX_PAGES 999

@@ -24,7 +24,7 @@ static int64_t power(int64_t base, int64_t exponent) {
   return result;
 }
 
-int64_t ts_operate(int token, int64_t a, int64_t b) {
+G_ALWAYS_INLINE static inline int64_t operate(int token, int64_t a, int64_t b) {
   if (ts_overflowed(a) || ts_overflowed(b) ||
       (divides(token) && (b == 0 || rounding_differs(token, a, b))))
     return TS_HUGE;
@@ -76,6 +76,33 @@ int64_t ts_operate(int token, int64_t a, int64_t b) {
     return b < 0 || b > 62 ? TS_HUGE : ts_mul(a, INT64_C(1) << b);
   default:
     return b < 0 || b > 62 ? TS_HUGE : a >> b;
+  }
+}
+
+int64_t ts_operate(int token, int64_t a, int64_t b) { return operate(token, a, b); }
+
+/* A loop of its own for a common operator, from which the compiler drops all the others. */
+#define LOOP_FOR(token)                                                                            \
+  case token:                                                                                      \
+    for (int i = 0; i < count; i++)                                                                \
+      a[i] = operate(token, a[i], b[i]);                                                           \
+    return
+
+void ts_operate_each(int token, int count, int64_t *a, const int64_t *b) {
+  switch (token) {
+    LOOP_FOR('+');
+    LOOP_FOR('-');
+    LOOP_FOR('*');
+    LOOP_FOR('/');
+    LOOP_FOR('%');
+    LOOP_FOR('&');
+    LOOP_FOR('|');
+    LOOP_FOR('^');
+    LOOP_FOR(TS_TOKEN_SHIFT_LEFT);
+    LOOP_FOR(TS_TOKEN_SHIFT_RIGHT);
+  default:
+    for (int i = 0; i < count; i++)
+      a[i] = ts_operate(token, a[i], b[i]);
   }
 }
 

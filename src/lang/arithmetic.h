@@ -22,6 +22,9 @@ int ts_operator_in(int token, TsDialect dialect, bool is_pasted);
 /* TS_HUGE if the operation has no single answer, or an operand is TS_HUGE. */
 int64_t ts_operate(int token, int64_t a, int64_t b);
 
+/* The same for @count pairs. The results replace @a. */
+void ts_operate_each(int token, int count, int64_t *a, const int64_t *b);
+
 /* A prefix operator is this binary one, with a constant on its left: -x is 0 - x. */
 static inline int64_t ts_unary_left(int token) { return token == '~' ? -1 : 0; }
 static inline int ts_unary_token(int token) {

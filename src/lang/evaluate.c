@@ -51,10 +51,8 @@ static TsNode *with_types(TsEvaluator *self, const TsNode *node) {
   return copy;
 }
 
-/* Evaluates the children of @node into an array with a few NULLs after them. If @subject is not
- * NULL it is put after the template arguments. */
-static const TsValue **evaluate_arguments(TsEvaluator *evaluator, const TsNode *node,
-                                          const TsValue *subject) {
+const TsValue **ts_evaluate_arguments(TsEvaluator *evaluator, const TsNode *node,
+                                      const TsValue *subject) {
   const TsValue **values =
       ts_new(evaluator->arena, const TsValue *, node->count + 1 + SPARE_ARGUMENTS);
   values[node->n_template] = subject;
@@ -93,7 +91,7 @@ static const TsValue *call_builtin(TsEvaluator *self, const TsBuiltin *builtin, 
                  self->arena,
                  self->error,
                  builtin,
-                 evaluate_arguments(self, node, subject),
+                 ts_evaluate_arguments(self, node, subject),
                  node->count + (subject != NULL)};
   int culprit = -1;
   const TsValue *result = call.args ? ts_builtin_call(node->name, &call, &culprit) : NULL;
@@ -108,7 +106,7 @@ static const TsValue *apply(TsEvaluator *self, const TsValue *subject, const TsN
   if (node->n_template)
     return ts_fail(self->error, TS_ERROR_INVALID, _("'%s' takes no template arguments"),
                    node->name);
-  const TsValue **arguments = evaluate_arguments(self, node, NULL);
+  const TsValue **arguments = ts_evaluate_arguments(self, node, NULL);
   if (!arguments)
     return NULL;
   return ts_apply(&self->algebra, ts_value_unwrap(subject),
@@ -217,7 +215,7 @@ static const TsValue *evaluate_member(TsEvaluator *self, const TsNode *node) {
 }
 
 static const TsValue *evaluate_tuple(TsEvaluator *self, const TsNode *node, bool may_group) {
-  const TsValue **items = evaluate_arguments(self, node, NULL);
+  const TsValue **items = ts_evaluate_arguments(self, node, NULL);
   if (!items)
     return NULL;
   /* "(8)" is CuTe's tuple of one, but "(M / 2)" is arithmetic in brackets. */
@@ -245,7 +243,7 @@ static const TsValue *evaluate_layout(TsEvaluator *self, const TsNode *node) {
 static const TsValue *evaluate_scale(TsEvaluator *self, const TsNode *node) {
   if (node->kind != TS_NODE_OPERATOR || node->token != '/')
     return ts_evaluate(self, node);
-  const TsValue **terms = evaluate_arguments(self, node, NULL);
+  const TsValue **terms = ts_evaluate_arguments(self, node, NULL);
   if (terms && terms[1]->kind != TS_INTEGER)
     return ts_fail(self->error, TS_ERROR_INVALID, _("the denominator of a ratio is an integer"));
   return terms ? ts_basis_scale(&self->algebra, terms[0], 1, terms[1]->integer) : NULL;
@@ -260,7 +258,7 @@ static const TsValue *evaluate_basis(TsEvaluator *self, const TsNode *node) {
 }
 
 static const TsValue *evaluate_operator(TsEvaluator *self, const TsNode *node) {
-  const TsValue **values = evaluate_arguments(self, node, NULL);
+  const TsValue **values = ts_evaluate_arguments(self, node, NULL);
   if (!values)
     return NULL;
   for (int i = 0; node->token == '*' && i < 2; i++)

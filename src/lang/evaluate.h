@@ -58,3 +58,8 @@ const TsValue *ts_evaluate_constant_call(TsEvaluator *evaluator, const TsNode *n
 /* Gives a class or a formula its element type. Fails if it already has another width. */
 const TsValue *ts_rule_with_dtype(TsArena *arena, const TsValue *rule, TsDType dtype,
                                   GError **error);
+
+/* Evaluates the children of @node into an array with a few NULLs after them. If @subject is not
+ * NULL it is put after the template arguments. */
+const TsValue **ts_evaluate_arguments(TsEvaluator *evaluator, const TsNode *node,
+                                      const TsValue *subject);

@@ -13,14 +13,20 @@ typedef struct {
   int shown; /* while it is being checked, the one result that read() gives; otherwise -1 */
 } Formula;
 
+/* An odometer: an axis at a time, with no division for each element. */
 static void split(const TsMapping *mapping, int64_t first, int64_t step, int count,
                   TsBatch *coordinates) {
-  for (int i = 0; i < count; i++) {
-    int64_t rest = first + i * step;
-    for (int a = 0; a < mapping->rank; a++) {
-      coordinates[a][i] = rest % mapping->axes[a].size;
-      rest /= mapping->axes[a].size;
+  bool carries[TS_BATCH] = {0};
+  for (int a = 0; a < mapping->rank; a++) {
+    int64_t size = mapping->axes[a].size, move = ts_floor_mod(step, size), digit = first % size;
+    coordinates[a][0] = digit;
+    for (int i = 1; i < count; i++) {
+      digit += move + carries[i];
+      carries[i] = digit >= size;
+      coordinates[a][i] = digit -= carries[i] ? size : 0;
     }
+    first /= size;
+    step = ts_floor_div(step, size);
   }
 }
 

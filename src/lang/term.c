@@ -38,8 +38,9 @@ typedef struct {
 
 void ts_term_run(const TsTerm *term, const TsBatch *coordinates, int count, int64_t *out) {
   if (term->kind == CONSTANT || term->kind == AXIS) {
+    int64_t number = term->number;
     for (int i = 0; i < count; i++)
-      out[i] = term->kind == CONSTANT ? term->number : coordinates[term->number][i];
+      out[i] = term->kind == CONSTANT ? number : coordinates[number][i];
     return;
   }
   ts_term_run(term->left, coordinates, count, out);
@@ -51,8 +52,7 @@ void ts_term_run(const TsTerm *term, const TsBatch *coordinates, int count, int6
   TsBatch right;
   ts_term_run(term->right, coordinates, count, right);
   if (term->kind == OPERATOR) {
-    for (int i = 0; i < count; i++)
-      out[i] = ts_operate((int)term->number, out[i], right[i]);
+    ts_operate_each((int)term->number, count, out, right);
     return;
   }
   TsBatch condition;

@@ -1,21 +1,13 @@
 #include "show/file-kind.h"
 
+#include "layout/text.h"
 #include "show/workspace.h"
 #include "trace/json-file.h"
 
 GBytes *ts_file_load_text(const char *path, GError **error) {
   g_autoptr(GBytes) file = ts_file_load(path, error);
-  size_t length = 0;
-  const char *data = file ? g_bytes_get_data(file, &length) : NULL;
-  if (length >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0)
-    return g_bytes_new_from_bytes(file, 3, length - 3);
-  if (length < 2 || (memcmp(data, "\xff\xfe", 2) != 0 && memcmp(data, "\xfe\xff", 2) != 0))
-    return g_steal_pointer(&file);
-  char *text = g_convert(data + 2, (gssize)length - 2, "UTF-8",
-                         *data == '\xff' ? "UTF-16LE" : "UTF-16BE", NULL, &length, NULL);
   g_autofree char *name = g_filename_display_name(path);
-  return text ? g_bytes_new_take(text, length)
-              : ts_fail(error, TS_ERROR_INVALID, _("%s is damaged: it is not valid UTF-16"), name);
+  return file ? ts_text_decode(file, name, error) : NULL;
 }
 
 /* Inside a JSON string these quotes would be escaped, so a caption cannot pass for the member. */

@@ -1,6 +1,7 @@
 #include "trace/json-file.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define MAX_VALUES (1 << 20) /* json-glib takes a hundred bytes or more for each */
 
 GBytes *ts_file_load(const char *path, GError **error) {
   g_autoptr(GFile) file = g_file_new_for_path(path);
@@ -35,7 +36,7 @@ bool ts_file_is_json(GBytes *file) {
 
 /* json-glib recurses without a limit, and does not tell a short file from a wrong one. */
 static bool check_nesting(const char *text, size_t length, GError **error) {
-  int depth = 0;
+  int depth = 0, values = 0;
   bool in_string = false;
   for (size_t i = 0; i < length; i++) {
     in_string ^= text[i] == '"';
@@ -43,6 +44,9 @@ static bool check_nesting(const char *text, size_t length, GError **error) {
       i += text[i] == '\\';
     else
       depth += (text[i] == '{' || text[i] == '[') - (text[i] == '}' || text[i] == ']');
+    values += !in_string && (text[i] == ',' || text[i] == '[' || text[i] == '{');
+    if (values > MAX_VALUES)
+      return ts_fail(error, TS_ERROR_LIMIT, _("it is past the limit of 2^20 JSON values"));
     if (depth > TS_MAX_DEPTH)
       return ts_fail(error, TS_ERROR_LIMIT, _("it is nested past the limit of %d levels"),
                      TS_MAX_DEPTH);
