@@ -4,7 +4,6 @@
 #include "app/ts-fix-list.h"
 #include "app/ts-inspector.h"
 #include "app/ts-widgets.h"
-#include "app/ts-window-private.h"
 #include "lang/source.h"
 
 #include <adwaita.h>
@@ -23,7 +22,7 @@ struct _TsBanksPane {
   TsJob *job;      /* while it is not */
   bool is_loading; /* the controls are being set from the session */
   Party parties[TS_N_PARTIES];
-  GtkWidget *notice, *types, *fixes;
+  GtkWidget *unfolded, *best_fix, *notice, *types, *fixes;
   TsBanksStepper *stepper;
 };
 
@@ -115,7 +114,10 @@ static void show_study(TsBanksPane *self) {
     fixes = ts_paragraph_new(ts_format(arena, _("No fix: %s."), study->fixes_error->message),
                              "dim-label");
   adw_bin_set_child(ADW_BIN(self->fixes), fixes);
+  adw_bin_set_child(ADW_BIN(self->best_fix), study->fixes ? ts_best_fix_new(study->fixes) : NULL);
+  gtk_widget_set_visible(self->best_fix, adw_bin_get_child(ADW_BIN(self->best_fix)) != NULL);
   gtk_widget_set_can_target(self->fixes, TRUE);
+  gtk_widget_set_can_target(self->best_fix, TRUE);
 }
 
 static void abandon_study(TsBanksPane *self) {
@@ -147,11 +149,17 @@ static void on_scene_changed(TsBanksPane *self) {
       abandon_study(self);
     return;
   }
-  if (self->study && ts_study_is_of(self->study, outcome, &outcome->input.banks))
+  /* A step of the algebra may lack the swizzle, so its conflicts would not be the expression's. */
+  TsOutcome whole = *outcome;
+  if (outcome->step)
+    whole.shown[TS_A] = outcome->errors[TS_A] ? NULL : outcome->documents[TS_A];
+  gtk_widget_set_visible(self->unfolded, outcome->step && whole.shown[TS_A]);
+  if (self->study && ts_study_is_of(self->study, &whole, &outcome->input.banks))
     return;
   abandon_study(self);
   gtk_widget_set_can_target(self->fixes, FALSE);
-  self->study = ts_study_new(outcome, &outcome->input.banks);
+  gtk_widget_set_can_target(self->best_fix, FALSE);
+  self->study = ts_study_new(&whole, &outcome->input.banks);
   g_autoptr(GTask) task = g_task_new(NULL, NULL, on_computed, g_object_ref(self));
   g_task_set_task_data(task, g_atomic_rc_box_acquire(self->study), (GDestroyNotify)ts_study_unref);
   self->job = g_atomic_rc_box_acquire(ts_session_run(self->session, task, compute));
@@ -226,11 +234,6 @@ static void apply(GtkWidget *widget, const char *action, GVariant *value) {
   }
 }
 
-static void copy(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *value) {
-  gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), g_variant_get_string(value, NULL));
-  ts_window_toast(TS_WINDOW(gtk_widget_get_root(widget)), _("Copied"));
-}
-
 static void choose_type(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *value) {
   TsSession *session = TS_BANKS_PANE(widget)->session;
   TsInput input = *ts_session_get_input(session);
@@ -257,7 +260,6 @@ static void ts_banks_pane_class_init(TsBanksPaneClass *klass) {
   widget_class->root = ts_banks_pane_root;
   gtk_widget_class_install_action(widget_class, "banks.apply", "s", apply);
   gtk_widget_class_install_action(widget_class, "banks.compare", "s", apply);
-  gtk_widget_class_install_action(widget_class, "banks.copy", "s", copy);
   gtk_widget_class_install_action(widget_class, "banks.type", "s", choose_type);
 }
 
@@ -301,9 +303,15 @@ static void ts_banks_pane_init(TsBanksPane *self) {
                    g_object_new(GTK_TYPE_BUTTON, "label", types[i], "action-target",
                                 g_variant_new_string(types[i]), "action-name", "banks.type", NULL));
   g_autoptr(GtkSizeGroup) titles = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
+  self->unfolded = ts_paragraph_new(
+      _("These counts are for the whole expression. Fold it to see the lanes."), "");
+  gtk_widget_hide(self->unfolded);
+  gtk_box_append(GTK_BOX(self), self->unfolded);
   for (int party = 0; party < TS_N_PARTIES; party++)
     add_party(self, party, titles);
   self->fixes = adw_bin_new();
+  self->best_fix = g_object_new(ADW_TYPE_BIN, "visible", FALSE, NULL);
+  gtk_box_append(GTK_BOX(self), self->best_fix);
   gtk_box_append(GTK_BOX(self), self->notice);
   gtk_box_append(GTK_BOX(self), self->types);
   gtk_box_append(GTK_BOX(self), self->fixes);

@@ -1,7 +1,7 @@
 #include "app/ts-completion.h"
 
 #include "app/ts-widgets.h"
-#include "lang/names.h"
+#include "lang/names-ptx.h"
 
 #define ROWS 7
 
@@ -38,7 +38,9 @@ static gboolean update(gpointer data) {
   const char *text = gtk_editable_get_text(GTK_EDITABLE(self->entry));
   self->end = gtk_editable_get_position(GTK_EDITABLE(self->entry));
   int cursor = (int)(g_utf8_offset_to_pointer(text, self->end) - text), start;
-  self->count = ts_complete(text, cursor, &start, ROWS, self->items);
+  self->count = ts_complete_instruction(text, cursor, &start, ROWS, self->items);
+  if (self->count == 0)
+    self->count = ts_complete(text, cursor, &start, ROWS, self->items);
   self->start = (int)g_utf8_pointer_to_offset(text, text + start);
   if (self->count == 0 ||
       (self->count == 1 && (int)strlen(self->items[0].text) == cursor - start)) {

@@ -21,7 +21,7 @@ static GtkWidget *copy_button_new(TsArena *arena, const TsFix *fix) {
       continue;
     g_autoptr(GMenuItem) item =
         g_menu_item_new(ts_format(arena, _("Copy as %s"), ts_notations[i].title), NULL);
-    g_menu_item_set_action_and_target(item, "banks.copy", "s", code);
+    g_menu_item_set_action_and_target(item, "inspector.copy", "s", code);
     g_menu_append_item(menu, item);
   }
   return named(g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "edit-copy-symbolic", "menu-model",
@@ -29,13 +29,12 @@ static GtkWidget *copy_button_new(TsArena *arena, const TsFix *fix) {
                _("Copy as code"), ts_format(arena, _("Copy as code: %s"), fix->summary));
 }
 
-static GtkWidget *buttons_new(TsArena *arena, const TsFixes *fixes, const TsFix *fix) {
+static GtkWidget *buttons_new(TsArena *arena, const TsFix *fix) {
   GtkWidget *row =
       g_object_new(GTK_TYPE_BOX, "spacing", 6, "margin-top", 3, "margin-bottom", 4, NULL);
   GtkWidget *apply =
       named(button_new(_("Apply"), "banks.apply", fix), _("Replace the layout; Back undoes it"),
             ts_format(arena, _("Apply: %s"), fix->summary));
-  ts_widget_set_class(apply, "suggested-action", fix == fixes->ranked);
   gtk_box_append(GTK_BOX(row), apply);
   gtk_box_append(GTK_BOX(row), named(button_new(_("Compare"), "banks.compare", fix),
                                      _("Show before and after, side by side"),
@@ -59,7 +58,7 @@ static GtkWidget *card_new(TsArena *arena, const TsFixes *fixes, const TsFix *fi
                                                     ts_fix_change(arena, fixes, fix, i)),
                                           "numeric"));
   if (!is_given) {
-    gtk_box_append(card, buttons_new(arena, fixes, fix));
+    gtk_box_append(card, buttons_new(arena, fix));
     gtk_box_append(card, ts_paragraph_new(fix->text, "monospace caption"));
   }
   gtk_box_append(card,
@@ -78,4 +77,17 @@ GtkWidget *ts_fix_list_new(const TsFixes *fixes) {
   for (int i = 0; i < MAX(fixes->count, 1); i++)
     gtk_box_append(list, card_new(arena, fixes, ts_fixes_best(fixes) + i));
   return GTK_WIDGET(list);
+}
+
+GtkWidget *ts_best_fix_new(const TsFixes *fixes) {
+  const TsFix *fix = ts_fixes_best(fixes);
+  if (fix == &fixes->before)
+    return NULL;
+  g_autofree char *label =
+      g_strdup_printf(ts_fix_is_free(fix) ? _("Fix: %s") : _("Improve: %s"), fix->summary);
+  GtkWidget *button = button_new(label, "banks.apply", fix);
+  g_object_set(gtk_button_get_child(GTK_BUTTON(button)), "wrap", TRUE, "max-width-chars", 1,
+               "justify", GTK_JUSTIFY_CENTER, NULL);
+  gtk_widget_add_css_class(button, "suggested-action");
+  return named(button, _("Replace the layout; Back undoes it"), label);
 }

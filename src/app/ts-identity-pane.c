@@ -168,15 +168,6 @@ static void retry(GtkWidget *widget, const char *action G_GNUC_UNUSED,
   update(TS_IDENTITY_PANE(widget));
 }
 
-static void copy_text(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *value) {
-  gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), g_variant_get_string(value, NULL));
-  GtkWidget *toasts = gtk_widget_get_ancestor(widget, ADW_TYPE_TOAST_OVERLAY);
-  if (toasts)
-    adw_toast_overlay_add_toast(
-        ADW_TOAST_OVERLAY(toasts),
-        g_object_new(ADW_TYPE_TOAST, "title", _("Copied"), "timeout", 2, NULL));
-}
-
 static void open_name(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *value) {
   TsIdentityPane *self = TS_IDENTITY_PANE(widget);
   int side;
@@ -233,7 +224,6 @@ static void ts_identity_pane_class_init(TsIdentityPaneClass *klass) {
   widget_class->map = ts_identity_pane_map;
   widget_class->unmap = ts_identity_pane_unmap;
   gtk_widget_class_install_action(widget_class, "identity.retry", NULL, retry);
-  gtk_widget_class_install_action(widget_class, "identity.copy", "s", copy_text);
   gtk_widget_class_install_action(widget_class, "identity.open", "s", open_name);
   gtk_widget_class_install_action(widget_class, "identity.compare", "s", compare_with_name);
 }

@@ -46,7 +46,7 @@ static void add_notation(GtkBox *view, TsArena *arena, const TsIdentity *identit
   }
   const char *purpose = ts_format(arena, _("Copy as %s"), ts_notations[notation].title);
   gtk_box_append(section,
-                 row_new(heading, button_new("identity.copy", spelling.text, purpose, purpose),
+                 row_new(heading, button_new("inspector.copy", spelling.text, purpose, purpose),
                          "edit-copy-symbolic"));
   gtk_box_append(
       section,

@@ -1,10 +1,13 @@
 #include "app/ts-inspector.h"
 
+#include "app/ts-about.h"
 #include "app/ts-banks-pane.h"
 #include "app/ts-cell-facts.h"
+#include "app/ts-finder.h"
 #include "app/ts-identity-pane.h"
 #include "app/ts-parameters.h"
 #include "app/ts-widgets.h"
+#include "app/ts-window-private.h"
 
 #include <adwaita.h>
 
@@ -12,7 +15,7 @@ struct _TsInspector {
   GtkBox parent;
   TsSession *session;
   bool has_had_a_frame;
-  GtkWidget *tabs, *about, *parameters, *cell, *highlight, *highlight_error;
+  GtkWidget *tabs, *details, *about, *facts, *parameters, *sequels, *finder, *cell;
 };
 
 G_DEFINE_FINAL_TYPE(TsInspector, ts_inspector, GTK_TYPE_BOX)
@@ -23,7 +26,6 @@ static void on_selection_changed(TsInspector *self) {
   GtkBox *box = GTK_BOX(self->cell);
   ts_remove_children(self->cell);
   if (!pick.part) {
-    gtk_box_append(box, ts_label_new(_("Cell"), "heading"));
     gtk_box_append(box, ts_paragraph_new(_("Click a cell to see where its element is, and why."),
                                          "dim-label"));
     return;
@@ -43,69 +45,30 @@ static void on_selection_changed(TsInspector *self) {
   }
 }
 
-static void on_highlight_changed(TsInspector *self) {
-  /* Setting the entry's text comes back here, after the session has replaced its own copy. */
-  g_autofree char *query = g_strdup(ts_session_get_highlight(self->session));
-  if (!g_str_equal(query, gtk_editable_get_text(GTK_EDITABLE(self->highlight))))
-    gtk_editable_set_text(GTK_EDITABLE(self->highlight), query);
-  const GError *error = ts_session_get_highlight_error(self->session);
-  g_object_set(self->highlight_error, "label", error ? error->message : "", "visible",
-               error != NULL, NULL);
-  gtk_entry_set_icon_from_icon_name(GTK_ENTRY(self->highlight), GTK_ENTRY_ICON_SECONDARY,
-                                    *query ? "edit-clear-symbolic" : NULL);
-}
-
-static void on_highlight_typed(TsInspector *self) {
-  ts_session_set_highlight(self->session, gtk_editable_get_text(GTK_EDITABLE(self->highlight)));
-}
-
-static void on_highlight_cleared(TsInspector *self) { ts_session_set_highlight(self->session, ""); }
-
-static void describe(GtkBox *box, const TsDocument *document) {
-  g_autoptr(TsArena) arena = ts_arena_new();
-  const TsValue *value = document->value;
-  static const char *const objects[] = {[TS_OBJECT_MMA] = N_("MMA"),
-                                        [TS_OBJECT_COPY] = N_("Copy"),
-                                        [TS_OBJECT_THREAD] = N_("One thread"),
-                                        [TS_OBJECT_OTHER] = N_("Facts")};
-  const char *heading = document->entry            ? document->entry->family
-                        : value->kind == TS_OBJECT ? objects[value->object->kind]
-                                                   : N_("Layout");
-  gtk_box_append(box, ts_paragraph_new(_(heading), "heading"));
-  if (document->entry)
-    gtk_box_append(box, ts_paragraph_new(_(document->entry->summary), ""));
-  if (document->entry && value->kind != TS_OBJECT)
-    return;
-
-  GtkWidget *form = ts_form_new();
-  gtk_box_append(box, form);
-  for (int i = 0; value->kind == TS_OBJECT && i < value->object->n_facts; i++)
-    ts_form_append(form, value->object->facts[i].name,
-                   ts_paragraph_new(value->object->facts[i].text, ""));
-  if (value->layout) {
-    ts_form_append(
-        form, _("Shape"),
-        ts_paragraph_new(ts_value_excerpt(arena, ts_value_shape(arena, value->layout)), "numeric"));
-    ts_form_append(form, _("Stride"),
-                   ts_paragraph_new(ts_value_excerpt(arena, ts_value_stride(arena, value->layout)),
-                                    "numeric"));
-    ts_form_append(
-        form, _("Cosize"),
-        ts_paragraph_new(ts_format(arena, "%" PRId64, ts_layout_cosize(value->layout)), "numeric"));
-  }
-  if (document->n_parts == 1)
-    ts_form_append(form, _("Size"),
-                   ts_paragraph_new(ts_format(arena, "%" PRId64, document->parts[0].mapping->size),
-                                    "numeric"));
-}
-
+/* An instruction has many facts, under which its sequels would be out of sight. */
 static void on_scene_changed(TsInspector *self) {
-  const TsDocument *document = ts_session_get_outcome(self->session)->shown[TS_A];
-  ts_remove_children(self->about);
-  if (document)
-    describe(GTK_BOX(self->about), document);
-  on_highlight_changed(self);
+  const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  const TsDocument *document = outcome->shown[TS_A];
+  GtkWidget *const boxes[] = {self->about, self->facts, self->sequels};
+  for (size_t i = 0; i < G_N_ELEMENTS(boxes); i++)
+    ts_remove_children(boxes[i]);
+  if (document) {
+    ts_append_summary(GTK_BOX(self->about), document);
+    ts_append_document_facts(GTK_BOX(self->facts), document);
+    if (!outcome->shown[TS_B] && !outcome->step && !outcome->overlay)
+      ts_append_sequels(GTK_BOX(self->sequels), document, self->session);
+    gtk_box_reorder_child_after(GTK_BOX(gtk_widget_get_parent(self->about)), self->sequels,
+                                document->value->kind == TS_OBJECT ? self->about
+                                                                   : self->parameters);
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS(boxes); i++)
+    gtk_widget_set_visible(boxes[i], gtk_widget_get_first_child(boxes[i]) != NULL);
   on_selection_changed(self);
+}
+
+static void copy_text(GSimpleAction *action G_GNUC_UNUSED, GVariant *value, gpointer self) {
+  gdk_clipboard_set_text(gtk_widget_get_clipboard(self), g_variant_get_string(value, NULL));
+  ts_window_toast(TS_WINDOW(gtk_widget_get_root(self)), _("Copied"));
 }
 
 static void fill_shown_tab(TsInspector *self) {
@@ -125,6 +88,11 @@ void ts_inspector_show_tab(TsInspector *self, const char *name) {
   gtk_stack_set_visible_child_name(GTK_STACK(self->tabs), name);
 }
 
+void ts_inspector_focus_finder(TsInspector *self) {
+  ts_inspector_show_tab(self, "details");
+  gtk_widget_grab_focus(self->finder);
+}
+
 static void ts_inspector_class_init(TsInspectorClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   gtk_widget_class_set_template_from_resource(widget_class,
@@ -134,9 +102,9 @@ static void ts_inspector_class_init(TsInspectorClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, TsInspector, about);
   gtk_widget_class_bind_template_child(widget_class, TsInspector, parameters);
   gtk_widget_class_bind_template_child(widget_class, TsInspector, cell);
-  gtk_widget_class_bind_template_child(widget_class, TsInspector, highlight);
-  gtk_widget_class_bind_template_child(widget_class, TsInspector, highlight_error);
-  gtk_widget_class_bind_template_callback(widget_class, on_highlight_cleared);
+  gtk_widget_class_bind_template_child(widget_class, TsInspector, details);
+  gtk_widget_class_bind_template_child(widget_class, TsInspector, facts);
+  gtk_widget_class_bind_template_child(widget_class, TsInspector, sequels);
 }
 
 /* The tabs' buttons use an action: those of a GtkStackSwitcher are too wide for this pane. */
@@ -145,6 +113,9 @@ static void ts_inspector_init(TsInspector *self) {
   g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
   g_autoptr(GPropertyAction) tab = g_property_action_new("tab", self->tabs, "visible-child-name");
   g_action_map_add_action(G_ACTION_MAP(actions), G_ACTION(tab));
+  g_action_map_add_action_entries(G_ACTION_MAP(actions), &(GActionEntry){"copy", copy_text, "s"}, 1,
+                                  self);
+  ts_share_height(self->details);
   gtk_widget_insert_action_group(GTK_WIDGET(self), "inspector", G_ACTION_GROUP(actions));
 }
 
@@ -165,9 +136,9 @@ void ts_inspector_bind(TsInspector *self, TsSession *session) {
   gtk_widget_add_tick_callback(GTK_WIDGET(self), add_parameters, NULL, NULL);
   g_signal_connect_object(self->tabs, "notify::visible-child", G_CALLBACK(fill_shown_tab), self,
                           G_CONNECT_SWAPPED);
-  g_signal_connect_swapped(self->highlight, "changed", G_CALLBACK(on_highlight_typed), self);
+  self->finder = ts_finder_new(session);
+  gtk_box_prepend(GTK_BOX(gtk_widget_get_parent(self->cell)), self->finder);
   ts_session_watch(session, "scene-changed", on_scene_changed, self);
   ts_session_watch(session, "selection-changed", on_selection_changed, self);
-  ts_session_watch(session, "highlight-changed", on_highlight_changed, self);
   on_scene_changed(self);
 }

@@ -13,3 +13,5 @@ void ts_inspector_bind(TsInspector *self, TsSession *session);
 
 /* Shows the inspector, at "details", "identify" or "banks". */
 void ts_inspector_show_tab(TsInspector *self, const char *name);
+
+void ts_inspector_focus_finder(TsInspector *self);

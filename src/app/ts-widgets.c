@@ -71,7 +71,7 @@ static int flow(GtkWidget *box, int width, bool allocates, int *widest) {
     place = (GtkAllocation){place.x, place.y, size.width, size.height};
     if (allocates)
       gtk_widget_size_allocate(child, &place, -1);
-    place.x += size.width + WRAP_GAP;
+    place.x += size.width + GPOINTER_TO_INT(g_object_get_data(G_OBJECT(box), "gap"));
     bottom = MAX(bottom, place.y + size.height);
     *widest = MAX(*widest, size.width);
   }
@@ -94,11 +94,55 @@ static void allocate_wrapped(GtkWidget *box, int width, int height G_GNUC_UNUSED
   flow(box, width, true, &(int){0});
 }
 
-GtkWidget *ts_wrap_box_new(void) {
+GtkWidget *ts_wrap_box_new(void) { return ts_wrap_box_new_with_gap(WRAP_GAP); }
+
+GtkWidget *ts_wrap_box_new_with_gap(int gap) {
   GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
+  g_object_set_data(G_OBJECT(box), "gap", GINT_TO_POINTER(gap));
   gtk_widget_set_layout_manager(
       box, gtk_custom_layout_new(wrap_mode, measure_wrapped, allocate_wrapped));
   return box;
+}
+
+static int least_size(GtkWidget *widget, GtkOrientation orientation, int across) {
+  int least;
+  gtk_widget_measure(widget, orientation, across, &least, NULL, NULL, NULL);
+  return least;
+}
+
+static void measure_shared(GtkWidget *box, GtkOrientation orientation, int across G_GNUC_UNUSED,
+                           int *least, int *natural, int *least_baseline G_GNUC_UNUSED,
+                           int *natural_baseline G_GNUC_UNUSED) {
+  *least = 0;
+  for (GtkWidget *child = gtk_widget_get_first_child(box); child;
+       child = gtk_widget_get_next_sibling(child)) {
+    int size = least_size(child, orientation, -1);
+    *least = orientation == GTK_ORIENTATION_VERTICAL ? *least + size : MAX(*least, size);
+  }
+  *natural = *least;
+}
+
+/* A scrolled window's own natural height ignores the width that its text wraps at. */
+static int content_height(GtkWidget *scroller, int width) {
+  GtkWidget *viewport = gtk_scrolled_window_get_child(GTK_SCROLLED_WINDOW(scroller));
+  return MAX(
+      least_size(gtk_viewport_get_child(GTK_VIEWPORT(viewport)), GTK_ORIENTATION_VERTICAL, width),
+      least_size(scroller, GTK_ORIENTATION_VERTICAL, -1));
+}
+
+static void allocate_shared(GtkWidget *box, int width, int height, int baseline G_GNUC_UNUSED) {
+  GtkWidget *upper = gtk_widget_get_first_child(box), *line = gtk_widget_get_next_sibling(upper),
+            *lower = gtk_widget_get_last_child(box);
+  int gap = least_size(line, GTK_ORIENTATION_VERTICAL, -1), room = height - gap;
+  int least = MAX(room / 3, least_size(upper, GTK_ORIENTATION_VERTICAL, -1));
+  int top = MIN(content_height(upper, width), MAX(room - content_height(lower, width), least));
+  gtk_widget_size_allocate(upper, &(GtkAllocation){0, 0, width, top}, -1);
+  gtk_widget_size_allocate(line, &(GtkAllocation){0, top, width, gap}, -1);
+  gtk_widget_size_allocate(lower, &(GtkAllocation){0, top + gap, width, room - top}, -1);
+}
+
+void ts_share_height(GtkWidget *box) {
+  gtk_widget_set_layout_manager(box, gtk_custom_layout_new(NULL, measure_shared, allocate_shared));
 }
 
 void ts_remove_children(GtkWidget *widget) {

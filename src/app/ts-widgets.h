@@ -15,6 +15,11 @@ void ts_form_append(GtkWidget *form, const char *name, GtkWidget *value);
 
 /* A box whose children go on to the next line when one is full. */
 GtkWidget *ts_wrap_box_new(void);
+GtkWidget *ts_wrap_box_new_with_gap(int gap);
+
+/* For a box of a scrolled window, a separator and another scrolled window. Where both do not fit,
+ * the lower gets up to two thirds. */
+void ts_share_height(GtkWidget *box);
 
 /* Empties a box or a form. */
 void ts_remove_children(GtkWidget *widget);

@@ -9,8 +9,11 @@
 #define BIT_HEIGHT 20
 #define WIDEST_BIT 24
 #define SWATCH 10
+#define INDENT (SWATCH + 6)
 #define COLUMN_GAP 18
 #define MOST_STEPS 16
+#define NARROW 600 /* below it, columns would leave the tile no room */
+#define FLOW_GAP 12
 
 typedef struct {
   TsCanvas *canvas; /* NULL while measuring */
@@ -95,22 +98,43 @@ static void add_strip(Block *self) {
   self->y += RULER_HEIGHT + BIT_HEIGHT + LINE + 2;
 }
 
+static void add_item(const Block *self, double x, double y, const int *field, const char *text,
+                     TsFace face) {
+  if (field && self->canvas)
+    self->canvas->fill(self->canvas, ts_box(x, y - SWATCH / 2.0, SWATCH, SWATCH),
+                       color_of(self, *field));
+  write_text(self, x + (field ? INDENT : 0), y,
+             (TsTextStyle){face, FONT, .color = self->theme->ink}, text);
+}
+
+/* Sets @items like words, each after the colour of its field. */
+static void add_flow(Block *self, const char *const *items, const int *fields, int count) {
+  double x = 0;
+  for (int i = 0; i < count; i++) {
+    double width = INDENT + ceil(ts_text_width(items[i], TS_FACE_TEXT, FONT));
+    if (x > 0 && x + width > self->width) {
+      x = 0;
+      self->y += LINE - 2;
+    }
+    add_item(self, self->left + x, self->y + LINE / 2.0, &fields[i], items[i], TS_FACE_TEXT);
+    x += width + FLOW_GAP;
+  }
+  self->y += LINE;
+}
+
 /* Sets @items in as many columns as fit, filling each from the top. @fields has the field whose
  * colour goes before each, or is NULL. */
 static void add_columns(Block *self, const char *const *items, const int *fields, int count,
                         TsFace face) {
-  double indent = fields ? SWATCH + 6 : 0, pitch = 0;
+  double indent = fields ? INDENT : 0, pitch = 0;
   double stretch = face == TS_FACE_CODE ? 1.06 : 1; /* hinting rounds its advance up */
   for (int i = 0; i < count; i++)
     pitch = MAX(pitch, ceil(ts_text_width(items[i], face, FONT) * stretch) + indent + COLUMN_GAP);
   int rows = (int)ts_ceil_div(count, MAX(1, (int)((self->width + COLUMN_GAP) / pitch)));
   for (int i = 0; self->canvas && i < count; i++) {
     int column = i / rows;
-    double x = self->left + column * pitch, y = self->y + (i % rows + 0.5) * LINE;
-    if (fields)
-      self->canvas->fill(self->canvas, ts_box(x, y - SWATCH / 2.0, SWATCH, SWATCH),
-                         color_of(self, fields[i]));
-    write_text(self, x + indent, y, (TsTextStyle){face, FONT, .color = self->theme->ink}, items[i]);
+    add_item(self, self->left + column * pitch, self->y + (i % rows + 0.5) * LINE,
+             fields ? &fields[i] : NULL, items[i], face);
   }
   self->y += rows * LINE + 4;
 }
@@ -122,11 +146,16 @@ static void add_meanings(Block *self) {
   for (int i = 0; i < annotation->n_fields; i++) {
     fields[i] = annotation->n_fields - 1 - i;
     const TsBitField *field = &annotation->fields[fields[i]];
-    items[i] =
-        ts_format(self->arena, "[%s] %s = %" PRIu64 ": %s", ts_bit_field_range(self->arena, field),
-                  field->name, ts_bit_field_read(field, annotation->word), field->meaning);
+    items[i] = self->width < NARROW
+                   ? ts_format(self->arena, "%s: %s", field->name, field->meaning)
+                   : ts_format(self->arena, "[%s] %s = %" PRIu64 ": %s",
+                               ts_bit_field_range(self->arena, field), field->name,
+                               ts_bit_field_read(field, annotation->word), field->meaning);
   }
-  add_columns(self, items, fields, annotation->n_fields, TS_FACE_TEXT);
+  if (self->width < NARROW)
+    add_flow(self, items, fields, annotation->n_fields);
+  else
+    add_columns(self, items, fields, annotation->n_fields, TS_FACE_TEXT);
 }
 
 static void add_paragraph(Block *self, const char *text, TsColor color) {
@@ -174,7 +203,8 @@ double ts_paint_bit_fields(TsCanvas *canvas, const TsScene *scene, TsBox area) {
   if (annotation->fault)
     add_paragraph(&block, ts_format(arena, _("Illegal: %s"), annotation->fault),
                   scene->theme->alert);
-  if (annotation->n_steps > 1)
+  /* Only a small window is narrow, and its inspector lists the steps. */
+  if (annotation->n_steps > 1 && block.width >= NARROW)
     add_steps(&block);
   if (annotation->note)
     add_paragraph(&block, annotation->note, scene->theme->muted);

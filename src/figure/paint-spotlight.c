@@ -3,9 +3,9 @@
 #include "figure/paint.h"
 
 #define TAG_FONT 9
-#define TAG_HEIGHT 11
+#define TAG_HEIGHT 10
 #define FLAG_HEIGHT 14
-#define ROOM_FOR_CORNER 28 /* a cell this tall has its label clear of a tag */
+#define ROOM_FOR_CORNER 30 /* a cell this tall has its label clear of a tag */
 #define SMALLEST_TAG 10
 #define SMALLEST_MARK 3
 #define CLUSTER_REACH 12
@@ -95,9 +95,10 @@ static bool paint_run(TsCanvas *canvas, const TsTheme *theme, TsBox box, const T
   if (fits && is_roomy) {
     ts_canvas_outline(canvas, ts_box_intersect(box, ts_box_grow(canvas->clip, 4)), 2,
                       color_of(theme, spot->is_wrong));
-    ts_paint_lane_tag(canvas, theme,
-                      ts_box(box.low[TS_X], box.low[TS_Y], MIN(tag_width(text), width), TAG_HEIGHT),
-                      text, spot->is_wrong);
+    ts_paint_lane_tag(
+        canvas, theme,
+        ts_box(box.low[TS_X], box.low[TS_Y] - 1, MIN(tag_width(text), width), TAG_HEIGHT), text,
+        spot->is_wrong);
     return true;
   }
   /* A seam keeps neighbours apart. */
