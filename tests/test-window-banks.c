@@ -21,7 +21,7 @@ START_TEST(one_click_fixes_a_row_major_tile_and_back_undoes_it) {
   study(TILE, "32 wavefronts against 4");
   ck_assert_int_eq(gtk_widget_get_width(window->inspector), width);
   ck_assert_uint_eq(spotlight(1)->banks, 0xf);
-  click_label("Apply");
+  click_label("Fix: 128-byte swizzle");
   wait_for_label("4 wavefronts, no conflict");
   ck_assert_str_eq(shown_document()->title, "Sw<3,4,3> o " TILE);
   ck_assert_uint_eq(spotlight(1)->banks, 0);
@@ -94,6 +94,17 @@ START_TEST(a_faulty_lane_is_named_and_shown) {
   ck_assert_ptr_null(find_label(window->inspector, "Apply"));
 }
 
+START_TEST(an_unfolded_expression_is_counted_whole) {
+  ts_session_visit_text(session, TS_A, "Sw<3,4,3> o " TILE);
+  settle();
+  ts_session_go_to_step(session, 1);
+  click_label("Banks");
+  wait_for_label("Whole tile");
+  ck_assert_int_eq(ts_session_get_outcome(session)->step, 1);
+  ck_assert_ptr_nonnull(find_label(window->inspector, "4 wavefronts, no conflict"));
+  ck_assert_ptr_null(spotlight(0));
+}
+
 START_TEST(measuring_answers_and_slow_work_is_left_behind) {
   study(TILE, "Measure on This GPU");
   click_label("Measure on This GPU");
@@ -110,6 +121,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, stepping_scrolls_the_lanes_into_view);
   tcase_add_test(tests, a_writer_changes_the_fix_which_is_compared_and_copied);
   tcase_add_test(tests, a_faulty_lane_is_named_and_shown);
+  tcase_add_test(tests, an_unfolded_expression_is_counted_whole);
   tcase_add_test(tests, measuring_answers_and_slow_work_is_left_behind);
 }
 

@@ -30,10 +30,10 @@ typedef struct {
 struct _TsFinder {
   GtkBox parent;
   TsSession *session;
-  Search *search;  /* the newest, finished or not */
-  TsJob *job;      /* while it is not */
-  bool wants_next; /* Enter came before the answer */
-  GArray *picks;   /* of TsPick, one for each row */
+  Search *search; /* the newest, finished or not */
+  TsJob *job;     /* while it is not */
+  int waiting;    /* presses of Enter that came before the answer */
+  GArray *picks;  /* of TsPick, one for each row */
   GtkWidget *entry, *error, *answers;
 };
 
@@ -102,7 +102,7 @@ static void select_row(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVar
 static void select_next(TsFinder *self) {
   TsPick selection = ts_session_get_selection(self->session);
   guint next = 0;
-  self->wants_next = self->job != NULL;
+  self->waiting += self->job != NULL;
   for (guint row = 0; row < self->picks->len; row++) {
     TsPick pick = g_array_index(self->picks, TsPick, row);
     if (pick.part == selection.part && pick.element == selection.element)
@@ -150,7 +150,7 @@ static void on_found(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpoint
     gtk_box_append(list, ts_paragraph_new(search->error->message, "dim-label caption"));
   else if (search->count && !self->picks->len)
     gtk_box_append(list, ts_paragraph_new(_("No element is there."), "dim-label"));
-  if (self->wants_next)
+  for (; self->waiting > 0; self->waiting--)
     select_next(self);
 }
 
@@ -160,7 +160,7 @@ static void abandon_search(TsFinder *self) {
   g_clear_pointer(&self->job, g_atomic_rc_box_release);
   g_clear_pointer(&self->search, search_unref);
   g_array_set_size(self->picks, 0);
-  self->wants_next = false;
+  self->waiting = 0;
 }
 
 /* The last answer stays meanwhile, so that the list does not flash at each key. */

@@ -58,7 +58,7 @@ void ts_form_append(GtkWidget *form, const char *name, GtkWidget *value) {
 /* Returns the height that the children take in @width, and their extent across in @reach. */
 static int flow(GtkWidget *box, int width, bool allocates, int *reach) {
   GtkAllocation place = {0};
-  int bottom = 0;
+  int bottom = 0, gap = GPOINTER_TO_INT(g_object_get_data(G_OBJECT(box), "gap"));
   *reach = 0;
   for (GtkWidget *child = gtk_widget_get_first_child(box); child;
        child = gtk_widget_get_next_sibling(child)) {
@@ -71,9 +71,9 @@ static int flow(GtkWidget *box, int width, bool allocates, int *reach) {
     place = (GtkAllocation){place.x, place.y, size.width, size.height};
     if (allocates)
       gtk_widget_size_allocate(child, &place, -1);
-    place.x += size.width + GPOINTER_TO_INT(g_object_get_data(G_OBJECT(box), "gap"));
+    place.x += size.width + gap;
     bottom = MAX(bottom, place.y + size.height);
-    *reach = MAX(*reach, place.x - WRAP_GAP);
+    *reach = MAX(*reach, place.x - gap);
   }
   return bottom;
 }

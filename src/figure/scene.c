@@ -122,15 +122,16 @@ void ts_sheet_place_plots(TsSheet *sheet, bool is_product) {
   /* A few cells, such as a kernel's warps, are no reason to stack the plots. */
   int along =
       axes[TS_X].structure.size <= MAX(axes[TS_Y].structure.size, NARROW_PLOT) ? TS_X : TS_Y;
+  int extras[2] = {0};
   for (int i = 0; i < sheet->n_plots; i++) {
     TsPlot *plot = sheet->plots[i];
     plot->slot[along] = i;
     if (is_product) {
-      /* Scale factors and metadata follow, two to a row. */
-      plot->slot[TS_X] = i < 3 ? plot->part->role != TS_ROLE_A : (i + 1) % 2;
-      plot->slot[TS_Y] = i < 3 ? plot->part->role != TS_ROLE_B : (i + 1) / 2;
-      /* M and N keep one scale, so that A's rows and B's columns meet C's. */
+      /* Scale factors and metadata go to the right, each in the row of its operand. */
       TsRole role = plot->part->role;
+      plot->slot[TS_Y] = role != TS_ROLE_B;
+      plot->slot[TS_X] = i < 3 ? role != TS_ROLE_A : 2 + extras[plot->slot[TS_Y]]++;
+      /* M and N keep one scale, so that A's rows and B's columns meet C's. */
       plot->shrinks &= role == TS_ROLE_A   ? plot->grid.run_axis == TS_X
                        : role == TS_ROLE_B ? plot->grid.run_axis == TS_Y
                                            : role != TS_ROLE_C;

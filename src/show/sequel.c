@@ -22,10 +22,13 @@ static TsSequel descriptors_of(TsArena *arena, const TsDocument *document) {
   if (mapping->rank < 2 || ts_numbers_fragments(mapping))
     return (TsSequel){0};
   TsSequel sequel = {_("Descriptor and K steps")};
-  if (mapping->dtype_assumed) {
+  /* The text of a formula cannot say how wide its elements are. */
+  if (mapping->dtype_assumed)
     sequel.obstacle = _("Choose an element type first.");
+  else if (document->value->kind == TS_RULE && !document->type_is_fixed && !mapping->capacity)
+    sequel.obstacle = _("Open one of its names under Identify first.");
+  if (sequel.obstacle)
     return sequel;
-  }
   /* The second mode is K, unless the first holds one MMA's MN and K. */
   TsRows rows = ts_rows_of(mapping, 0);
   const TsLayout *first = mapping->axes[0].nesting;
@@ -59,7 +62,8 @@ static TsSequel accumulators_of(TsArena *arena, const TsDocument *document) {
 
 static TsSequel operands_of(TsArena *arena, const TsDocument *document) {
   TsSequel sequel = {_("One operand alone")};
-  for (int i = 0; document->n_parts > 1 && i < document->n_parts; i++)
+  bool has_several = document->n_parts > 1 && !document->parts->annotation;
+  for (int i = 0; has_several && i < document->n_parts; i++)
     add_choice(&sequel, document->parts[i].name,
                ts_format(arena, "%s.%s", document->expression, document->parts[i].name));
   return sequel;
