@@ -64,8 +64,9 @@ static Search *search_new(const TsScene *scene, const char *text) {
   Search *search = g_atomic_rc_box_new0(Search);
   search->arena = ts_arena_new();
   search->text = g_strdup(text);
-  for (int side = TS_A; side <= TS_B && scene->documents[side]; side++)
-    search->documents[side] = ts_document_ref(scene->documents[side]);
+  search->documents[TS_A] = ts_document_ref(scene->documents[TS_A]);
+  if (scene->documents[TS_B])
+    search->documents[TS_B] = ts_document_ref(scene->documents[TS_B]);
   bool is_product = !scene->documents[TS_B] && scene->documents[TS_A]->parts->role == TS_ROLE_A;
   const TsPlot *plot;
   for (int i = 0; search->count < TS_MAX_OPERANDS && (plot = ts_scene_plot(scene, i)); i++) {

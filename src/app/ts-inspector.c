@@ -25,6 +25,8 @@ static void on_selection_changed(TsInspector *self) {
   const TsScene *scene = ts_session_get_scene(self->session);
   GtkBox *box = GTK_BOX(self->cell);
   ts_remove_children(self->cell);
+  if (!scene)
+    return;
   if (!pick.part) {
     gtk_box_append(box, ts_paragraph_new(_("Click a cell to see where its element is, and why."),
                                          "dim-label"));
