@@ -6,8 +6,9 @@
 #include "lang/unknown.h"
 #include "lang/words.h"
 
-#define INTEGER_TYPES " int long unsigned short size_t int32_t int64_t uint32_t uint64_t "
+#define INTEGER_TYPES TS_WIDE_INTEGERS "short "
 #define MOST_GUESSES 256 /* at what a name meant: each takes a while */
+#define MOST_COMPARISONS 4096
 
 typedef enum { ANYTHING, ELEMENT_TYPE, NUMBER, EXTENT, STRIDE } Role;
 
@@ -90,7 +91,7 @@ static char *hide_marks(Walk *walk) {
       g_hash_table_insert(walk->marks, GINT_TO_POINTER(blank.range.start),
                           ts_arena_copy(walk->arena, &blank, sizeof blank));
     }
-    p = end ? end : MAX(ts_skip_word(p), p + 1);
+    p = end ? end : ts_step(p);
   }
   return copy;
 }
@@ -172,7 +173,9 @@ static const char *judge_name(const Walk *walk, const char *name, Place place) {
       (const char **)g_hash_table_get_keys_as_array(walk->names, NULL);
   if (is_slip(name, defined, place))
     return NULL;
-  const char *nearest = strlen(name) > 2 ? ts_nearest_of(name, defined) : NULL;
+  bool is_quick =
+      g_hash_table_size(walk->meanings) * g_hash_table_size(walk->names) <= MOST_COMPARISONS;
+  const char *nearest = is_quick && strlen(name) > 2 ? ts_nearest_of(name, defined) : NULL;
   return nearest
              ? ts_format(walk->arena, _("%s (did you mean '%s'?)"), symbol_meaning(name), nearest)
              : symbol_meaning(name);
