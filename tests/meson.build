@@ -39,6 +39,7 @@ names = [
   'pastes',
   'path',
   'sample',
+  'sequels',
   'sequence',
   'tikz',
   'tmem',
@@ -82,6 +83,7 @@ if adwaita.found() and xvfb_run.found()
   window_names = [
     'window',
     'window-banks',
+    'window-details',
     'window-follow',
     'window-gemm',
     'window-identify',

@@ -27,6 +27,7 @@ static const Row rows[] = {
     {N_("Inspector"), "win.show-inspector", {"<Shift>F9"}},
 
     {N_("The figure")},
+    {N_("Find elements"), "win.find", {"<Control>j"}},
     {N_("Move the selection, with any arrow"), NULL, {"Right"}},
     {N_("Move it by 8 cells"), NULL, {"<Control>Right"}},
     {N_("Select in the next operand"), NULL, {"space"}},

@@ -117,6 +117,8 @@ static double score_split(const TsScene *scene, const double size[2], Split spli
                               LEGIBLE_CELL));
     const double *cell = trial.frames[0].cell;
     score += log(MIN(cell[TS_X], LEGIBLE_CELL) * MIN(cell[TS_Y], LEGIBLE_CELL)) * (i ? 1 : 1.2);
+    /* Cells that can be read are worth more than larger ones that cannot. */
+    score += trial.frames[0].detail.labels <= TS_LABELS_RUNS;
   }
   return score - 2 * fabs(split.share - 0.5);
 }

@@ -129,6 +129,12 @@ ACTION(inspect) {
   ts_inspector_show_tab(TS_INSPECTOR(self->inspector), g_variant_get_string(value, NULL));
 }
 
+ACTION(find_elements) {
+  g_action_group_activate_action(window, "inspect", g_variant_new_string("details"));
+  if (!ts_session_get_input(session_of(window))->gemm.is_shown)
+    ts_inspector_focus_finder(TS_INSPECTOR(TS_WINDOW(window)->inspector));
+}
+
 ACTION(show_about) {
   adw_show_about_window(window, "application-name", "Tilescope", "application-icon",
                         TS_APPLICATION_ID, "version", TS_VERSION, "license-type",
@@ -156,6 +162,7 @@ static const GActionEntry actions[] = {
     {"transpose", NULL, NULL, "false", change_style},
     {"appearance", NULL, "s", "'system'", change_appearance},
     {"inspect", inspect, "s"},
+    {"find", find_elements},
     {"shortcuts", show_shortcuts},
     {"about", show_about},
     {"close", close_window},
