@@ -68,7 +68,7 @@ START_TEST(an_edited_descriptor_misreads) {
   open_page();
   click_label("Edit the descriptors");
   gtk_spin_button_set_value(GTK_SPIN_BUTTON(control("A SBO")), 2048);
-  ck_assert_ptr_nonnull(find_label(ROOT, "whose tile has 16384 bytes"));
+  ck_assert_ptr_nonnull(find_label(ROOT, "With “A SBO” 2048 the tensor core would read"));
   gtk_spin_button_set_value(GTK_SPIN_BUTTON(control("A SBO")), 0);
   xdo("key alt+s");
   finish_run();

@@ -1,6 +1,7 @@
 #include "app/ts-gemm-form.h"
 
 #include "app/ts-widgets.h"
+#include "trace/run.h"
 
 #define LARGEST_OFFSET 0x3fff0
 
@@ -10,7 +11,8 @@ struct _TsGemmForm {
   TsSampleOptions wanted;
   bool is_valid, is_loading;
   GtkWidget *controls[TS_N_SAMPLE_OPTIONS], *labels[TS_N_SAMPLE_OPTIONS];
-  GtkWidget *edits, *reset, *error;
+  GtkWidget *edits, *reset;
+  char *refusal;
 };
 
 G_DEFINE_FINAL_TYPE(TsGemmForm, ts_gemm_form, GTK_TYPE_BOX)
@@ -46,6 +48,24 @@ static const struct {
 
 const TsSample *ts_gemm_form_get_sample(TsGemmForm *self) {
   return self->is_valid ? &self->sample : NULL;
+}
+
+const char *ts_gemm_form_get_refusal(TsGemmForm *self) { return self->refusal; }
+
+/* The sample speaks of flags and architectures, for which the form has other names. */
+static char *in_own_words(const char *message) {
+  GString *text = g_string_new(message);
+  /* Backwards, so that --major-a goes before --m. */
+  for (int option = TS_N_SAMPLE_OPTIONS; option-- > 0;) {
+    const char *title = _(rows[option].title);
+    g_autofree char *flag = g_strconcat("--", ts_sample_option_name(option), NULL);
+    g_autofree char *quoted = strchr(title, ' ') ? g_strdup_printf("“%s”", title) : NULL;
+    g_string_replace(text, flag, quoted ? quoted : title, 0);
+  }
+  for (TsSampleArch arch = 0; arch < TS_N_SAMPLE_ARCHS; arch++)
+    g_string_replace(text, ts_sample_option_choices(TS_OPTION_ARCH)[arch],
+                     ts_sample_instruction(arch), 0);
+  return g_string_free(text, FALSE);
 }
 
 static bool is_edit(TsSampleOption option) { return option >= TS_OPTION_LBO_A; }
@@ -118,8 +138,8 @@ static void load(TsGemmForm *self, const GError *error) {
   gtk_widget_set_sensitive(self->reset, has_edit);
   if (has_edit)
     gtk_expander_set_expanded(GTK_EXPANDER(self->edits), TRUE);
-  gtk_label_set_text(GTK_LABEL(self->error), error ? error->message : "");
-  gtk_widget_set_visible(self->error, error != NULL);
+  g_free(self->refusal);
+  self->refusal = error ? in_own_words(error->message) : NULL;
   g_signal_emit(self, changed_signal, 0);
 }
 
@@ -209,7 +229,13 @@ static void add_control(TsGemmForm *self, GtkWidget *form, TsSampleOption option
   self->labels[option] = gtk_widget_get_prev_sibling(control);
 }
 
-static void ts_gemm_form_class_init(TsGemmFormClass *klass G_GNUC_UNUSED) {
+static void ts_gemm_form_finalize(GObject *object) {
+  g_free(TS_GEMM_FORM(object)->refusal);
+  G_OBJECT_CLASS(ts_gemm_form_parent_class)->finalize(object);
+}
+
+static void ts_gemm_form_class_init(TsGemmFormClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = ts_gemm_form_finalize;
   changed_signal = g_signal_new("changed", TS_TYPE_GEMM_FORM, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                 NULL, G_TYPE_NONE, 0);
 }
@@ -231,9 +257,7 @@ static void ts_gemm_form_init(TsGemmForm *self) {
   gtk_box_append(GTK_BOX(box), self->reset);
   self->edits =
       g_object_new(GTK_TYPE_EXPANDER, "label", _("Edit the descriptors"), "child", box, NULL);
-  self->error = ts_paragraph_new("", "error caption");
   gtk_box_append(GTK_BOX(self), form);
-  gtk_box_append(GTK_BOX(self), self->error);
   gtk_box_append(GTK_BOX(self), self->edits);
   ts_sample_options_init(&self->wanted);
   try_wanted(self, TS_OPTION_ARCH);

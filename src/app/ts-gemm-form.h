@@ -13,3 +13,6 @@ G_DECLARE_FINAL_TYPE(TsGemmForm, ts_gemm_form, TS, GEMM_FORM, GtkBox)
 /* NULL while the controls are set to something that cannot run; the form then says why. */
 const TsSample *ts_gemm_form_get_sample(TsGemmForm *self);
 void ts_gemm_form_set_sample(TsGemmForm *self, const TsSample *sample);
+
+/* Why there is no sample, or NULL. */
+const char *ts_gemm_form_get_refusal(TsGemmForm *self);

@@ -18,6 +18,8 @@ struct _TsGemmPane {
 
 G_DEFINE_FINAL_TYPE(TsGemmPane, ts_gemm_pane, GTK_TYPE_BOX)
 
+static guint failed_signal;
+
 bool ts_gemm_pane_is_busy(TsGemmPane *self) {
   return self->job || (!self->device && !self->device_error);
 }
@@ -33,6 +35,20 @@ static char *sentence(const char *text) {
   return capitalised;
 }
 
+/* It stands by the buttons, since the form may be scrolled. NULL takes it away. */
+static void show_failure(TsGemmPane *self, const char *cause) {
+  g_autofree char *message = cause ? sentence(cause) : NULL;
+  gtk_label_set_text(GTK_LABEL(self->failure), message ? message : "");
+  gtk_widget_set_visible(self->failure, cause != NULL);
+  gtk_widget_set_visible(self->status, cause == NULL);
+}
+
+static void fail(TsGemmPane *self, const char *cause) {
+  show_failure(self, cause);
+  if (!gtk_widget_get_mapped(self->failure))
+    g_signal_emit(self, failed_signal, 0, gtk_label_get_text(GTK_LABEL(self->failure)));
+}
+
 static void update_buttons(TsGemmPane *self) {
   const TsSample *sample = ts_gemm_form_get_sample(self->form);
   const char *obstacle = self->device_error       ? self->device_error->message
@@ -44,6 +60,7 @@ static void update_buttons(TsGemmPane *self) {
   gtk_label_set_text(GTK_LABEL(self->status), offer          ? offer
                                               : self->device ? self->device->name
                                                              : _("Looking for a GPU…"));
+  show_failure(self, ts_gemm_form_get_refusal(self->form));
   gtk_widget_set_sensitive(self->measure, can_measure(self));
   gtk_widget_set_sensitive(self->simulate, sample != NULL);
   ts_widget_set_class(self->measure, "suggested-action", can_measure(self));
@@ -98,9 +115,7 @@ static void on_run(GObject *object, GAsyncResult *result, gpointer data G_GNUC_U
     self->loaded = ts_trace_ref(trace);
     ts_session_visit_trace(self->session, trace, false);
   } else if (error->domain != TS_JOB_CANCELLED) {
-    g_autofree char *message = sentence(error->message);
-    gtk_label_set_text(GTK_LABEL(self->failure), message);
-    gtk_widget_set_visible(self->failure, TRUE);
+    fail(self, error->message);
   }
 }
 
@@ -112,10 +127,12 @@ static void abandon_run(TsGemmPane *self) {
 
 void ts_gemm_pane_run(TsGemmPane *self, bool may_measure) {
   const TsSample *sample = ts_gemm_form_get_sample(self->form);
-  if (!sample)
+  if (!sample) {
+    fail(self, ts_gemm_form_get_refusal(self->form));
     return;
+  }
   abandon_run(self);
-  gtk_widget_set_visible(self->failure, FALSE);
+  show_failure(self, NULL);
   Run *request = g_memdup2(&(Run){sample->options, may_measure && can_measure(self)}, sizeof(Run));
   g_autoptr(GTask) task = g_task_new(self, NULL, on_run, NULL);
   g_task_set_task_data(task, request, g_free);
@@ -179,7 +196,6 @@ static GtkWidget *build_footer(TsGemmPane *self) {
                                 "css-classes", (const char *[]){"inspector", NULL}, NULL);
   gtk_box_append(GTK_BOX(box), self->status = ts_paragraph_new("", "dim-label caption"));
   gtk_box_append(GTK_BOX(box), self->failure = ts_paragraph_new("", "error caption"));
-  gtk_widget_set_visible(self->failure, FALSE);
   add_row(box, self->measure = gtk_button_new_with_mnemonic(_("_Run on GPU")),
           self->simulate = gtk_button_new_with_mnemonic(_("_Simulate")));
   g_signal_connect_swapped(self->measure, "clicked", G_CALLBACK(on_measure), self);
@@ -212,15 +228,18 @@ static void ts_gemm_pane_finalize(GObject *object) {
 static void ts_gemm_pane_class_init(TsGemmPaneClass *klass) {
   G_OBJECT_CLASS(klass)->dispose = ts_gemm_pane_dispose;
   G_OBJECT_CLASS(klass)->finalize = ts_gemm_pane_finalize;
+  /* With a message that the pane cannot show, being hidden. */
+  failed_signal = g_signal_new("failed", TS_TYPE_GEMM_PANE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                               G_TYPE_NONE, 1, G_TYPE_STRING);
 }
 
 static void ts_gemm_pane_init(TsGemmPane *self) {
   gtk_orientable_set_orientation(GTK_ORIENTABLE(self), GTK_ORIENTATION_VERTICAL);
   self->form =
       g_object_new(TS_TYPE_GEMM_FORM, "css-classes", (const char *[]){"inspector", NULL}, NULL);
-  gtk_box_append(GTK_BOX(self),
-                 g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->form, "vexpand", TRUE,
-                              "hscrollbar-policy", GTK_POLICY_NEVER, NULL));
+  gtk_box_append(GTK_BOX(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->form,
+                                             "vexpand", TRUE, "hscrollbar-policy", GTK_POLICY_NEVER,
+                                             "overlay-scrolling", FALSE, NULL));
   gtk_box_append(GTK_BOX(self), gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
   gtk_box_append(GTK_BOX(self), build_footer(self));
   g_signal_connect_swapped(self->form, "changed", G_CALLBACK(update_buttons), self);

@@ -26,6 +26,15 @@ static void build(TsProgress *self) {
   gtk_box_append(GTK_BOX(self), cancel);
 }
 
+/* A job that has not said how far it is, as when a driver starts, must not look stuck. */
+static void show_progress(TsProgress *self, TsJob *job) {
+  int permille = g_atomic_int_get(&job->permille);
+  if (permille > 0)
+    gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->bar), permille / 1000.0);
+  else
+    gtk_progress_bar_pulse(GTK_PROGRESS_BAR(self->bar));
+}
+
 static gboolean poll_jobs(gpointer data) {
   TsProgress *self = data;
   for (guint i = self->jobs->len; i-- > 0;)
@@ -35,9 +44,7 @@ static gboolean poll_jobs(gpointer data) {
   if (is_slow && !self->bar)
     build(self);
   if (is_slow)
-    gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->bar),
-                                  g_atomic_int_get(&((TsJob *)self->jobs->pdata[0])->permille) /
-                                      1000.0);
+    show_progress(self, self->jobs->pdata[0]);
   gtk_widget_set_visible(GTK_WIDGET(self), is_slow);
   if (self->jobs->len == 0)
     self->poll_source = 0;

@@ -1,6 +1,9 @@
 #include "app/ts-shortcuts.h"
 
+#include "app/ts-widgets.h"
 #include "layout/base.h"
+
+#define COLUMNS 3
 
 typedef struct {
   const char *title;
@@ -88,31 +91,49 @@ void ts_shortcuts_install(GtkApplication *application) {
 }
 
 static GtkWidget *new_row(const Row *row) {
-  GtkWidget *widget =
-      g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "title", _(row->title), NULL);
-  GtkWidget *keys = gtk_shortcut_label_new(row->keys[0]);
-  gtk_widget_set_valign(keys, GTK_ALIGN_CENTER);
-  adw_action_row_add_suffix(ADW_ACTION_ROW(widget), keys);
-  return widget;
+  guint key;
+  GdkModifierType modifiers;
+  gtk_accelerator_parse(row->keys[0], &key, &modifiers);
+  g_autofree char *keys = gtk_accelerator_get_label(key, modifiers);
+  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 10);
+  gtk_box_append(GTK_BOX(box), ts_paragraph_new(_(row->title), ""));
+  gtk_box_append(GTK_BOX(box), ts_label_new(keys, "dim-label"));
+  return box;
+}
+
+/* All of it is seen at once on a small screen. Two groups make a column. */
+static GtkWidget *new_table(void) {
+  static const int column_of_group[] = {0, 1, 0, 1, 2, 2};
+  GtkWidget *table =
+      g_object_new(GTK_TYPE_BOX, "spacing", 28, "homogeneous", TRUE, "margin-start", 12,
+                   "margin-end", 12, "css-classes", (const char *[]){"inspector", NULL}, NULL);
+  GtkBox *columns[COLUMNS], *column = NULL;
+  for (int i = 0; i < COLUMNS; i++)
+    gtk_box_append(GTK_BOX(table),
+                   GTK_WIDGET(columns[i] = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 2))));
+  size_t group = 0;
+  for (const Row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
+    if (row->keys[0]) {
+      gtk_box_append(column, new_row(row));
+      continue;
+    }
+    column = columns[column_of_group[MIN(group++, G_N_ELEMENTS(column_of_group) - 1)]];
+    GtkWidget *heading = ts_label_new(_(row->title), "heading");
+    gtk_widget_set_margin_top(heading, gtk_widget_get_first_child(GTK_WIDGET(column)) ? 12 : 0);
+    gtk_box_append(column, heading);
+  }
+  return table;
 }
 
 GtkWindow *ts_shortcuts_window_new(GtkWindow *parent) {
-  AdwPreferencesPage *page = g_object_new(ADW_TYPE_PREFERENCES_PAGE, "vexpand", TRUE, NULL);
-  AdwPreferencesGroup *group = NULL;
-  for (const Row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
-    if (row->keys[0]) {
-      adw_preferences_group_add(group, new_row(row));
-      continue;
-    }
-    group = g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", _(row->title), NULL);
-    adw_preferences_page_add(page, group);
-  }
+  GtkWidget *page = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", new_table(), "vexpand", TRUE,
+                                 "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
   GtkWidget *content = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
   gtk_box_append(GTK_BOX(content), adw_header_bar_new());
-  gtk_box_append(GTK_BOX(content), GTK_WIDGET(page));
+  gtk_box_append(GTK_BOX(content), page);
   GtkWidget *window =
       g_object_new(ADW_TYPE_WINDOW, "title", _("Keyboard Shortcuts"), "transient-for", parent,
-                   "destroy-with-parent", TRUE, "modal", TRUE, "default-width", 560,
+                   "destroy-with-parent", TRUE, "modal", TRUE, "default-width", 1000,
                    "default-height", 580, "content", content, NULL);
   GtkEventController *escape = gtk_shortcut_controller_new();
   gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(escape),

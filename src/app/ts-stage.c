@@ -33,6 +33,10 @@ static bool is_comparison(TsStage *self) {
   return ts_session_get_scene(self->session)->documents[TS_B] != NULL;
 }
 
+/* A scrollbar that comes or goes while the views are placed asks for a resize of every ancestor.
+ * Only those that are being allocated forget that, and the others would not be drawn. */
+static void queue_layout(TsStage *self) { gtk_widget_queue_resize(GTK_WIDGET(self)); }
+
 static double paint_legend(TsStage *self, TsCanvas *canvas) {
   const TsArrangement *arrangements[TS_MAX_SHEETS];
   int count = 0;
@@ -61,7 +65,7 @@ static void on_view_moved(TsStage *self, TsView *view) {
     self->legend_key = key;
     g_clear_pointer(&self->legend, gsk_render_node_unref);
     if (!self->is_allocating && paint_legend(self, NULL) > self->legend_height)
-      gtk_widget_queue_allocate(GTK_WIDGET(self));
+      queue_layout(self);
   }
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
@@ -84,7 +88,7 @@ static void on_scene_changed(TsStage *self) {
     }
   }
   self->legend_width = 0;
-  gtk_widget_queue_allocate(GTK_WIDGET(self));
+  queue_layout(self);
 }
 
 /* The first sheet takes @share along @axis. Of three, the others part the rest along @rest_axis. */
@@ -135,7 +139,9 @@ static void allocate_views(TsStage *self, const double size[2]) {
       split = candidate;
     }
   }
-  for (int i = 0; i < self->count; i++) {
+  /* Compared views move each other, which may change the scrollbars of one that has its place. */
+  for (int turn = 0; turn < self->count * (self->count && is_comparison(self) ? 2 : 1); turn++) {
+    int i = turn % self->count;
     TsBox box = self->boxes[i] = box_in(split, size, self->count, i);
     GtkRequisition least;
     gtk_widget_get_preferred_size(self->scrollers[i], &least, NULL);
@@ -264,12 +270,12 @@ static void ts_stage_class_init(TsStageClass *klass) {
 }
 
 static void ts_stage_init(TsStage *self) {
-  g_signal_connect(self, "notify::scale-factor", G_CALLBACK(gtk_widget_queue_allocate), NULL);
+  g_signal_connect(self, "notify::scale-factor", G_CALLBACK(queue_layout), NULL);
 }
 
 void ts_stage_bind(TsStage *self, TsSession *session) {
   self->session = session;
   ts_session_watch(session, "scene-changed", on_scene_changed, self);
-  ts_session_watch(session, "highlight-changed", gtk_widget_queue_allocate, self);
+  ts_session_watch(session, "highlight-changed", queue_layout, self);
   ts_session_watch(session, "selection-changed", gtk_widget_queue_draw, self);
 }

@@ -2,6 +2,8 @@
  * lost. Tabs that belong to no file are kept in the state folder, and need no question. */
 #include "app/ts-window-tabs.h"
 
+#include <glib/gstdio.h>
+
 #define BINDING_KEY "ts-workspace"
 
 /* What follows once the tabs are safe. */
@@ -16,6 +18,7 @@ typedef struct {
 typedef struct {
   char *path;         /* NULL until a file is opened or saved */
   TsWorkspace *saved; /* what it holds */
+  char *stamp;        /* of the file, when it held that */
   GtkWidget *label;   /* made with the first name */
   guint title_source;
   Sequel *sequel;
@@ -88,11 +91,23 @@ void ts_window_note_change(TsWindow *self) {
     binding->title_source = g_idle_add_once(update_title, self);
 }
 
+/* It changes whenever the file is written. NULL if there is no file. */
+static char *stamp_of(const char *path) {
+  GStatBuf status;
+  return g_stat(path, &status) != 0
+             ? NULL
+             : g_strdup_printf("%ju %jd %jd.%ld", (uintmax_t)status.st_ino,
+                               (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
+                               status.st_mtim.tv_nsec);
+}
+
 /* Takes over both. */
 static void bind_to(TsWindow *self, char *path, TsWorkspace *saved) {
   Binding *binding = binding_of(self);
   g_free(binding->path);
   g_clear_pointer(&binding->saved, ts_workspace_free);
+  g_free(binding->stamp);
+  binding->stamp = stamp_of(path);
   binding->path = path;
   binding->saved = saved;
   ts_window_note_change(self);
@@ -116,16 +131,55 @@ static void go_on(TsWindow *self) {
 }
 
 static void save_to(TsWindow *self, const char *path);
+static void save_again(TsWindow *self);
+static void choose_name(TsWindow *self);
 
 static void on_answered(TsWindow *self, const char *response) {
   Binding *binding = binding_of(self);
   binding->question = NULL;
   if (g_str_equal(response, "save"))
+    save_again(self);
+  else if (g_str_equal(response, "replace"))
     save_to(self, binding->path);
   else if (g_str_equal(response, "discard"))
     go_on(self);
   else
     drop_sequel(self);
+  if (g_str_equal(response, "save-as"))
+    choose_name(self);
+}
+
+typedef struct {
+  const char *id, *label;
+} Response;
+
+static void ask(TsWindow *self, const char *heading, const char *body, Response harmful,
+                Response safe) {
+  AdwMessageDialog *dialog =
+      ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(self), heading, body));
+  adw_message_dialog_add_responses(dialog, "close", _("_Cancel"), harmful.id, harmful.label,
+                                   safe.id, safe.label, NULL);
+  adw_message_dialog_set_response_appearance(dialog, harmful.id, ADW_RESPONSE_DESTRUCTIVE);
+  adw_message_dialog_set_response_appearance(dialog, safe.id, ADW_RESPONSE_SUGGESTED);
+  g_object_set(dialog, "title", heading, "default-response", safe.id, NULL);
+  g_signal_connect_swapped(dialog, "response", G_CALLBACK(on_answered), self);
+  gtk_window_present(binding_of(self)->question = GTK_WINDOW(dialog));
+}
+
+/* Saves to the workspace's own file, or asks first if something else has written that. */
+static void save_again(TsWindow *self) {
+  const Binding *binding = binding_of(self);
+  g_autofree char *stamp = stamp_of(binding->path);
+  if (!stamp || g_strcmp0(stamp, binding->stamp) == 0) {
+    save_to(self, binding->path);
+    return;
+  }
+  g_autofree char *name = g_filename_display_basename(binding->path);
+  g_autofree char *body = g_strdup_printf(
+      _("Another window or program has changed %s since it was opened here."), name);
+  if (!binding->question)
+    ask(self, _("Replace the Changed File?"), body, (Response){"replace", _("_Replace")},
+        (Response){"save-as", _("Save _As…")});
 }
 
 /* Goes on with the sequel, or asks first. A save or a question under way comes back to it. */
@@ -138,16 +192,9 @@ static void make_safe(TsWindow *self) {
     return;
   }
   g_autofree char *name = g_filename_display_basename(binding->path);
-  AdwMessageDialog *dialog =
-      ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(self), _("Save Changes?"), NULL));
-  adw_message_dialog_format_body(dialog, _("The tabs differ from those in %s."), name);
-  adw_message_dialog_add_responses(dialog, "close", _("_Cancel"), "discard", _("_Discard"), "save",
-                                   _("_Save"), NULL);
-  adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
-  adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
-  g_object_set(dialog, "title", _("Save Changes?"), "default-response", "save", NULL);
-  g_signal_connect_swapped(dialog, "response", G_CALLBACK(on_answered), self);
-  gtk_window_present(binding->question = GTK_WINDOW(dialog));
+  g_autofree char *body = g_strdup_printf(_("The tabs differ from those in %s."), name);
+  ask(self, _("Save Changes?"), body, (Response){"discard", _("_Discard")},
+      (Response){"save", _("_Save")});
 }
 
 void ts_window_open_workspace(TsWindow *self, TsWorkspace *workspace, const char *path,
@@ -200,7 +247,7 @@ static void on_saved(GObject *window, GAsyncResult *result, gpointer data) {
   ts_window_toast(self, done);
   bind_to(self, saving->path, saving->workspace);
   if (saves_again)
-    save_to(self, binding->path);
+    save_again(self);
   make_safe(self);
 }
 
@@ -223,8 +270,7 @@ static void on_name_chosen(TsWindow *self, const char *path) {
   save_to(self, takes_suffix ? suffixed : path);
 }
 
-static void save_as(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
-                    gpointer window) {
+static void choose_name(TsWindow *window) {
   const Binding *binding = binding_of(window);
   g_autofree char *name = binding->path ? g_filename_display_basename(binding->path)
                                         : g_strconcat(_("workspace"), TS_WORKSPACE_SUFFIX, NULL);
@@ -234,12 +280,17 @@ static void save_as(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_
     ts_window_choose_file(window, _("Save Workspace"), _("_Save"), name, on_name_chosen);
 }
 
+static void save_as(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
+                    gpointer window) {
+  choose_name(window);
+}
+
 static void save_workspace(GSimpleAction *action, GVariant *value, gpointer window) {
   Binding *binding = binding_of(window);
   if (binding->is_saving)
     binding->saves_again = true;
   else if (binding->path)
-    save_to(window, binding->path);
+    save_again(window);
   else
     save_as(action, value, window);
 }
@@ -257,6 +308,7 @@ static void free_binding(gpointer data) {
   g_clear_pointer(&binding->saved, ts_workspace_free);
   g_clear_pointer(&binding->sequel, free_sequel);
   g_free(binding->path);
+  g_free(binding->stamp);
   g_free(binding);
 }
 
