@@ -153,7 +153,7 @@ START_TEST(controls_are_named_and_reached_in_a_small_window) {
   check_size(faults);
   check_names(faults);
   check_tab(faults);
-  ck_assert_msg(faults->len == 0, "after %s: %s", places[_i].actions, faults->str);
+  ck_assert_msg(faults->len == 0, "after %s: %.900s", places[_i].actions, faults->str);
 }
 
 static void assert_grid_says(const char *words) {

@@ -160,8 +160,28 @@ START_TEST(a_workspace_is_saved_and_marks_its_changes) {
 
   ck_assert(g_file_set_contents(path, "{\"format\": \"tilescope-works", -1, NULL));
   xdo("key ctrl+s");
+  focus("^Replace.the");
+  xdo("key alt+r");
   wait_until(find_label(ROOT, "left as it is"));
   ck_assert_int_eq(count_saved(path), 0);
+}
+
+START_TEST(what_another_window_saved_is_not_replaced_unasked) {
+  g_autofree char *path = open_sample();
+  g_free(write_file("a talk.tilescope",
+                    "{\"format\": \"tilescope-workspace\", \"version\": 1, \"tabs\": [{}]}"));
+  xdo("key ctrl+t ctrl+s");
+  focus("^Replace.the");
+  xdo("key Escape");
+  ck_assert_int_eq(count_saved(path), 1);
+  focus("Tilescope$");
+  xdo("key ctrl+s");
+  focus("^Replace.the");
+  xdo("key alt+r");
+  wait_until(count_saved(path) == 7);
+  focus("Tilescope$");
+  xdo("key ctrl+t ctrl+s");
+  wait_until(count_saved(path) == 8);
 }
 
 START_TEST(nothing_is_lost_to_another_workspace) {
@@ -299,6 +319,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, slow_work_stays_out_of_other_tabs);
   tcase_add_test(tests, a_caption_belongs_to_its_place);
   tcase_add_test(tests, a_workspace_is_saved_and_marks_its_changes);
+  tcase_add_test(tests, what_another_window_saved_is_not_replaced_unasked);
   tcase_add_test(tests, nothing_is_lost_to_another_workspace);
   tcase_add_test(tests, a_lesson_leaves_a_workspace_alone);
   tcase_add_test(tests, a_damaged_workspace_changes_nothing);

@@ -82,6 +82,7 @@ static void update_prediction(TsGemmBar *self, const TsOutcome *outcome) {
   if (!g_str_equal(text, gtk_editable_get_text(GTK_EDITABLE(self->prediction))))
     gtk_editable_set_text(GTK_EDITABLE(self->prediction), text);
   self->is_loading = false;
+  gtk_widget_set_tooltip_text(self->prediction, own ? NULL : text);
   g_object_set(self->prediction, "secondary-icon-name", own ? "edit-undo-symbolic" : NULL, NULL);
   if (own)
     g_object_set(self->prediction, "secondary-icon-tooltip-text", _("Back to the catalog's"), NULL);

@@ -28,7 +28,8 @@ static GtkBox *add_section(TsGemmRoute *self, const char *title, const char *cla
 static void add_text(GtkBox *section, const char *text, const char *classes) {
   GtkWidget *label = ts_paragraph_new(text, classes);
   gtk_label_set_selectable(GTK_LABEL(label), TRUE);
-  gtk_widget_set_focusable(label, FALSE);
+  /* Not "focusable": a selectable label without that takes Tab, and never passes it on. */
+  gtk_widget_set_can_focus(label, FALSE);
   gtk_box_append(section, label);
 }
 

@@ -97,11 +97,11 @@ static GtkWidget *new_row(const Row *row) {
   g_autofree char *keys = gtk_accelerator_get_label(key, modifiers);
   GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 10);
   gtk_box_append(GTK_BOX(box), ts_paragraph_new(_(row->title), ""));
-  gtk_box_append(GTK_BOX(box), ts_label_new(keys, "dim-label"));
+  gtk_box_append(GTK_BOX(box), ts_label_new(keys, "accent"));
   return box;
 }
 
-/* All of it is seen at once on a small screen. Two groups make a column. */
+/* All of it is seen at once on a small screen. */
 static GtkWidget *new_table(void) {
   static const int column_of_group[] = {0, 1, 0, 1, 2, 2};
   GtkWidget *table =
@@ -117,7 +117,7 @@ static GtkWidget *new_table(void) {
       gtk_box_append(column, new_row(row));
       continue;
     }
-    column = columns[column_of_group[MIN(group++, G_N_ELEMENTS(column_of_group) - 1)]];
+    column = columns[column_of_group[group++ % G_N_ELEMENTS(column_of_group)]];
     GtkWidget *heading = ts_label_new(_(row->title), "heading");
     gtk_widget_set_margin_top(heading, gtk_widget_get_first_child(GTK_WIDGET(column)) ? 12 : 0);
     gtk_box_append(column, heading);

@@ -233,7 +233,7 @@ static void ts_stage_measure(GtkWidget *widget G_GNUC_UNUSED, GtkOrientation ori
                              int across G_GNUC_UNUSED, int *least, int *natural,
                              int *least_baseline G_GNUC_UNUSED,
                              int *natural_baseline G_GNUC_UNUSED) {
-  *least = *natural = orientation == GTK_ORIENTATION_HORIZONTAL ? 320 : 240;
+  *least = *natural = orientation == GTK_ORIENTATION_HORIZONTAL ? 320 : 140;
 }
 
 static gboolean ts_stage_grab_focus(GtkWidget *widget) {
@@ -242,6 +242,19 @@ static gboolean ts_stage_grab_focus(GtkWidget *widget) {
   for (int i = 0; i < self->count; i++)
     next = gtk_widget_is_focus(GTK_WIDGET(self->views[i])) ? (i + 1) % self->count : next;
   return self->count > 0 && gtk_widget_grab_focus(GTK_WIDGET(self->views[next]));
+}
+
+/* Tab goes through the views in their order, wherever they lie. */
+static gboolean ts_stage_focus(GtkWidget *widget, GtkDirectionType direction) {
+  TsStage *self = TS_STAGE(widget);
+  bool backwards = direction == GTK_DIR_TAB_BACKWARD;
+  if (!backwards && direction != GTK_DIR_TAB_FORWARD)
+    return GTK_WIDGET_CLASS(ts_stage_parent_class)->focus(widget, direction);
+  int next = backwards ? self->count - 1 : 0;
+  for (int i = 0; i < self->count; i++)
+    if (gtk_widget_is_focus(GTK_WIDGET(self->views[i])))
+      next = backwards ? i - 1 : i + 1;
+  return next >= 0 && next < self->count && gtk_widget_grab_focus(GTK_WIDGET(self->views[next]));
 }
 
 void ts_stage_zoom(TsStage *self, double factor) {
@@ -266,6 +279,7 @@ static void ts_stage_class_init(TsStageClass *klass) {
   widget_class->measure = ts_stage_measure;
   widget_class->size_allocate = ts_stage_size_allocate;
   widget_class->snapshot = ts_stage_snapshot;
+  widget_class->focus = ts_stage_focus;
   widget_class->grab_focus = ts_stage_grab_focus;
 }
 

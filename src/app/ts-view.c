@@ -303,9 +303,11 @@ void ts_view_set_sheet(TsView *self, const TsSheet *sheet) {
   self->sheet = sheet;
   refit(self);
   ts_view_start_flights(self);
-  if (sheet)
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   sheet->plots[0]->heading, -1);
+  if (!sheet)
+    return;
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 sheet->plots[0]->heading, -1);
+  describe_selection(self, ts_session_get_selection(self->session));
 }
 
 /* Scrollbars ask for an allocation whenever they move, which must not cost a second painting. */

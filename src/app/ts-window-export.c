@@ -108,11 +108,21 @@ static void start_steps(TsWindow *self, const char *path) {
   start(self, path, ts_session_get_outcome(self->session)->n_steps);
 }
 
-static char *suggest_name(const TsScene *scene, const char *extension) {
+char *ts_window_name_trace(const TsTrace *trace) {
+  return g_strdup_printf("%s-%s", ts_sample_instruction(trace->sample->arch),
+                         trace->recording->device ? "measured" : "simulated");
+}
+
+static char *suggest_name(TsSession *session, const char *extension) {
+  const TsScene *scene = ts_session_get_scene(session);
+  const TsOverlay *overlay = ts_session_get_outcome(session)->overlay;
+  if (overlay) {
+    g_autofree char *stem = ts_window_name_trace(overlay->trace);
+    return g_strdup_printf("%s.%s", stem, extension);
+  }
   const TsEntry *entry = scene->documents[TS_A]->entry;
   return g_strdup_printf("%s.%s",
                          scene->documents[TS_B] ? _("comparison")
-                         : scene->source        ? _("trace")
                          : entry                ? entry->name
                                                 : _("layout"),
                          extension);
@@ -120,8 +130,7 @@ static char *suggest_name(const TsScene *scene, const char *extension) {
 
 static void choose_file(GSimpleAction *action G_GNUC_UNUSED, GVariant *extension, gpointer window) {
   TsWindow *self = window;
-  g_autofree char *name =
-      suggest_name(ts_session_get_scene(self->session), g_variant_get_string(extension, NULL));
+  g_autofree char *name = suggest_name(self->session, g_variant_get_string(extension, NULL));
   ts_window_choose_file(self, _("Export Figure"), _("_Export"), name, start_export);
 }
 

@@ -32,6 +32,10 @@ struct _TsWindow {
     bool has_caption;   /* the session's is the step's words */
     bool awaits_figure; /* to give it the focus */
   } learn;
+  struct {
+    bool shows_path;
+    bool has_hidden_left; /* for the path's sake, and not at the user's wish */
+  } room;
   GtkWidget *catalog, *inspector, *progress, *expression_a, *expression_b;
   GtkWidget *verdict_row, *verdict, *verdict_icon, *next_difference, *colors, *readout;
 };
@@ -45,6 +49,9 @@ void ts_window_update_actions(TsWindow *self);
 
 /* In ts-window-export.c. */
 void ts_window_add_export_actions(TsWindow *self);
+
+/* For a file of it or of its picture: "wgmma-measured". */
+char *ts_window_name_trace(const TsTrace *trace);
 
 /* In ts-window-files.c. With a @name to suggest it saves, and otherwise it opens. */
 void ts_window_choose_file(TsWindow *self, const char *title, const char *verb, const char *name,
@@ -65,6 +72,10 @@ bool ts_window_is_asking(TsWindow *self);
 void ts_window_add_steps(TsWindow *self);
 void ts_window_add_tabs(TsWindow *self);
 void ts_window_add_presentation(TsWindow *self);
+
+/* In ts-window-room.c. The second brings the sidebar back, if it has only given way. */
+void ts_window_add_room(TsWindow *self);
+void ts_window_restore_sidebar(TsWindow *self);
 
 /* In ts-window-state.c. */
 void ts_window_restore_state(TsWindow *self);

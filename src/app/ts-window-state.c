@@ -76,6 +76,7 @@ bool ts_window_put_tabs_away(TsWindow *self) {
 
 void ts_window_save_state(TsWindow *self) {
   ts_window_put_tabs_away(self);
+  ts_window_restore_sidebar(self);
   g_autoptr(GKeyFile) file = g_key_file_new();
   for (size_t i = 0; i < G_N_ELEMENTS(kept_actions); i++) {
     g_autoptr(GVariant) state =
