@@ -52,8 +52,7 @@ const TsSample *ts_gemm_form_get_sample(TsGemmForm *self) {
 
 const char *ts_gemm_form_get_refusal(TsGemmForm *self) { return self->refusal; }
 
-/* The sample speaks of flags and architectures, for which the form has other names. */
-static char *in_own_words(const char *message) {
+char *ts_gemm_form_rephrase(const char *message) {
   GString *text = g_string_new(message);
   /* Backwards, so that --major-a goes before --m. */
   for (int option = TS_N_SAMPLE_OPTIONS; option-- > 0;) {
@@ -139,7 +138,7 @@ static void load(TsGemmForm *self, const GError *error) {
   if (has_edit)
     gtk_expander_set_expanded(GTK_EXPANDER(self->edits), TRUE);
   g_free(self->refusal);
-  self->refusal = error ? in_own_words(error->message) : NULL;
+  self->refusal = error ? g_strdup(error->message) : NULL;
   g_signal_emit(self, changed_signal, 0);
 }
 

@@ -16,3 +16,6 @@ void ts_gemm_form_set_sample(TsGemmForm *self, const TsSample *sample);
 
 /* Why there is no sample, or NULL. */
 const char *ts_gemm_form_get_refusal(TsGemmForm *self);
+
+/* @message with the form's names in place of flags and architectures. */
+char *ts_gemm_form_rephrase(const char *message);

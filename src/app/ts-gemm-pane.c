@@ -29,10 +29,14 @@ static bool can_measure(TsGemmPane *self) {
   return sample && self->device && !self->device->refusals[sample->arch];
 }
 
-static char *sentence(const char *text) {
-  char *capitalised = g_strconcat(text, g_str_has_suffix(text, ".") ? "" : ".", NULL);
-  capitalised[0] = g_ascii_toupper(capitalised[0]);
-  return capitalised;
+/* An instruction or a function that comes first keeps its spelling. */
+static char *sentence(const char *message) {
+  g_autofree char *text = ts_gemm_form_rephrase(message);
+  bool is_name = text[strspn(text, "abcdefghijklmnopqrstuvwxyz")] != ' ' ||
+                 g_str_has_prefix(text, ts_sample_instruction(TS_SAMPLE_SM90));
+  if (!is_name)
+    text[0] = g_ascii_toupper(text[0]);
+  return g_strconcat(text, g_str_has_suffix(text, ".") ? "" : ".", NULL);
 }
 
 /* It stands by the buttons, since the form may be scrolled. NULL takes it away. */
