@@ -56,6 +56,25 @@ START_TEST(a_click_at_any_stop_gives_the_arithmetic) {
   ck_assert_ptr_nonnull(find_label(window->gemm_route, "lane 38, column 13"));
 }
 
+START_TEST(the_sidebar_gives_way_in_a_narrow_window) {
+  ck_assert(gtk_widget_get_visible(window->left));
+  click_label("Overview");
+  gtk_window_set_default_size(GTK_WINDOW(window), 1024, 600);
+  wait_until(gtk_widget_get_width(ROOT) <= 1024);
+  settle();
+  click_label("Follow");
+  ck_assert(!gtk_widget_get_visible(window->left));
+  click_label("Overview");
+  ck_assert(gtk_widget_get_visible(window->left));
+  click_label("Follow");
+  xdo("key F9");
+  press(FORWARD);
+  ck_assert(gtk_widget_get_visible(window->left));
+  xdo("key F9");
+  click_label("Overview");
+  ck_assert(!gtk_widget_get_visible(window->left));
+}
+
 START_TEST(the_steps_are_walked_and_scrubbed) {
   press(BACK);
   ck_assert_int_eq(path()->step, 0);
@@ -102,6 +121,7 @@ START_TEST(elements_fly_unless_motion_is_reduced) {
 static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_path, close_window);
   tcase_add_test(tests, a_click_at_any_stop_gives_the_arithmetic);
+  tcase_add_test(tests, the_sidebar_gives_way_in_a_narrow_window);
   tcase_add_test(tests, the_steps_are_walked_and_scrubbed);
   tcase_add_test(tests, it_plays_until_it_is_paused_ends_or_is_left);
   tcase_add_test(tests, elements_fly_unless_motion_is_reduced);

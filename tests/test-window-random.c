@@ -1,5 +1,6 @@
 /* Seeded random use of the whole window. A warning is fatal, and memory must not keep growing.
  * TS_ACTIONS and TS_SEED in the environment make it longer, or another run. */
+#include "app/ts-window-tabs.h"
 #include "driver.h"
 #include "show/bundle.h"
 #include "trace/run.h"
@@ -7,7 +8,8 @@
 #include <malloc.h>
 
 #define ACTIONS 400
-#define MOST_GROWTH (24 << 20) /* over the second half, by when the history and caches are full */
+#define MOST_TABS 3            /* each has a history, and would count as growth */
+#define MOST_GROWTH (12 << 20) /* over the second half, by when the history and caches are full */
 
 static GRand *dice;
 static GPtrArray *texts;
@@ -50,6 +52,9 @@ static void run_action(void) {
   const char *name = names[roll(g_strv_length(names))];
   const GVariantType *type = g_action_group_get_action_parameter_type(G_ACTION_GROUP(window), name);
   bool takes_step = type && g_variant_type_equal(type, G_VARIANT_TYPE_INT32);
+  if (g_str_equal(name, "new-tab") &&
+      adw_tab_view_get_n_pages(ts_window_get_tab_view(window)) >= MOST_TABS)
+    return;
   if (!opens_dialog(name) && (!type || takes_step))
     g_action_group_activate_action(G_ACTION_GROUP(window), name,
                                    type ? g_variant_new_int32(roll(3) ? 1 : -1) : NULL);

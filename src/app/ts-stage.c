@@ -8,6 +8,7 @@
 #define LEGEND_MARGIN 16
 #define LEGEND_PADDING 4
 #define LEGIBLE_CELL 30
+#define LEAST_VIEWS 96 /* the height that a tall legend leaves them */
 
 struct _TsStage {
   GtkWidget parent;
@@ -70,11 +71,17 @@ static void on_view_moved(TsStage *self, TsView *view) {
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
+/* The steps of a refused expression are its own, and show where it breaks. */
+static bool is_stale(const TsOutcome *outcome) {
+  bool shows_own_steps = outcome->step && outcome->unfolding &&
+                         g_str_equal(outcome->unfolding->text, outcome->input.texts[TS_A]);
+  return !shows_own_steps && ts_shows_other_layout(outcome);
+}
+
 static void on_scene_changed(TsStage *self) {
   const TsScene *scene = ts_session_get_scene(self->session);
   self->count = scene ? scene->n_sheets : 0;
-  ts_widget_set_class(GTK_WIDGET(self), "stale",
-                      ts_shows_other_layout(ts_session_get_outcome(self->session)));
+  ts_widget_set_class(GTK_WIDGET(self), "stale", is_stale(ts_session_get_outcome(self->session)));
   for (int i = 0; i < TS_MAX_SHEETS; i++) {
     if (i < self->count && !self->views[i]) {
       self->views[i] = ts_view_new(self->session);
@@ -163,7 +170,7 @@ static void ts_stage_size_allocate(GtkWidget *widget, int width, int height,
   self->is_allocating = true;
   for (int round = 0; round < 2; round++) {
     allocate_views(self, (double[]){width, height - self->legend_height});
-    int needed = MIN((int)paint_legend(self, NULL), height * 3 / 5);
+    int needed = MIN((int)paint_legend(self, NULL), MAX(height * 3 / 5, height - LEAST_VIEWS));
     if (needed <= self->legend_height || round == 1)
       break;
     self->legend_height = needed;

@@ -11,6 +11,7 @@ static void build(TsWindow *self) {
                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
   self->gemm_pane = ts_gemm_pane_new(self->session);
   gtk_box_append(GTK_BOX(self->left), GTK_WIDGET(self->gemm_pane));
+  g_signal_connect_swapped(self->gemm_pane, "failed", G_CALLBACK(ts_window_toast), self);
   gtk_box_append(GTK_BOX(self->right), self->gemm_route = ts_gemm_route_new(self->session));
   gtk_box_append(GTK_BOX(self->top), self->gemm_bar = ts_gemm_bar_new(self->session));
 }
@@ -72,11 +73,9 @@ static void save_trace_as(TsWindow *self, const char *path) {
 
 static void save_trace(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
                        gpointer window) {
-  const TsRecording *recording =
-      ts_session_get_input(TS_WINDOW(window)->session)->gemm.trace->recording;
-  g_autofree char *name =
-      g_strdup_printf("%s-%s.json", ts_sample_instruction(recording->sample.arch),
-                      recording->device ? "measured" : "simulated");
+  g_autofree char *stem =
+      ts_window_name_trace(ts_session_get_input(TS_WINDOW(window)->session)->gemm.trace);
+  g_autofree char *name = g_strconcat(stem, ".json", NULL);
   ts_window_choose_file(window, _("Save Trace"), _("_Save"), name, save_trace_as);
 }
 

@@ -111,6 +111,7 @@ void ts_window_set_learning(TsWindow *self, bool learning) {
   gtk_widget_set_visible(GTK_WIDGET(self->learn.pane), learning);
   ts_window_show_panes(self);
   if (learning) {
+    ts_window_restore_sidebar(self);
     self->learn.had_left = gtk_widget_get_visible(self->left);
     self->learn.had_right = gtk_widget_get_visible(self->right);
     self->learn.left_width = gtk_paned_get_position(split_of(self));

@@ -33,8 +33,8 @@ struct _TsWindow {
     bool awaits_figure; /* to give it the focus */
   } learn;
   struct {
-    bool shows_path;
-    bool has_hidden_left; /* for the path's sake, and not at the user's wish */
+    bool needs_width;
+    bool has_hidden_left; /* for the figure's sake, and not at the user's wish */
   } room;
   GtkWidget *catalog, *inspector, *progress, *expression_a, *expression_b;
   GtkWidget *verdict_row, *verdict, *verdict_icon, *next_difference, *colors, *readout;

@@ -1,7 +1,8 @@
 /* What gives way where the window is narrow. */
 #include "app/ts-window-private.h"
 
-#define ROOMY_WIDTH 1280 /* from which the path's eight plots can be read between both panes */
+#define ROOMY_WIDTH                                                                                \
+  1280 /* from which the path or a step of algebra can be read between both panes */
 #define LEAST_READOUT 100
 
 void ts_window_restore_sidebar(TsWindow *self) {
@@ -14,11 +15,12 @@ static void on_sidebar_changed(TsWindow *self) { self->room.has_hidden_left = fa
 /* Only on arrival, so that whoever opens the sidebar again keeps it. */
 static void on_scene_changed(TsWindow *self) {
   const TsOutcome *outcome = ts_session_get_outcome(self->session);
-  bool shows_path = outcome->overlay && outcome->input.gemm.view.station == TS_PATH;
-  bool arrives = shows_path && !self->room.shows_path;
+  bool needs_width =
+      outcome->overlay ? outcome->input.gemm.view.station == TS_PATH : outcome->step > 0;
+  bool arrives = needs_width && !self->room.needs_width;
   int width = gtk_widget_get_width(GTK_WIDGET(self));
-  self->room.shows_path = shows_path;
-  if (!shows_path) {
+  self->room.needs_width = needs_width;
+  if (!needs_width) {
     ts_window_restore_sidebar(self);
   } else if (arrives && width > 0 && width < ROOMY_WIDTH && !self->is_learning &&
              gtk_widget_get_visible(self->left) && gtk_widget_get_visible(self->right)) {

@@ -193,6 +193,7 @@ static void ts_window_init(TsWindow *self) {
   ts_window_add_steps(self);
   ts_window_add_tabs(self);
   ts_window_add_presentation(self);
+  ts_window_add_room(self);
   ts_session_watch(session, "scene-changed", on_scene_changed, self);
   ts_session_watch(session, "input-changed", on_input_changed, self);
   ts_session_watch(session, "hover-changed", update_readout, self);
