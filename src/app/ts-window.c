@@ -58,10 +58,10 @@ static void update_colors(TsWindow *self, const TsScene *scene) {
       self->color_modes[count++] = mode;
     }
   self->is_loading = true;
-  if (mask != self->color_mask) {
-    g_autoptr(GtkStringList) model = gtk_string_list_new(titles);
-    gtk_drop_down_set_model(GTK_DROP_DOWN(self->colors), G_LIST_MODEL(model));
-  }
+  /* The model stays: a new one would free the selection whose change may have led here. */
+  GListModel *model = gtk_drop_down_get_model(GTK_DROP_DOWN(self->colors));
+  if (mask != self->color_mask)
+    gtk_string_list_splice(GTK_STRING_LIST(model), 0, g_list_model_get_n_items(model), titles);
   self->color_mask = mask;
   gtk_drop_down_set_selected(GTK_DROP_DOWN(self->colors), selected);
   self->is_loading = false;

@@ -231,10 +231,20 @@ TsScene *ts_outcome_scene(const TsOutcome *outcome, TsStyle style, GError **erro
   return scene;
 }
 
-static TsPick carry_coordinates(TsPick old, const TsDocument *from, const TsDocument *to) {
-  if (from->n_parts != to->n_parts)
+/* The part of @to that takes the place of @part, which may be of either side of @from. */
+static const TsPart *carry_part(const TsPart *part, const TsOutcome *from, const TsDocument *to) {
+  for (int side = TS_A; side <= TS_B; side++) {
+    const TsDocument *document = from->shown[side];
+    for (int i = 0; document && document->n_parts == to->n_parts && i < to->n_parts; i++)
+      if (part == &document->parts[i])
+        return &to->parts[i];
+  }
+  return NULL;
+}
+
+static TsPick carry_coordinates(TsPick old, const TsPart *part) {
+  if (!part)
     return (TsPick){0};
-  const TsPart *part = &to->parts[from->n_parts > 1 ? old.part - from->parts : 0];
   const TsMapping *mapping = part->mapping;
   if (mapping->rank != old.part->mapping->rank || mapping->target != old.part->mapping->target)
     return (TsPick){0};
@@ -252,7 +262,7 @@ TsPick ts_outcome_carry(const TsOutcome *from, const TsOutcome *to, TsPick pick)
   if (!pick.part || !to->shown[TS_A] || !from->overlay != !to->overlay || from->step != to->step)
     return (TsPick){0};
   if (!to->overlay)
-    return carry_coordinates(pick, from->shown[TS_A], to->shown[TS_A]);
+    return carry_coordinates(pick, carry_part(pick.part, from, to->shown[TS_A]));
   const TsStation *station = ts_placement_of(pick.part->mapping)->station;
   int extents[2];
   ts_operand_extents(to->overlay->trace->sample, station->operand, extents);
