@@ -147,9 +147,20 @@ START_TEST(random_use_does_no_harm) {
   ck_assert_uint_lt(at_end, halfway + MOST_GROWTH);
 }
 
+START_TEST(a_selection_in_b_outlasts_an_edit) {
+  ts_session_visit(session, &(TsInput){{"mma.m16n8k16", "mma.m16n8k8"}, .comparing = true});
+  settle();
+  const TsOutcome *outcome = ts_session_get_outcome(session);
+  ts_session_set_selection(session, (TsPick){&outcome->shown[TS_B]->parts[1], 0});
+  ts_session_type_text(session, TS_A, "mma.m16n8k8");
+  settle();
+  ck_assert_ptr_eq(ts_session_get_selection(session).part, &shown_document()->parts[1]);
+}
+
 static void add(TCase *tests) {
   tcase_set_timeout(tests, 240 + setting("TS_ACTIONS", 0) / 4.0);
   tcase_add_checked_fixture(tests, open_window, close_window);
+  tcase_add_test(tests, a_selection_in_b_outlasts_an_edit);
   tcase_add_test(tests, random_use_does_no_harm);
 }
 

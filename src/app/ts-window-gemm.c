@@ -24,10 +24,12 @@ void ts_window_show_panes(TsWindow *self) {
   if (!self->gemm_pane)
     return;
   bool arrives = gemm->is_shown && gtk_widget_get_visible(self->expressions);
-  gtk_widget_set_visible(self->inspector, !gemm->is_shown);
+  /* The inspector waits for a layout: its threads could outlast a trace's mappings. */
+  bool shows_trace = gemm->is_shown || ts_session_get_outcome(self->session)->overlay;
+  gtk_widget_set_visible(self->inspector, !shows_trace);
   gtk_widget_set_visible(self->expressions, !gemm->is_shown);
   gtk_widget_set_visible(GTK_WIDGET(self->gemm_pane), gemm->is_shown && !self->is_learning);
-  gtk_widget_set_visible(self->gemm_route, gemm->is_shown);
+  gtk_widget_set_visible(self->gemm_route, shows_trace);
   /* The page is never empty, and the model is safe to run unasked. */
   if (arrives && !gemm->trace)
     ts_gemm_pane_run(self->gemm_pane, false);
@@ -89,4 +91,5 @@ void ts_window_add_gemm_page(TsWindow *self) {
   };
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
   ts_session_watch(self->session, "input-changed", ts_window_show_panes, self);
+  ts_session_watch(self->session, "scene-changed", ts_window_show_panes, self);
 }
