@@ -13,7 +13,7 @@ static const struct {
     {TILE, "inspect::details new-tab edit-caption"},
     {TILE, "inspect::identify"},
     {TILE, "inspect::banks"},
-    {"mma.m16n8k16", "pin"},
+    {"SM80_16x8x16_F32F16F16F32_TN", "pin"},
     {TILE, "pin inspect::banks new-tab page::learn"},
     {TILE, "page::learn lesson"},
     {"logical_divide((6,8):(8,1), (4,4))", "unfold step(1)"},

@@ -148,11 +148,13 @@ START_TEST(random_use_does_no_harm) {
 }
 
 START_TEST(a_selection_in_b_outlasts_an_edit) {
-  ts_session_visit(session, &(TsInput){{"mma.m16n8k16", "mma.m16n8k8"}, .comparing = true});
+  ts_session_visit(session,
+                   &(TsInput){{"SM80_16x8x16_F32F16F16F32_TN", "SM80_16x8x8_F32F16F16F32_TN"},
+                              .comparing = true});
   settle();
   const TsOutcome *outcome = ts_session_get_outcome(session);
   ts_session_set_selection(session, (TsPick){&outcome->shown[TS_B]->parts[1], 0});
-  ts_session_type_text(session, TS_A, "mma.m16n8k8");
+  ts_session_type_text(session, TS_A, "SM80_16x8x8_F32F16F16F32_TN");
   settle();
   ck_assert_ptr_eq(ts_session_get_selection(session).part, &shown_document()->parts[1]);
 }
