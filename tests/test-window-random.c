@@ -1,5 +1,6 @@
 /* Seeded random use of the whole window. A warning is fatal, and memory must not keep growing.
  * TS_ACTIONS and TS_SEED in the environment make it longer, or another run. */
+#include "app/ts-window-tabs.h"
 #include "driver.h"
 #include "show/bundle.h"
 #include "trace/run.h"
@@ -7,7 +8,8 @@
 #include <malloc.h>
 
 #define ACTIONS 400
-#define MOST_GROWTH (24 << 20) /* over the second half, by when the history and caches are full */
+#define MOST_TABS 3            /* each has a history, and would count as growth */
+#define MOST_GROWTH (12 << 20) /* over the second half, by when the history and caches are full */
 
 static GRand *dice;
 static GPtrArray *texts;
@@ -50,6 +52,9 @@ static void run_action(void) {
   const char *name = names[roll(g_strv_length(names))];
   const GVariantType *type = g_action_group_get_action_parameter_type(G_ACTION_GROUP(window), name);
   bool takes_step = type && g_variant_type_equal(type, G_VARIANT_TYPE_INT32);
+  if (g_str_equal(name, "new-tab") &&
+      adw_tab_view_get_n_pages(ts_window_get_tab_view(window)) >= MOST_TABS)
+    return;
   if (!opens_dialog(name) && (!type || takes_step))
     g_action_group_activate_action(G_ACTION_GROUP(window), name,
                                    type ? g_variant_new_int32(roll(3) ? 1 : -1) : NULL);
@@ -117,7 +122,7 @@ START_TEST(random_use_does_no_harm) {
   static void (*const moves[])(void) = {show_text,   show_text,   run_action,  run_action,
                                         use_control, use_control, use_control, use_control,
                                         use_control, pick_cell,   pick_cell};
-  static const char *const sources[][2] = {{"pastes", "text"}, {"algebra", "expr"}};
+  static const char *const sources[][2] = {{"pastes.jsonl", "text"}, {"algebra.jsonl", "expr"}};
   dice = g_rand_new_with_seed((guint32)setting("TS_SEED", 1));
   texts = g_ptr_array_new_with_free_func(g_free);
   for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
@@ -142,9 +147,22 @@ START_TEST(random_use_does_no_harm) {
   ck_assert_uint_lt(at_end, halfway + MOST_GROWTH);
 }
 
+START_TEST(a_selection_in_b_outlasts_an_edit) {
+  ts_session_visit(session,
+                   &(TsInput){{"SM80_16x8x16_F32F16F16F32_TN", "SM80_16x8x8_F32F16F16F32_TN"},
+                              .comparing = true});
+  settle();
+  const TsOutcome *outcome = ts_session_get_outcome(session);
+  ts_session_set_selection(session, (TsPick){&outcome->shown[TS_B]->parts[1], 0});
+  ts_session_type_text(session, TS_A, "SM80_16x8x8_F32F16F16F32_TN");
+  settle();
+  ck_assert_ptr_eq(ts_session_get_selection(session).part, &shown_document()->parts[1]);
+}
+
 static void add(TCase *tests) {
   tcase_set_timeout(tests, 240 + setting("TS_ACTIONS", 0) / 4.0);
   tcase_add_checked_fixture(tests, open_window, close_window);
+  tcase_add_test(tests, a_selection_in_b_outlasts_an_edit);
   tcase_add_test(tests, random_use_does_no_harm);
 }
 

@@ -8,6 +8,7 @@
 #define LEGEND_MARGIN 16
 #define LEGEND_PADDING 4
 #define LEGIBLE_CELL 30
+#define LEAST_VIEWS 96 /* the height that a tall legend leaves them */
 
 struct _TsStage {
   GtkWidget parent;
@@ -32,6 +33,10 @@ TsView *ts_stage_get_view(TsStage *self, int index) {
 static bool is_comparison(TsStage *self) {
   return ts_session_get_scene(self->session)->documents[TS_B] != NULL;
 }
+
+/* A scrollbar that comes or goes while the views are placed asks for a resize of every ancestor.
+ * Only those that are being allocated forget that, and the others would not be drawn. */
+static void queue_layout(TsStage *self) { gtk_widget_queue_resize(GTK_WIDGET(self)); }
 
 static double paint_legend(TsStage *self, TsCanvas *canvas) {
   const TsArrangement *arrangements[TS_MAX_SHEETS];
@@ -61,16 +66,22 @@ static void on_view_moved(TsStage *self, TsView *view) {
     self->legend_key = key;
     g_clear_pointer(&self->legend, gsk_render_node_unref);
     if (!self->is_allocating && paint_legend(self, NULL) > self->legend_height)
-      gtk_widget_queue_allocate(GTK_WIDGET(self));
+      queue_layout(self);
   }
   gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+/* The steps of a refused expression are its own, and show where it breaks. */
+static bool is_stale(const TsOutcome *outcome) {
+  bool shows_own_steps = outcome->step && outcome->unfolding &&
+                         g_str_equal(outcome->unfolding->text, outcome->input.texts[TS_A]);
+  return !shows_own_steps && ts_shows_other_layout(outcome);
 }
 
 static void on_scene_changed(TsStage *self) {
   const TsScene *scene = ts_session_get_scene(self->session);
   self->count = scene ? scene->n_sheets : 0;
-  ts_widget_set_class(GTK_WIDGET(self), "stale",
-                      ts_shows_other_layout(ts_session_get_outcome(self->session)));
+  ts_widget_set_class(GTK_WIDGET(self), "stale", is_stale(ts_session_get_outcome(self->session)));
   for (int i = 0; i < TS_MAX_SHEETS; i++) {
     if (i < self->count && !self->views[i]) {
       self->views[i] = ts_view_new(self->session);
@@ -84,7 +95,7 @@ static void on_scene_changed(TsStage *self) {
     }
   }
   self->legend_width = 0;
-  gtk_widget_queue_allocate(GTK_WIDGET(self));
+  queue_layout(self);
 }
 
 /* The first sheet takes @share along @axis. Of three, the others part the rest along @rest_axis. */
@@ -137,7 +148,9 @@ static void allocate_views(TsStage *self, const double size[2]) {
       split = candidate;
     }
   }
-  for (int i = 0; i < self->count; i++) {
+  /* Compared views move each other, which may change the scrollbars of one that has its place. */
+  for (int turn = 0; turn < self->count * (self->count && is_comparison(self) ? 2 : 1); turn++) {
+    int i = turn % self->count;
     TsBox box = self->boxes[i] = box_in(split, size, self->count, i);
     GtkRequisition least;
     gtk_widget_get_preferred_size(self->scrollers[i], &least, NULL);
@@ -159,7 +172,7 @@ static void ts_stage_size_allocate(GtkWidget *widget, int width, int height,
   self->is_allocating = true;
   for (int round = 0; round < 2; round++) {
     allocate_views(self, (double[]){width, height - self->legend_height});
-    int needed = MIN((int)paint_legend(self, NULL), height * 3 / 5);
+    int needed = MIN((int)paint_legend(self, NULL), MAX(height * 3 / 5, height - LEAST_VIEWS));
     if (needed <= self->legend_height || round == 1)
       break;
     self->legend_height = needed;
@@ -229,7 +242,7 @@ static void ts_stage_measure(GtkWidget *widget G_GNUC_UNUSED, GtkOrientation ori
                              int across G_GNUC_UNUSED, int *least, int *natural,
                              int *least_baseline G_GNUC_UNUSED,
                              int *natural_baseline G_GNUC_UNUSED) {
-  *least = *natural = orientation == GTK_ORIENTATION_HORIZONTAL ? 320 : 240;
+  *least = *natural = orientation == GTK_ORIENTATION_HORIZONTAL ? 320 : 140;
 }
 
 static gboolean ts_stage_grab_focus(GtkWidget *widget) {
@@ -238,6 +251,19 @@ static gboolean ts_stage_grab_focus(GtkWidget *widget) {
   for (int i = 0; i < self->count; i++)
     next = gtk_widget_is_focus(GTK_WIDGET(self->views[i])) ? (i + 1) % self->count : next;
   return self->count > 0 && gtk_widget_grab_focus(GTK_WIDGET(self->views[next]));
+}
+
+/* Tab goes through the views in their order, wherever they lie. */
+static gboolean ts_stage_focus(GtkWidget *widget, GtkDirectionType direction) {
+  TsStage *self = TS_STAGE(widget);
+  bool backwards = direction == GTK_DIR_TAB_BACKWARD;
+  if (!backwards && direction != GTK_DIR_TAB_FORWARD)
+    return GTK_WIDGET_CLASS(ts_stage_parent_class)->focus(widget, direction);
+  int next = backwards ? self->count - 1 : 0;
+  for (int i = 0; i < self->count; i++)
+    if (gtk_widget_is_focus(GTK_WIDGET(self->views[i])))
+      next = backwards ? i - 1 : i + 1;
+  return next >= 0 && next < self->count && gtk_widget_grab_focus(GTK_WIDGET(self->views[next]));
 }
 
 void ts_stage_zoom(TsStage *self, double factor) {
@@ -262,16 +288,17 @@ static void ts_stage_class_init(TsStageClass *klass) {
   widget_class->measure = ts_stage_measure;
   widget_class->size_allocate = ts_stage_size_allocate;
   widget_class->snapshot = ts_stage_snapshot;
+  widget_class->focus = ts_stage_focus;
   widget_class->grab_focus = ts_stage_grab_focus;
 }
 
 static void ts_stage_init(TsStage *self) {
-  g_signal_connect(self, "notify::scale-factor", G_CALLBACK(gtk_widget_queue_allocate), NULL);
+  g_signal_connect(self, "notify::scale-factor", G_CALLBACK(queue_layout), NULL);
 }
 
 void ts_stage_bind(TsStage *self, TsSession *session) {
   self->session = session;
   ts_session_watch(session, "scene-changed", on_scene_changed, self);
-  ts_session_watch(session, "highlight-changed", gtk_widget_queue_allocate, self);
+  ts_session_watch(session, "highlight-changed", queue_layout, self);
   ts_session_watch(session, "selection-changed", gtk_widget_queue_draw, self);
 }

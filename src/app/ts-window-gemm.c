@@ -11,6 +11,7 @@ static void build(TsWindow *self) {
                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
   self->gemm_pane = ts_gemm_pane_new(self->session);
   gtk_box_append(GTK_BOX(self->left), GTK_WIDGET(self->gemm_pane));
+  g_signal_connect_swapped(self->gemm_pane, "failed", G_CALLBACK(ts_window_toast), self);
   gtk_box_append(GTK_BOX(self->right), self->gemm_route = ts_gemm_route_new(self->session));
   gtk_box_append(GTK_BOX(self->top), self->gemm_bar = ts_gemm_bar_new(self->session));
 }
@@ -23,10 +24,12 @@ void ts_window_show_panes(TsWindow *self) {
   if (!self->gemm_pane)
     return;
   bool arrives = gemm->is_shown && gtk_widget_get_visible(self->expressions);
-  gtk_widget_set_visible(self->inspector, !gemm->is_shown);
+  /* The inspector waits for a layout: its threads could outlast a trace's mappings. */
+  bool shows_trace = gemm->is_shown || ts_session_get_outcome(self->session)->overlay;
+  gtk_widget_set_visible(self->inspector, !shows_trace);
   gtk_widget_set_visible(self->expressions, !gemm->is_shown);
   gtk_widget_set_visible(GTK_WIDGET(self->gemm_pane), gemm->is_shown && !self->is_learning);
-  gtk_widget_set_visible(self->gemm_route, gemm->is_shown);
+  gtk_widget_set_visible(self->gemm_route, shows_trace);
   /* The page is never empty, and the model is safe to run unasked. */
   if (arrives && !gemm->trace)
     ts_gemm_pane_run(self->gemm_pane, false);
@@ -72,11 +75,9 @@ static void save_trace_as(TsWindow *self, const char *path) {
 
 static void save_trace(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
                        gpointer window) {
-  const TsRecording *recording =
-      ts_session_get_input(TS_WINDOW(window)->session)->gemm.trace->recording;
-  g_autofree char *name =
-      g_strdup_printf("%s-%s.json", ts_sample_instruction(recording->sample.arch),
-                      recording->device ? "measured" : "simulated");
+  g_autofree char *stem =
+      ts_window_name_trace(ts_session_get_input(TS_WINDOW(window)->session)->gemm.trace);
+  g_autofree char *name = g_strconcat(stem, ".json", NULL);
   ts_window_choose_file(window, _("Save Trace"), _("_Save"), name, save_trace_as);
 }
 
@@ -90,4 +91,5 @@ void ts_window_add_gemm_page(TsWindow *self) {
   };
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
   ts_session_watch(self->session, "input-changed", ts_window_show_panes, self);
+  ts_session_watch(self->session, "scene-changed", ts_window_show_panes, self);
 }
