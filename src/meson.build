@@ -343,6 +343,7 @@ if adwaita.found()
       'app/ts-window-gemm.c',
       'app/ts-window-learn.c',
       'app/ts-window-present.c',
+      'app/ts-window-room.c',
       'app/ts-window-state.c',
       'app/ts-window-steps.c',
       'app/ts-window-tab-bar.c',

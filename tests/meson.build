@@ -82,6 +82,7 @@ if adwaita.found() and xvfb_run.found()
   }
   window_names = [
     'window',
+    'window-access',
     'window-banks',
     'window-details',
     'window-follow',

@@ -108,6 +108,7 @@ GtkWidget *ts_wrap_box_new_with_gap(int gap) {
   return box;
 }
 
+<<<<<<< ours
 static int least_size(GtkWidget *widget, GtkOrientation orientation, int across) {
   int least;
   gtk_widget_measure(widget, orientation, across, &least, NULL, NULL, NULL);
@@ -149,9 +150,14 @@ void ts_share_height(GtkWidget *box) {
   gtk_widget_set_layout_manager(box, gtk_custom_layout_new(NULL, measure_shared, allocate_shared));
 }
 
+=======
+/* They are freed later, since one may be the drop-down whose signal has led here. */
+>>>>>>> theirs
 void ts_remove_children(GtkWidget *widget) {
-  for (GtkWidget *child; (child = gtk_widget_get_first_child(widget));)
+  for (GtkWidget *child; (child = gtk_widget_get_first_child(widget));) {
+    g_idle_add_once(g_object_unref, g_object_ref(child));
     gtk_widget_unparent(child);
+  }
 }
 
 void ts_widget_set_class(GtkWidget *widget, const char *name, gboolean present) {

@@ -165,6 +165,9 @@ TsPlot *ts_overlay_add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, 
     return NULL;
   plot->heading = part->name;
   plot->caption = part->caption ? part->caption : plot->caption;
+  /* A and B have ramps of their own. */
+  if (plot->overview.mode == TS_COLOR_OFFSET && part->role != TS_ROLE_ALONE)
+    plot->overview.title = ts_format(scene->arena, "%s: %s", part->name, plot->overview.title);
   if (colors_vectors)
     plot->coloring.title = plot->overview.title = _("16-byte vector before the swizzle");
 
