@@ -5,14 +5,14 @@
 
 /* The standard output of a program that must succeed. @folder may be NULL. */
 static inline char *output_of(const char *folder, const char *const *command) {
-  char *out = NULL;
+  g_autofree char *out = NULL;
   int status;
   g_autoptr(GError) error = NULL;
   ck_assert_msg(g_spawn_sync(folder, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out,
                              NULL, &status, &error),
                 "cannot run %s: %s", command[0], error->message);
-  ck_assert_msg(status == 0, "%s failed: %s", command[0], out + MAX(strlen(out), 600) - 600);
-  return out;
+  ck_assert_msg(status == 0, "%s failed: %s", command[0], out + (MAX(strlen(out), 600) - 600));
+  return g_strdup(out);
 }
 
 #define run_tool(...) output_of(NULL, (const char *[]){__VA_ARGS__, NULL})

@@ -108,7 +108,6 @@ GtkWidget *ts_wrap_box_new_with_gap(int gap) {
   return box;
 }
 
-<<<<<<< ours
 static int least_size(GtkWidget *widget, GtkOrientation orientation, int across) {
   int least;
   gtk_widget_measure(widget, orientation, across, &least, NULL, NULL, NULL);
@@ -150,9 +149,7 @@ void ts_share_height(GtkWidget *box) {
   gtk_widget_set_layout_manager(box, gtk_custom_layout_new(NULL, measure_shared, allocate_shared));
 }
 
-=======
 /* They are freed later, since one may be the drop-down whose signal has led here. */
->>>>>>> theirs
 void ts_remove_children(GtkWidget *widget) {
   for (GtkWidget *child; (child = gtk_widget_get_first_child(widget));) {
     g_idle_add_once(g_object_unref, g_object_ref(child));
