@@ -368,7 +368,7 @@ START_TEST(many_long_names_are_not_all_compared) {
   for (int i = 0; i < 300; i++)
     g_string_append_printf(text, "%sb%090d", i ? "," : "(", i);
   g_autoptr(GTimer) timer = g_timer_new();
-  g_autoptr(GError) error = refusal_of(g_string_append(text, "):1")->str, NULL);
+  G_GNUC_UNUSED g_autoptr(GError) error = refusal_of(g_string_append(text, "):1")->str, NULL);
   ck_assert_double_lt(g_timer_elapsed(timer, NULL), 10);
 }
 

@@ -104,6 +104,7 @@ START_TEST(the_command_line_follows_an_element) {
   assert_contains(outside.err, "outside D, which is 128 × 64");
   g_autofree char *svg = scratch_path("ld.svg");
   g_auto(Run) drawn = cli("render", path, "--stage", "D", "-o", svg);
+  ck_assert_int_eq(drawn.status, 0);
   g_autofree char *figure = read_file(svg);
   assert_contains(figure, "Simulated by the CPU model");
 }
@@ -191,8 +192,8 @@ START_TEST(an_edited_descriptor_shows_what_is_read) {
 }
 
 START_TEST(measured_data_is_identified) {
-  g_auto(Run) run =
-      cli("trace", RECORDED "h100-wgmma-f16.json", "--identify", _i ? "D" : "A.read", "--json");
+  const char *path = RECORDED "h100-wgmma-f16.json";
+  g_auto(Run) run = cli("trace", path, "--identify", _i ? "D" : "A.read", "--json");
   g_autoptr(JsonNode) root = parse_json(run.out);
   g_autofree char *found = offsets_of_text(member(json_node_get_object(root), "cute"));
   g_autofree char *truth = offsets_of_text(_i ? "((4,8,4),(2,2,8)):((128,1,16),(64,8,512))"
@@ -230,6 +231,7 @@ START_TEST(an_altered_file_is_refused_by_name) {
   ck_assert_uint_gt(g_string_replace(text, damages[_i].from, damages[_i].to, 0), 0);
   g_autoptr(GError) error = NULL;
   g_autoptr(TsTrace) trace = read_text(text->str, text->len, &error);
+  ck_assert(!trace != !error);
   assert_contains(error ? error->message : "opened",
                   damages[_i].message ? damages[_i].message : "opened");
 }

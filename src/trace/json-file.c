@@ -20,7 +20,7 @@ GBytes *ts_file_load(const char *path, GError **error) {
 /* What follows a byte order mark and spaces. */
 static const char *text_of(GBytes *file, size_t *length) {
   const char *text = g_bytes_get_data(file, length), *end = text ? text + *length : NULL;
-  if (*length >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0)
+  if (text && *length >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0)
     text += 3;
   while (text != end && g_ascii_isspace(*text))
     text++;
@@ -71,7 +71,7 @@ JsonObject *ts_json_open(GBytes *file, const char *format, int newest, GError **
 }
 
 bool ts_json_check_format(JsonObject *root, const char *format, int newest, GError **error) {
-  int version;
+  int version = 0;
   if (g_strcmp0(ts_json_get_string(root, "format", NULL), format) != 0)
     return ts_fail(error, TS_ERROR_INVALID, _("it is not a %s file"), format);
   if (!ts_json_get_integer(root, "version", 1, G_MAXINT, &version, error))

@@ -7,6 +7,7 @@ typedef struct {
 /* A counting sort, which keeps the order of each key's items. */
 static TsLists gather(TsArena *arena, const Pair *pairs, int count, int keys) {
   int *first = ts_new(arena, int, keys + 2), *items = ts_new(arena, int, count + 1);
+  g_assert(first && items);
   for (int i = 0; i < count; i++)
     first[pairs[i].key + 2]++;
   for (int key = 2; key < keys + 2; key++)
@@ -42,7 +43,7 @@ const TsPlacement *ts_placement_new(TsArena *arena, const TsStation *station, co
     slots = (int)ts_ceil_div(slots, station->threads) * station->threads;
 
   int places = slots * station->ctas;
-  g_autofree Pair *pairs = g_new(Pair, count + 1);
+  g_autofree Pair *pairs = g_new0(Pair, count + 1);
   for (int i = 0; i < count; i++)
     pairs[i] = (Pair){given[i].cta * slots + given[i].slot, given[i].element};
   g_autoptr(TsArena) scratch = ts_arena_new();

@@ -8,17 +8,17 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static TsProbeFlags flags;
+static TsProbeFlags given;
 static gboolean shows_progress, reports_json, wants_version;
 static char **words;
 static const char *timeout_message;
 
 static const GOptionEntry entries[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output,
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output,
      N_("Write the trace to this file, or for - to standard output"), "FILE"},
-    {"simulate", 0, 0, G_OPTION_ARG_NONE, &flags.simulates,
+    {"simulate", 0, 0, G_OPTION_ARG_NONE, &given.simulates,
      N_("Run on the CPU model, not on a GPU"), NULL},
-    {"device", 0, 0, G_OPTION_ARG_INT, &flags.device, N_("The GPU's number; 0 by default"), "N"},
+    {"device", 0, 0, G_OPTION_ARG_INT, &given.device, N_("The GPU's number; 0 by default"), "N"},
     {"progress", 0, 0, G_OPTION_ARG_NONE, &shows_progress, N_("Count the passes on standard error"),
      NULL},
     {"json", 0, 0, G_OPTION_ARG_NONE, &reports_json, N_("Report on a sample as JSON"), NULL},
@@ -38,9 +38,9 @@ void ts_probe_arm(void) {
   alarm(TS_PROBE_SECONDS);
 }
 
-TsMachine *ts_probe_open(const TsProbeFlags *given, GError **error) {
+TsMachine *ts_probe_open(const TsProbeFlags *flags, GError **error) {
   ts_probe_arm();
-  return given->simulates ? ts_model_new() : ts_gpu_new(given->device, error);
+  return flags->simulates ? ts_model_new() : ts_gpu_new(flags->device, error);
 }
 
 bool ts_probe_can_run(TsMachine *machine, TsSampleArch arch, GError **error) {
@@ -53,7 +53,7 @@ bool ts_probe_can_run(TsMachine *machine, TsSampleArch arch, GError **error) {
 
 /* ts_device_query() reads this. */
 static int describe_device(GError **error) {
-  g_autoptr(TsMachine) machine = ts_probe_open(&flags, error);
+  g_autoptr(TsMachine) machine = ts_probe_open(&given, error);
   if (!machine)
     return TS_PROBE_REFUSED;
   if (machine->device)
@@ -74,16 +74,16 @@ static void print_progress(int done, int total) { (void)fprintf(stderr, "%d/%d\n
 
 /* Options are refused before the driver is loaded, unless the GPU has to choose the sample. */
 static TsRecording *record(GError **error) {
-  int *arch = &flags.options.values[TS_OPTION_ARCH];
+  int *arch = &given.options.values[TS_OPTION_ARCH];
   TsSample sample;
-  if (*arch != TS_SAMPLE_UNSET && !ts_sample_init(&sample, &flags.options, error))
+  if (*arch != TS_SAMPLE_UNSET && !ts_sample_init(&sample, &given.options, error))
     return NULL;
-  g_autoptr(TsMachine) machine = ts_probe_open(&flags, error);
+  g_autoptr(TsMachine) machine = ts_probe_open(&given, error);
   if (machine && *arch == TS_SAMPLE_UNSET)
     for (*arch = TS_SAMPLE_SM100;
          *arch > 0 && !ts_probe_can_run(machine, (TsSampleArch)*arch, NULL);)
       --*arch;
-  return machine && ts_sample_init(&sample, &flags.options, error)
+  return machine && ts_sample_init(&sample, &given.options, error)
              ? ts_record(machine, &sample, shows_progress ? print_progress : NULL, error)
              : NULL;
 }
@@ -93,12 +93,12 @@ static int run_sample(GError **error) {
   if (!recording)
     return TS_PROBE_REFUSED;
   alarm(0);
-  if (g_strcmp0(flags.output, "-") == 0) {
+  if (g_strcmp0(given.output, "-") == 0) {
     g_autoptr(GBytes) file = ts_recording_write(recording);
     (void)fwrite(g_bytes_get_data(file, NULL), 1, g_bytes_get_size(file), stdout);
     return TS_PROBE_OK;
   }
-  if (flags.output && !ts_recording_save(recording, flags.output, error))
+  if (given.output && !ts_recording_save(recording, given.output, error))
     return TS_PROBE_REFUSED;
   g_autoptr(TsTrace) trace = ts_trace_new(g_steal_pointer(&recording));
   g_autoptr(TsOverlay) overlay = ts_overlay_new(trace, NULL, TS_UNIT_UNSTATED, NULL, error);
@@ -137,8 +137,8 @@ static int run(char **argv, GError **error) {
         "  tilescope-probe matrix --arch sm100 -o failures\n"
         "  tilescope-probe time --op ldmatrix.x1 --addresses 0,64,128,192,256,320,384,448\n"));
   g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
-  ts_sample_options_init(&flags.options);
-  g_option_context_add_group(context, ts_sample_option_group(&flags.options));
+  ts_sample_options_init(&given.options);
+  g_option_context_add_group(context, ts_sample_option_group(&given.options));
   g_auto(GStrv) arguments = g_strdupv(argv);
   if (!g_option_context_parse_strv(context, &arguments, error))
     return TS_PROBE_REFUSED;
@@ -149,7 +149,7 @@ static int run(char **argv, GError **error) {
   if (g_str_equal(words[0], "info") && !words[1])
     return describe_device(error);
   if (g_str_equal(words[0], "matrix") && !words[1])
-    return ts_probe_matrix(&flags, error);
+    return ts_probe_matrix(&given, error);
   ts_fail(error, TS_ERROR_INVALID, _("the commands are info, matrix and time; see --help"));
   return TS_PROBE_REFUSED;
 }
