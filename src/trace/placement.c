@@ -7,7 +7,6 @@ typedef struct {
 /* A counting sort, which keeps the order of each key's items. */
 static TsLists gather(TsArena *arena, const Pair *pairs, int count, int keys) {
   int *first = ts_new(arena, int, keys + 2), *items = ts_new(arena, int, count + 1);
-  g_assert(first && items);
   for (int i = 0; i < count; i++)
     first[pairs[i].key + 2]++;
   for (int key = 2; key < keys + 2; key++)
@@ -18,18 +17,18 @@ static TsLists gather(TsArena *arena, const Pair *pairs, int count, int keys) {
 }
 
 /* From each item to its keys, which come out ascending. */
-static TsLists transpose(TsArena *arena, TsLists lists, int keys, int items, Pair *scratch) {
+static TsLists transpose(TsArena *arena, const TsLists *lists, int keys, int items, Pair *scratch) {
   for (int key = 0; key < keys; key++)
-    for (int i = lists.first[key]; i < lists.first[key + 1]; i++)
-      scratch[i] = (Pair){lists.items[i], key};
-  return gather(arena, scratch, lists.first[keys], items);
+    for (int i = lists->first[key]; i < lists->first[key + 1]; i++)
+      scratch[i] = (Pair){lists->items[i], key};
+  return gather(arena, scratch, lists->first[keys], items);
 }
 
-static int longest(TsLists lists, int keys, bool *has_empty) {
+static int longest(const TsLists *lists, int keys, bool *has_empty) {
   int most = 0;
   for (int key = 0; key < keys; key++) {
-    most = MAX(most, lists.first[key + 1] - lists.first[key]);
-    *has_empty |= lists.first[key + 1] == lists.first[key];
+    most = MAX(most, lists->first[key + 1] - lists->first[key]);
+    *has_empty |= lists->first[key + 1] == lists->first[key];
   }
   return most;
 }
@@ -49,11 +48,11 @@ const TsPlacement *ts_placement_new(TsArena *arena, const TsStation *station, co
   g_autoptr(TsArena) scratch = ts_arena_new();
   TsPlacement *placement = ts_new(arena, TsPlacement, 1);
   *placement = (TsPlacement){station, slots};
-  placement->homes =
-      transpose(arena, gather(scratch, pairs, count, places), places, elements, pairs);
-  placement->tenants = transpose(arena, placement->homes, elements, places, pairs);
-  placement->most_homes = longest(placement->homes, elements, &placement->has_homeless);
-  placement->most_tenants = longest(placement->tenants, places, &placement->has_vacancy);
+  TsLists unsorted = gather(scratch, pairs, count, places);
+  placement->homes = transpose(arena, &unsorted, places, elements, pairs);
+  placement->tenants = transpose(arena, &placement->homes, elements, places, pairs);
+  placement->most_homes = longest(&placement->homes, elements, &placement->has_homeless);
+  placement->most_tenants = longest(&placement->tenants, places, &placement->has_vacancy);
   return placement;
 }
 
