@@ -46,14 +46,13 @@ const TsPlacement *ts_placement_new(TsArena *arena, const TsStation *station, co
   for (int i = 0; i < count; i++)
     pairs[i] = (Pair){given[i].cta * slots + given[i].slot, given[i].element};
   g_autoptr(TsArena) scratch = ts_arena_new();
-  TsPlacement *placement = ts_new(arena, TsPlacement, 1);
-  *placement = (TsPlacement){station, slots};
   TsLists unsorted = gather(scratch, pairs, count, places);
-  placement->homes = transpose(arena, &unsorted, places, elements, pairs);
-  placement->tenants = transpose(arena, &placement->homes, elements, places, pairs);
-  placement->most_homes = longest(&placement->homes, elements, &placement->has_homeless);
-  placement->most_tenants = longest(&placement->tenants, places, &placement->has_vacancy);
-  return placement;
+  TsLists by_element = transpose(arena, &unsorted, places, elements, pairs);
+  TsLists by_place = transpose(arena, &by_element, elements, places, pairs);
+  TsPlacement placement = {station, slots, by_element, by_place};
+  placement.most_homes = longest(&by_element, elements, &placement.has_homeless);
+  placement.most_tenants = longest(&by_place, places, &placement.has_vacancy);
+  return ts_arena_copy(arena, &placement, sizeof placement);
 }
 
 int ts_placement_count_homes(const TsPlacement *placement, int element) {
