@@ -2,13 +2,15 @@
 
 #include <malloc.h>
 
+#define PIN_DELAY_MS 250
+
 #ifdef GDK_WINDOWING_X11
 #include <cairo-xlib.h>
 #include <gdk/x11/gdkx.h>
 
 /* Cairo frees a segment when its last image goes, so one image stays. It is never touched, and so
  * takes no memory itself; its size makes the segment large enough for the frames. */
-static void pin_shared_segment(GdkDisplay *display) {
+static void pin_shared_segment(gpointer display) {
   if (!GDK_IS_X11_DISPLAY(display))
     return;
   Display *x = gdk_x11_display_get_xdisplay(display);
@@ -27,6 +29,7 @@ void ts_keep_frame_memory(GdkDisplay *display G_GNUC_UNUSED) {
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
 #endif
 #ifdef GDK_WINDOWING_X11
-  pin_shared_segment(display);
+  /* The first picture need not wait for it. */
+  g_timeout_add_once(PIN_DELAY_MS, pin_shared_segment, display);
 #endif
 }
