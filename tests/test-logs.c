@@ -367,7 +367,7 @@ START_TEST(many_long_names_are_not_all_compared) {
   for (int i = 0; i < 300; i++)
     g_string_append_printf(text, "%sb%090d", i ? "," : "(", i);
   g_autoptr(GError) error = refusal_of(g_string_append(text, "):1")->str, NULL);
-  assert_contains(error->message, "b0000");
+  assert_contains(error->message, "limit of 64 unknown values");
 }
 
 START_TEST(a_printout_may_have_no_break_spaces) {

@@ -8,8 +8,8 @@ typedef struct {
   GtkWidget *home;    /* the overlay that the stage is in at other times */
   TsCaption *caption; /* made on first use */
   GtkWidget *content; /* the window's usual one, from the first presentation on */
-  AdwToastOverlay *toasts, *usual_toasts; /* the second is set while presenting */
-  bool was_fullscreen;
+  AdwBin *holder;     /* of the screen */
+  bool is_presenting, was_fullscreen;
   guint inhibitor;
 } Lectern;
 
@@ -26,8 +26,8 @@ static Lectern *lectern_of(gpointer window) { return g_object_get_data(window, "
 
 static void update_tab(Lectern *self) {
   g_autoptr(TsWorkspace) tabs = ts_window_copy_tabs(self->window);
-  ts_screen_set_tab(TS_SCREEN(adw_toast_overlay_get_child(self->toasts)),
-                    tabs->tabs[tabs->current].title, tabs->current, tabs->n_tabs);
+  ts_screen_set_tab(TS_SCREEN(adw_bin_get_child(self->holder)), tabs->tabs[tabs->current].title,
+                    tabs->current, tabs->n_tabs);
 }
 
 static void on_caption_changed(TsWindow *window) {
@@ -37,7 +37,7 @@ static void on_caption_changed(TsWindow *window) {
 
 static void on_scene_changed(TsWindow *window) {
   on_caption_changed(window);
-  if (lectern_of(window)->usual_toasts)
+  if (lectern_of(window)->is_presenting)
     update_tab(lectern_of(window));
 }
 
@@ -84,7 +84,7 @@ static int direction_of(guint key, bool has_selection) {
 
 static gboolean on_key(Lectern *self, guint key, guint code G_GNUC_UNUSED,
                        GdkModifierType modifiers) {
-  if (!self->usual_toasts || modifiers & gtk_accelerator_get_default_mod_mask())
+  if (!self->is_presenting || modifiers & gtk_accelerator_get_default_mod_mask())
     return FALSE;
   int direction = direction_of(key, ts_session_get_selection(self->window->session).part);
   if (key == GDK_KEY_Escape)
@@ -98,7 +98,7 @@ static gboolean on_key(Lectern *self, guint key, guint code G_GNUC_UNUSED,
 static void on_focus_changed(TsWindow *window) {
   Lectern *self = lectern_of(window);
   GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(window));
-  if (self->usual_toasts && focus && gtk_widget_is_ancestor(focus, self->content) &&
+  if (self->is_presenting && focus && gtk_widget_is_ancestor(focus, self->content) &&
       !gtk_widget_grab_focus(GTK_WIDGET(window->stage)))
     gtk_window_set_focus(GTK_WINDOW(window), NULL);
 }
@@ -113,10 +113,13 @@ static void prepare(Lectern *self) {
   AdwApplicationWindow *window = ADW_APPLICATION_WINDOW(self->window);
   g_autoptr(GtkWidget) content = g_object_ref(adw_application_window_get_content(window));
   GtkWidget *both = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
-  adw_application_window_set_content(window, both);
-  self->toasts = ADW_TOAST_OVERLAY(adw_toast_overlay_new());
+  /* From now on toasts lie over both. None is dismissed, which can crash libadwaita 1.2. */
+  g_clear_weak_pointer(&self->window->toast);
+  self->window->toasts = g_object_new(ADW_TYPE_TOAST_OVERLAY, "child", both, NULL);
+  adw_application_window_set_content(window, GTK_WIDGET(self->window->toasts));
+  self->holder = ADW_BIN(adw_bin_new());
   gtk_box_append(GTK_BOX(both), self->content = content);
-  gtk_box_append(GTK_BOX(both), GTK_WIDGET(self->toasts));
+  gtk_box_append(GTK_BOX(both), GTK_WIDGET(self->holder));
 
   GtkEventController *keys = gtk_event_controller_key_new();
   gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
@@ -131,12 +134,11 @@ static void enter(Lectern *self) {
   if (!self->content)
     prepare(self);
   gtk_overlay_set_child(GTK_OVERLAY(self->home), NULL);
-  adw_toast_overlay_set_child(
-      self->toasts,
+  adw_bin_set_child(
+      self->holder,
       GTK_WIDGET(ts_screen_new(self->window->session, self->window->stage, self->window->readout)));
   update_tab(self);
-  self->usual_toasts = self->window->toasts;
-  self->window->toasts = self->toasts;
+  self->is_presenting = true;
   self->was_fullscreen = gtk_window_is_fullscreen(window);
   gtk_window_fullscreen(window);
   self->inhibitor = gtk_application_inhibit(gtk_window_get_application(window), window,
@@ -145,9 +147,9 @@ static void enter(Lectern *self) {
 
 static void leave(Lectern *self) {
   GtkWindow *window = GTK_WINDOW(self->window);
-  self->window->toasts = g_steal_pointer(&self->usual_toasts);
+  self->is_presenting = false;
   gtk_widget_unparent(GTK_WIDGET(self->window->stage));
-  adw_toast_overlay_set_child(self->toasts, NULL);
+  adw_bin_set_child(self->holder, NULL);
   gtk_overlay_set_child(GTK_OVERLAY(self->home), GTK_WIDGET(self->window->stage));
   if (!self->was_fullscreen)
     gtk_window_unfullscreen(window);
@@ -158,16 +160,14 @@ static void leave(Lectern *self) {
 static void change_presenting(GSimpleAction *action, GVariant *value, gpointer data) {
   Lectern *self = data;
   bool presents = g_variant_get_boolean(value);
-  if (presents == (self->usual_toasts != NULL))
+  if (presents == self->is_presenting)
     return;
   g_simple_action_set_state(action, value);
-  if (self->window->toast)
-    adw_toast_dismiss(self->window->toast);
   gtk_window_set_focus(GTK_WINDOW(self->window), NULL);
   g_autoptr(GtkWidget) stage = g_object_ref(GTK_WIDGET(self->window->stage));
   (presents ? enter : leave)(self);
   gtk_widget_set_visible(self->content, !presents);
-  gtk_widget_set_visible(GTK_WIDGET(self->toasts), presents);
+  gtk_widget_set_visible(GTK_WIDGET(self->holder), presents);
   gtk_widget_grab_focus(stage);
 }
 

@@ -12,12 +12,15 @@ G_DEFINE_FINAL_TYPE(TsWindow, ts_window, ADW_TYPE_APPLICATION_WINDOW)
 
 TsSession *ts_window_get_session(TsWindow *self) { return self->session; }
 
-static void forget_toast(TsWindow *self) { g_clear_weak_pointer(&self->toast); }
+static void forget_toast(TsWindow *self, AdwToast *toast) {
+  if (toast == self->toast)
+    g_clear_weak_pointer(&self->toast);
+}
 
 void ts_window_toast(TsWindow *self, const char *text) {
   g_autofree char *markup = g_markup_escape_text(text, -1);
-  /* The newest message matters most, and a long one needs time to be read. */
-  /* It reuses the toast: libadwaita 1.2 crashes if one is dismissed while it replaces another. */
+  /* The newest message takes the place of the last. It reuses the toast, since libadwaita 1.2
+   * crashes if one is dismissed while it appears. */
   AdwToast *toast = self->toast ? g_object_ref(self->toast) : adw_toast_new("");
   if (!self->toast)
     g_signal_connect_swapped(toast, "dismissed", G_CALLBACK(forget_toast), self);
@@ -121,7 +124,7 @@ static void ts_window_dispose(GObject *object) {
   TsWindow *self = TS_WINDOW(object);
   g_clear_object(&self->chooser);
   g_clear_weak_pointer(&self->browser);
-  forget_toast(self);
+  g_clear_weak_pointer(&self->toast);
   g_object_run_dispose(G_OBJECT(self->session));
   G_OBJECT_CLASS(ts_window_parent_class)->dispose(object);
 }
