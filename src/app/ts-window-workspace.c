@@ -132,7 +132,7 @@ static void go_on(TsWindow *self) {
 
 static void save_to(TsWindow *self, const char *path);
 static void save_again(TsWindow *self);
-static void choose_name(TsWindow *self);
+static void choose_name(TsWindow *window);
 
 static void on_answered(TsWindow *self, const char *response) {
   Binding *binding = binding_of(self);
