@@ -1,6 +1,6 @@
 /* Times frames of a 1920 x 1080 window: Tilescope's view, and the same cells drawn with plain cairo
  * and Pango. A frame runs from the start of the frame clock's cycle to the end of its painting, so
- * it includes GTK's own work. Prints a JSON line for each zoom. */
+ * it includes GTK's own work. Prints a JSON line for each argument, a size of cell. */
 #include "app/ts-frame-memory.h"
 #include "app/ts-view-private.h"
 #include "figure/paint.h"
@@ -14,6 +14,7 @@
 #define SIDE 4096
 #define FRAMES 40
 #define MOST_MICROSECONDS 700000
+#define WARM_UP_MICROSECONDS 500000
 #define SMALLEST_LABELLED_CELL 24
 
 typedef enum { PAN, ZOOM, HOVER } Motion;
@@ -21,7 +22,7 @@ typedef enum { PAN, ZOOM, HOVER } Motion;
 static GtkWindow *window;
 static TsSession *session;
 static TsView *view;
-static GtkWidget *scroller, *plain;
+static GtkWidget *scroller, *plain, *empty;
 static double cell;
 static int frame;
 static gint64 frame_start, frame_time;
@@ -50,6 +51,16 @@ static void draw_plain(GtkDrawingArea *area G_GNUC_UNUSED, cairo_t *cr, int widt
     }
 }
 
+/* One flat colour, which its name chooses: the least that a frame of this size can cost. */
+static GtkWidget *empty_new(void) {
+  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
+  gtk_css_provider_load_from_data(style, "#odd { background: red; } #even { background: blue; }",
+                                  -1);
+  gtk_style_context_add_provider_for_display(gdk_display_get_default(), GTK_STYLE_PROVIDER(style),
+                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+  return adw_bin_new();
+}
+
 static void on_frame_begins(void) { frame_start = g_get_monotonic_time(); }
 static void on_frame_ends(void) { frame_time = g_get_monotonic_time() - frame_start; }
 
@@ -64,7 +75,9 @@ static double await_frame(void) {
 static void move(Motion motion) {
   GtkAdjustment *across = view->adjustments[TS_X];
   bool can_pan = gtk_adjustment_get_upper(across) > gtk_adjustment_get_page_size(across) + 8;
-  if (gtk_window_get_child(window) == plain)
+  if (gtk_window_get_child(window) == empty)
+    gtk_widget_set_name(empty, frame % 2 ? "odd" : "even");
+  else if (gtk_window_get_child(window) == plain)
     gtk_widget_queue_draw(plain);
   else if (motion == HOVER)
     ts_session_set_hover(session, (TsPick){view->sheet->plots[0]->part, frame % 8 + 2});
@@ -133,8 +146,7 @@ static void on_scene_changed(void) {
   ts_view_set_sheet(view, scene ? &scene->sheets[0] : NULL);
 }
 
-int main(void) {
-  static const double cells[] = {128, 64, 32, 16, 8, 4, 2, 1};
+int main(int argc, char **argv) {
   adw_init();
   ts_keep_frame_memory(gdk_display_get_default());
   session = g_object_new(TS_TYPE_SESSION, NULL);
@@ -143,6 +155,7 @@ int main(void) {
   scroller = g_object_ref_sink(g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", view, NULL));
   plain = g_object_ref_sink(gtk_drawing_area_new());
   gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(plain), draw_plain, NULL, NULL);
+  empty = g_object_ref_sink(empty_new());
   window = g_object_new(GTK_TYPE_WINDOW, "decorated", FALSE, "default-width", WIDTH,
                         "default-height", HEIGHT, NULL);
   gtk_window_present(window);
@@ -151,17 +164,19 @@ int main(void) {
   g_signal_connect_after(clock, "after-paint", G_CALLBACK(on_frame_ends), NULL);
 
   gtk_window_set_child(window, scroller);
-  while (!gtk_widget_get_mapped(scroller))
-    g_main_context_iteration(NULL, TRUE);
-  for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
+  for (gint64 end = g_get_monotonic_time() + WARM_UP_MICROSECONDS; g_get_monotonic_time() < end;)
+    await_frame();
+  for (int i = 1; i < argc; i++) {
     double worst = 0, ignored = 0, times[3];
-    cell = cells[i];
+    cell = g_ascii_strtod(argv[i], NULL);
     show_tile(SIDE, SIDE);
     printf("{\"paint\": %g, \"plain_paint\": %g, ", time_painting(false), time_painting(true));
     for (Motion motion = PAN; motion <= HOVER; motion++)
       times[motion] = time_frames(motion, &worst);
     show_tile((int)MIN(HEIGHT / cell + 1, SIDE), (int)MIN(WIDTH / cell + 8, SIDE));
     double filling = time_painting(false);
+    gtk_window_set_child(window, empty);
+    printf("\"empty\": %g, ", time_frames(PAN, &ignored));
     gtk_window_set_child(window, plain);
     printf("\"cell\": %g, \"pan\": %g, \"zoom\": %g, \"hover\": %g, \"worst\": %g, \"filling\": "
            "%g, \"plain\": %g}\n",

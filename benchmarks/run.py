@@ -33,6 +33,8 @@ using namespace cute;
 int main() {{ print({EXPRESSION}); }}
 """
 
+CELLS = ["128", "64", "32", "16", "8", "4", "2", "1"]
+
 FIGURES = [
     (128, 64, "png", 150),
     (128, 256, "png", 150),
@@ -210,17 +212,17 @@ def time_window(build: Path, folder: Path) -> None:
             f"| {ours / empty:.2f} of it | at most 1.5 | |"
         )
         frames = subprocess.check_output(
-            [build / "benchmarks/bench-frames"], env=environment, timeout=300
+            [build / "benchmarks/bench-frames", *CELLS], env=environment, timeout=300
         )
     print(
         "\n| Cell | Painting | Plain painting | Gain | Against a filling tile "
-        "| Pan frame | Zoom frame | Hover frame | 95th percentile | Plain frame |"
+        "| Pan frame | Zoom frame | Hover frame | 95th percentile | Plain frame | Empty frame |"
     )
-    print("|---" * 10 + "|")
+    print("|---" * 11 + "|")
     for frame in map(json.loads, frames.splitlines()):
         paint, plain = frame["paint"], frame["plain_paint"]
         times = " | ".join(
-            f"{frame[key]:.1f}" for key in ("pan", "zoom", "hover", "worst", "plain")
+            f"{frame[key]:.1f}" for key in ("pan", "zoom", "hover", "worst", "plain", "empty")
         )
         print(
             f"| {frame['cell']} px | {paint:.1f} | {plain:.1f} | {plain / paint:.1f}× "

@@ -1,5 +1,7 @@
 #include "app/ts-picture.h"
 
+#define STRIP_HEIGHT 48
+
 /* Pixels to a unit of @widget, which a presentation shows enlarged. */
 static double scale_of(GtkWidget *widget) {
   graphene_matrix_t matrix;
@@ -18,29 +20,45 @@ void ts_picture_begin(TsRaster *raster, GtkWidget *widget, int width, int height
                  background);
 }
 
-/* Not a texture: GTK 4.8's software renderer converts each of a texture's pixels through floats, on
- * every frame, which costs ten times the painting. */
-GskRenderNode *ts_picture_end(TsRaster *raster, int y) {
-  static const cairo_user_data_key_t pixels_key;
+/* Rows @top to @bottom of @raster, whose @pixels the node keeps. */
+static GskRenderNode *strip_node(const TsRaster *raster, GBytes *pixels, int top, int bottom,
+                                 int y) {
+  static const cairo_user_data_key_t pixels_key, source_key;
   cairo_surface_t *surface = cairo_image_surface_create_for_data(
-      (unsigned char *)raster->pixels, CAIRO_FORMAT_ARGB32, raster->width, raster->height,
-      raster->width * (int)sizeof(uint32_t));
-  cairo_surface_set_user_data(surface, &pixels_key, raster->pixels, g_free);
+      (unsigned char *)(raster->pixels + (ptrdiff_t)top * raster->width), CAIRO_FORMAT_ARGB32,
+      raster->width, bottom - top, raster->width * (int)sizeof(uint32_t));
+  cairo_surface_set_user_data(surface, &pixels_key, g_bytes_ref(pixels),
+                              (cairo_destroy_func_t)g_bytes_unref);
   cairo_surface_set_device_scale(surface, raster->scale, raster->scale);
-  graphene_rect_t bounds =
-      ts_picture_rect(ts_box(0, y, raster->width / raster->scale, raster->height / raster->scale));
+  TsBox box = ts_box(0, y + top / raster->scale, raster->width / raster->scale,
+                     (bottom - top) / raster->scale);
+  graphene_rect_t bounds = ts_picture_rect(box);
   GskRenderNode *node = gsk_cairo_node_new(&bounds);
   cairo_t *cr = gsk_cairo_node_get_draw_context(node);
   cairo_set_operator(cr, CAIRO_OPERATOR_SOURCE);
-  cairo_set_source_surface(cr, surface, 0, y);
+  cairo_set_source_surface(cr, surface, 0, box.low[TS_Y]);
   cairo_pattern_set_filter(cairo_get_source(cr), CAIRO_FILTER_NEAREST); /* sharp between pixels */
   cairo_paint(cr);
   cairo_destroy(cr);
   /* Cairo would copy the pixels if the surface went before the recording that refers to it. */
-  static const cairo_user_data_key_t source_key;
   cairo_surface_set_user_data(gsk_cairo_node_get_surface(node), &source_key, surface,
                               (cairo_destroy_func_t)cairo_surface_destroy);
   return node;
+}
+
+/* A renderer copies a node through a buffer of its size, and a strip's stays in cache. Strips
+ * overlap, so that a fractional scale leaves no seam. They are not textures: GTK 4.8's software
+ * renderer converts each of a texture's pixels through floats, at ten times the cost. */
+GskRenderNode *ts_picture_end(TsRaster *raster, int y) {
+  g_autoptr(GBytes) pixels = g_bytes_new_take(
+      raster->pixels, sizeof(uint32_t) * (size_t)raster->width * (size_t)raster->height);
+  g_autoptr(GPtrArray) strips =
+      g_ptr_array_new_with_free_func((GDestroyNotify)gsk_render_node_unref);
+  int unit = (int)ceil(raster->scale), rows = unit * STRIP_HEIGHT;
+  for (int top = 0; top < raster->height; top += rows)
+    g_ptr_array_add(strips,
+                    strip_node(raster, pixels, top, MIN(top + rows + unit, raster->height), y));
+  return gsk_container_node_new((GskRenderNode **)strips->pdata, strips->len);
 }
 
 GdkRGBA ts_picture_rgba(TsColor color, float opacity) {

@@ -24,12 +24,27 @@ static inline uint32_t *row_at(const TsRaster *self, int y) {
   return self->pixels + (size_t)y * (size_t)self->width;
 }
 
-/* Red and blue share one multiplication. */
-static inline uint32_t blend(uint32_t under, TsColor color, uint32_t alpha) {
-  alpha += alpha >> 7;
-  uint32_t red_blue = (under & 0xff00ff) * (256 - alpha) + (color & 0xff00ff) * alpha;
-  uint32_t green = (under & 0xff00) * (256 - alpha) + (color & 0xff00) * alpha;
-  return 0xff000000 | (red_blue >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
+/* The compiler's vectors: four pixels, and the same bits as pairs of channels. */
+typedef uint32_t Quad __attribute__((vector_size(16)));
+typedef uint16_t Channels __attribute__((vector_size(16)));
+
+/* Blends @color over @count pixels, four at most, each by its own @opacity from 0 to 255. */
+static inline void blend(uint32_t *pixels, int count, TsColor color, Quad opacity) {
+  Quad under = {0}, over = {color, color, color, color};
+  memcpy(&under, pixels, sizeof *pixels * (size_t)count);
+  opacity += opacity >> 7;
+  Channels share = (Channels)(opacity | opacity << 16), rest = 256 - share;
+  Channels even = ((Channels)under & 255) * rest + ((Channels)over & 255) * share;
+  Channels odd = ((Channels)under >> 8) * rest + ((Channels)over >> 8) * share;
+  Quad result = (Quad)(even >> 8 | (odd & 0xff00)) | 0xff000000;
+  memcpy(pixels, &result, sizeof *pixels * (size_t)count);
+}
+
+static inline Quad widen(const uint8_t *bytes) {
+  uint32_t word;
+  memcpy(&word, bytes, sizeof word);
+  word = GUINT32_FROM_LE(word);
+  return (Quad){word, word >> 8, word >> 16, word >> 24} & 255;
 }
 
 static void copy_first_row(const TsRaster *self, Area area) {
@@ -42,14 +57,16 @@ static void fill(TsCanvas *canvas, TsBox box, TsColor color) {
   const TsRaster *self = (TsRaster *)canvas;
   Area area = area_of(self, box);
   uint32_t alpha = color >> 24;
+  Quad opacity = {alpha, alpha, alpha, alpha};
   for (int y = area.top; y < area.bottom; y++) {
     uint32_t *row = row_at(self, y);
-    if (alpha == 255)
-      for (int x = area.left; x < area.right; x++)
-        row[x] = color;
-    else
-      for (int x = area.left; x < area.right; x++)
-        row[x] = blend(row[x], color, alpha);
+    int x = area.left;
+    for (; alpha == 255 && x < area.right; x++)
+      row[x] = color;
+    for (; x + 4 <= area.right; x += 4)
+      blend(row + x, 4, color, opacity);
+    for (; x < area.right; x++)
+      blend(row + x, 1, color, opacity);
   }
 }
 
@@ -91,13 +108,16 @@ static inline void stamp(const TsRaster *self, Area clip, const TsMask *mask, in
     uint32_t *pixels = row_at(self, row);
     if (up) {
       for (int i = first; i < last; i++)
-        pixels[i] =
-            blend(pixels[i], color, mask->coverage[(i - left + 1) * mask->width - 1 - (row - top)]);
+        blend(pixels + i, 1, color,
+              (Quad){mask->coverage[(i - left + 1) * mask->width - 1 - (row - top)]});
       continue;
     }
-    const uint8_t *coverage = mask->coverage + (ptrdiff_t)(row - top) * mask->width;
-    for (int i = first; i < last; i++)
-      pixels[i] = blend(pixels[i], color, coverage[i - left]);
+    const uint8_t *coverage = mask->coverage + (ptrdiff_t)(row - top) * mask->width + first - left;
+    int i = first;
+    for (; i + 4 <= last; i += 4, coverage += 4)
+      blend(pixels + i, 4, color, widen(coverage));
+    for (; i < last; i++)
+      blend(pixels + i, 1, color, (Quad){*coverage++});
   }
 }
 
