@@ -64,6 +64,18 @@ START_TEST(a_ptx_spelling_names_its_atom) {
   assert_contains(printed, spellings[_i][1]);
 }
 
+/* A lookup passes over a family if the name has none of its marks in catalog.c. */
+START_TEST(every_name_has_a_mark_of_its_family) {
+  for (guint i = 0; i < ts_catalog_presets()->len; i++) {
+    const TsPreset *preset = ts_catalog_presets()->pdata[i];
+    const TsEntry *entry = preset->entry;
+    if (ts_catalog_find(entry->name) != entry ||
+        (entry->synonym && ts_catalog_find(entry->synonym) != entry) ||
+        (preset->instruction && !ts_catalog_find_instruction(preset->instruction)))
+      ck_abort_msg("%s is not found under each of its names", preset->name);
+  }
+}
+
 START_TEST(every_listed_spelling_reads_back) {
   for (guint i = 0; i < ts_catalog_presets()->len; i++) {
     const char *spelling = ((const TsPreset *)ts_catalog_presets()->pdata[i])->instruction;
@@ -194,6 +206,7 @@ START_TEST(a_mistake_names_its_cause) {
 static void add(TCase *tests) {
   tcase_add_test(tests, register_operands_follow_the_ptx_isa);
   add_table_test(tests, a_ptx_spelling_names_its_atom, spellings);
+  tcase_add_test(tests, every_name_has_a_mark_of_its_family);
   tcase_add_test(tests, every_listed_spelling_reads_back);
   tcase_add_test(tests, a_transposed_load_gives_each_lane_a_column_pair);
   tcase_add_loop_test(tests, a_threads_partition_is_its_row_of_the_tiled_layout, 0, 40);

@@ -1,31 +1,37 @@
 #include "catalog/catalog.h"
 
-static const struct {
-  const char *title;
+#include "catalog/ptx.h"
+
+/* A part of the catalog, filled when it is first looked into: a family, or what one puts off. */
+struct TsCatalog {
+  const char *family; /* untranslated */
+  const char *marks;  /* between spaces: each name and instruction key here contains one of them */
   void (*add)(TsCatalog *);
-} families[] = {
-    {N_("Shared-memory atoms"), ts_add_smem_atoms},
-    {N_("mma.sync"), ts_add_mma_sync},
-    {N_("wgmma"), ts_add_wgmma},
-    {N_("tcgen05.mma"), ts_add_tcgen05_mma},
-    {N_("Tensor-memory fragments"), ts_add_tmem_fragments},
-    {N_("Tensor-memory copies"), ts_add_tmem_copies},
-    {N_("Copies"), ts_add_copies},
-    {N_("Descriptors and TMA"), ts_add_descriptors},
-    {N_("GEMM kernels"), ts_add_kernels},
-    {N_("AMD matrix cores"), ts_add_amd},
-    {N_("BitBLAS index maps"), ts_add_index_maps},
-    {N_("Matrices"), ts_add_matrix_layouts},
-    {N_("Tensor-op operands"), ts_add_tensor_op_layouts},
-    {N_("64- and 128-bit operands"), ts_add_wide_layouts},
-    {N_("Volta operands"), ts_add_volta_layouts},
+  const void *rule;
+
+  gsize is_filled;
+  TsArena *arena;
+  GPtrArray *presets, *parts;
+  GHashTable *by_name;
 };
 
-struct TsCatalog {
-  TsArena *arena;
-  GPtrArray *presets;
-  GHashTable *by_name;
-  const char *family; /* the one being added */
+static TsCatalog families[] = {
+    {N_("Shared-memory atoms"), "Layout_", ts_add_smem_atoms},
+    {N_("mma.sync"), "_8x8x _16x8x FMA SM61_ _2x1x1 _1x2x1 ^mma. ^dp ^fma.", ts_add_mma_sync},
+    {N_("wgmma"), "_64x ^wgmma.", ts_add_wgmma},
+    {N_("tcgen05.mma"), "SM100_MMA SM103_ .mma.", ts_add_tcgen05_mma},
+    {N_("Tensor-memory fragments"), "tmem_ Sm1xx SM100_SMEM", ts_add_tmem_fragments},
+    {N_("Tensor-memory copies"), "_TMEM_ _UTCCP_ ^tcgen05.", ts_add_tmem_copies},
+    {N_("Copies"), "_LDSM _STSM matrix _CP_ Copy _256bit _Shuffle_ _MOVM_ ^cp. ^ld. ^st.",
+     ts_add_copies},
+    {N_("Descriptors and TMA"), "_desc Descriptor tma_ ^cp.", ts_add_descriptors},
+    {N_("GEMM kernels"), "cutlass", ts_add_kernels},
+    {N_("AMD matrix cores"), "v_mfma v_smfmac v_wmma v_swmmac", ts_add_amd},
+    {N_("BitBLAS index maps"), "_layout _map _offset", ts_add_index_maps},
+    {N_("Matrices"), "PitchLinear Major", ts_add_matrix_layouts},
+    {N_("Tensor-op operands"), "Multiplicand", ts_add_tensor_op_layouts},
+    {N_("64- and 128-bit operands"), "Multiplicand", ts_add_wide_layouts},
+    {N_("Volta operands"), "Volta", ts_add_volta_layouts},
 };
 
 /* A preset, with everything that a search looks at, case-folded once. */
@@ -34,26 +40,98 @@ typedef struct {
   char *keywords;
 } Indexed;
 
-static const TsCatalog *the_catalog(void) {
-  static TsCatalog catalog;
-  static gsize ready;
-  if (g_once_init_enter(&ready)) {
-    catalog = (TsCatalog){ts_arena_new(), g_ptr_array_new(),
-                          g_hash_table_new(g_str_hash, g_str_equal), NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
-      catalog.family = families[i].title;
-      families[i].add(&catalog);
-    }
-    g_once_init_leave(&ready, 1);
+static TsCatalog *filled(TsCatalog *part) {
+  if (g_once_init_enter(&part->is_filled)) {
+    part->arena = ts_arena_new();
+    part->presets = g_ptr_array_new();
+    part->parts = g_ptr_array_new();
+    part->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    part->add(part);
+    g_once_init_leave(&part->is_filled, 1);
   }
-  return &catalog;
+  return part;
 }
 
-const GPtrArray *ts_catalog_presets(void) { return the_catalog()->presets; }
-
-const TsEntry *ts_catalog_find(const char *name) {
-  return g_hash_table_lookup(the_catalog()->by_name, name);
+static void gather(TsCatalog *part, GPtrArray *presets) {
+  g_ptr_array_extend(presets, filled(part)->presets, NULL, NULL);
+  for (guint i = 0; i < part->parts->len; i++)
+    gather(part->parts->pdata[i], presets);
 }
+
+const GPtrArray *ts_catalog_presets(void) {
+  static GPtrArray *all;
+  if (g_once_init_enter(&all)) {
+    GPtrArray *presets = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+      gather(&families[i], presets);
+    g_once_init_leave(&all, presets);
+  }
+  return all;
+}
+
+typedef gconstpointer (*FindFunc)(const TsCatalog *part, const char *key);
+
+static gconstpointer find_name(const TsCatalog *part, const char *name) {
+  return g_hash_table_lookup(part->by_name, name);
+}
+
+/* Of presets with one spelling, the first wins. */
+static gconstpointer find_instruction(const TsCatalog *part, const char *key) {
+  g_auto(GStrv) words = g_strsplit(key + 1, ".", -1);
+  for (guint i = 0; i < part->presets->len; i++) {
+    const TsPreset *preset = part->presets->pdata[i];
+    /* A key takes far longer to make than this test. */
+    char **word = words;
+    while (preset->instruction && *word && strstr(preset->instruction, *word))
+      word++;
+    g_autofree char *other = *word ? NULL : ts_instruction_key(preset->instruction);
+    if (g_strcmp0(key, other) == 0)
+      return preset;
+  }
+  return NULL;
+}
+
+static bool may_hold(const TsCatalog *part, const char *key) {
+  for (const char *mark = part->marks; *mark; mark += *mark == ' ') {
+    size_t length = strcspn(mark, " ");
+    for (const char *p = strchr(key, *mark); p; p = strchr(p + 1, *mark))
+      if (strncmp(p, mark, length) == 0)
+        return true;
+    mark += length;
+  }
+  return false;
+}
+
+static gconstpointer find_in(TsCatalog *part, FindFunc find_here, const char *key) {
+  if (!may_hold(part, key))
+    return NULL;
+  gconstpointer found = find_here(filled(part), key);
+  for (guint i = 0; !found && i < part->parts->len; i++)
+    found = find_in(part->parts->pdata[i], find_here, key);
+  return found;
+}
+
+static gconstpointer find(FindFunc find_here, const char *key) {
+  gconstpointer found = NULL;
+  for (size_t i = 0; !found && i < G_N_ELEMENTS(families); i++)
+    found = find_in(&families[i], find_here, key);
+  return found;
+}
+
+const TsEntry *ts_catalog_find(const char *name) { return find(find_name, name); }
+
+const TsPreset *ts_catalog_find_instruction(const char *spelling) {
+  g_autofree char *key = ts_instruction_key(spelling);
+  return find(find_instruction, key);
+}
+
+void ts_catalog_put_off(TsCatalog *catalog, const char *marks, void (*add)(TsCatalog *),
+                        const void *rule) {
+  TsCatalog part = {catalog->family, marks, add, rule};
+  g_ptr_array_add(catalog->parts, ts_arena_copy(catalog->arena, &part, sizeof part));
+}
+
+const void *ts_catalog_rule(const TsCatalog *catalog) { return catalog->rule; }
 
 TsArena *ts_catalog_arena(TsCatalog *catalog) { return catalog->arena; }
 

@@ -64,8 +64,9 @@ struct TsPreset {
 
 /* In the order of the sidebar. It lasts as long as the process. */
 const GPtrArray *ts_catalog_presets(void);
-const TsEntry *ts_catalog_find(const char *name);
 
+/* These two build only the part of the catalog that may hold the name. */
+const TsEntry *ts_catalog_find(const char *name);
 const TsPreset *ts_catalog_find_instruction(const char *spelling);
 
 /* The presets in whose name, instruction, family or description each word occurs, in any case. */
@@ -91,6 +92,12 @@ const char *ts_entry_spell_operands(TsArena *arena, const TsEntry *entry, const 
 typedef struct TsCatalog TsCatalog;
 TsArena *ts_catalog_arena(TsCatalog *catalog);
 const TsEntry *ts_catalog_add(TsCatalog *catalog, TsEntry entry);
+
+/* Leaves a part of a large family to @add, which runs only when it is needed and gets @rule from
+ * ts_catalog_rule(). @marks are as in the table of families. Its presets come after the others. */
+void ts_catalog_put_off(TsCatalog *catalog, const char *marks, void (*add)(TsCatalog *),
+                        const void *rule);
+const void *ts_catalog_rule(const TsCatalog *catalog);
 
 /* Names the preset, with @arguments between <> if the entry has parameters. The caller may then
  * fill in the rest. */

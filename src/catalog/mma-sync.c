@@ -194,13 +194,9 @@ static void add_integers(TsCatalog *catalog) {
                     i % 2 ? "_TN_ANDPOPC" : "_TN_XORPOPC", i % 2 ? ".and.popc" : ".xor.popc"});
 }
 
-void ts_add_mma_sync(TsCatalog *catalog) {
+static void add_volta_and_scalars(TsCatalog *catalog) {
   static const char *const majors[] = {"_TN", "_NT", "_NN", "_TT"};
   const char *scalar = N_("A product within one thread, without tensor cores.");
-  add_floats(catalog);
-  add_integers(catalog);
-  ts_add_mma_sparse(catalog);
-  ts_add_mma_sm120(catalog);
   for (int i = 0; i < 8; i++)
     add_warp(catalog, (Form){70, 8, 8, 4, "f16", "f16", i / 4 ? "f16" : "f32", majors[i % 4]});
   static const TsParam types[] = {{"D", TS_PARAM_DTYPE},
@@ -221,4 +217,13 @@ void ts_add_mma_sync(TsCatalog *catalog) {
     add(catalog, m == 2 ? "SM100_2x1x1_F32F32F32F32" : "SM100_1x2x1_F32F32F32F32",
         (Form){100, m, 3 - m, 1, "f32", "f32", "f32", .instruction = "fma.rn.f32x2"}, build_scalar,
         scalar);
+}
+
+void ts_add_mma_sync(TsCatalog *catalog) {
+  ts_catalog_put_off(catalog, "_TN MMA_ ^mma.f", add_floats, NULL);
+  ts_catalog_put_off(catalog, "_S32 ^mma.s32.", add_integers, NULL);
+  ts_catalog_put_off(catalog, "SPARSE .sp.", ts_add_mma_sparse, NULL);
+  ts_catalog_put_off(catalog, "SM120_ .kind::", ts_add_mma_sm120, NULL);
+  ts_catalog_put_off(catalog, "SM70_ FMA SM61_ SM100_ .m8n8k4. ^dp ^fma.", add_volta_and_scalars,
+                     NULL);
 }

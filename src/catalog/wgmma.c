@@ -108,7 +108,8 @@ static const TsParam *params_for(int bits, bool is_integer, bool is_sparse) {
   return first->name ? first : NULL;
 }
 
-static void add_series(TsCatalog *catalog, Form form) {
+static void add_series(TsCatalog *catalog) {
+  Form form = *(const Form *)ts_catalog_rule(catalog);
   TsArena *arena = ts_catalog_arena(catalog);
   const Types *types = form.types;
   int bits = ts_dtype_named(types->a).bits;
@@ -168,7 +169,15 @@ void ts_add_wgmma(TsCatalog *catalog) {
       {"u8", "u8", "s32"},       {"s8", "s8", "s32", true}, {"s8", "u8", "s32", true},
       {"u8", "s8", "s32", true}, {"u8", "u8", "s32", true},
   };
+  TsArena *arena = ts_catalog_arena(catalog);
   for (int is_sparse = 0; is_sparse < 2; is_sparse++)
-    for (size_t i = 0; i < 2 * G_N_ELEMENTS(types); i++)
-      add_series(catalog, (Form){&types[i / 2], .is_sparse = is_sparse, .has_register_a = i % 2});
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(types); i++) {
+      const Types *row = &types[i / 2];
+      Form form = {row, .is_sparse = is_sparse, .has_register_a = i % 2};
+      const char *in_name = ts_capitals(
+          arena, ts_join(arena, "_", row->c, row->a, row->b, i % 2 ? "_R" : "_S", NULL));
+      ts_catalog_put_off(catalog,
+                         ts_join(arena, in_name, " .", row->c, ".", row->a, ".", row->b, ".", NULL),
+                         add_series, ts_arena_copy(arena, &form, sizeof form));
+    }
 }

@@ -208,8 +208,7 @@ static bool is_catalog_name(const char *word, const char *end) {
       (*end != '<' && !(g_str_has_prefix(word, "SM") && g_ascii_isdigit(word[2]))))
     return false;
   memcpy(name, word, (size_t)(end - word));
-  /* The commonest text of all should not wait for the catalog to be built. */
-  return !g_str_equal(name, "Sw") && ts_catalog_find(name) != NULL;
+  return ts_catalog_find(name) != NULL;
 }
 
 /* Returns where to go on. */

@@ -34,7 +34,9 @@ const char *ts_nearest_of(const char *name, const char *const *candidates) {
   int limit = (int)(MIN(length, MAX_NAME) + 1) / 3 + 1;
   for (; *candidates; candidates++) {
     bool abbreviates = length >= 4 && g_ascii_strncasecmp(name, *candidates, length) == 0;
-    int edits = MIN(distance(name, *candidates), abbreviates ? 2 : G_MAXINT);
+    size_t other = strlen(*candidates);
+    bool is_far = MAX(length, other) - MIN(length, other) >= (size_t)limit;
+    int edits = MIN(is_far ? G_MAXINT : distance(name, *candidates), abbreviates ? 2 : G_MAXINT);
     if (edits < limit) {
       best = *candidates;
       limit = edits;
@@ -54,12 +56,13 @@ static const GArray *vocabulary(void) {
       for (char **name = names; *name; name++)
         g_array_append_val(all, ((TsCompletion){*name, builtin->usage, _(builtin->summary)}));
     }
+    g_autoptr(GHashTable) spellings = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < ts_catalog_presets()->len; i++) {
       const TsPreset *preset = ts_catalog_presets()->pdata[i];
       g_array_append_val(
           all, ((TsCompletion){ts_preset_short_name(preset), "",
                                preset->purpose ? preset->purpose : _(preset->entry->summary)}));
-      if (preset->instruction && ts_catalog_find_instruction(preset->instruction) == preset)
+      if (preset->instruction && g_hash_table_add(spellings, (gpointer)preset->instruction))
         g_array_append_val(all, ((TsCompletion){preset->instruction, "", preset->name}));
     }
     for (const TsNamedDType *row = ts_dtypes(); row->cpp; row++)

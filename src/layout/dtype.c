@@ -45,17 +45,28 @@ static bool parse_width(const char *text, TsDType *type) {
   return true;
 }
 
+static GHashTable *types_by_name(void) {
+  static GHashTable *types;
+  if (g_once_init_enter(&types)) {
+    GHashTable *table = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const TsNamedDType *row = dtypes; row->cpp; row++) {
+      g_hash_table_insert(table, (gpointer)row->type.name, (gpointer)row);
+      g_hash_table_insert(table, (gpointer)row->cpp, (gpointer)row);
+      for (const char *alias = row->aliases + 1, *end; (end = strchr(alias, ' ')); alias = end + 1)
+        g_hash_table_insert(table, g_strndup(alias, (size_t)(end - alias)), (gpointer)row);
+    }
+    g_once_init_leave(&types, table);
+  }
+  return types;
+}
+
 bool ts_dtype_parse(const char *text, TsDType *type) {
   const char *scope = strrchr(text, ':');
   g_autofree char *name = g_ascii_strdown(scope ? scope + 1 : text, -1);
-  g_autofree char *word = g_strconcat(" ", name, " ", NULL);
-  for (const TsNamedDType *row = dtypes; row->cpp; row++)
-    if (g_str_equal(name, row->type.name) || g_str_equal(name, row->cpp) ||
-        strstr(row->aliases, word)) {
-      *type = row->type;
-      return true;
-    }
-  return parse_width(name, type);
+  const TsNamedDType *row = g_hash_table_lookup(types_by_name(), name);
+  if (row)
+    *type = row->type;
+  return row || parse_width(name, type);
 }
 
 char *ts_dtype_to_cpp(TsDType type) {
