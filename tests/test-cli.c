@@ -90,6 +90,20 @@ static const struct {
     {{"render", SWIZZLED, "-o", "f.png", "--color=thread"}, 2, "cannot colour by thread"},
     {{"render", "(4096,4096):(4096,1)", "-o", "f.png", "--cell=32"}, 2, "2^28"},
     {{"render", SWIZZLED}, 2, "-o FILE"},
+    {{"where", "tcgen05.ld.16x256b.x4", "row=5,col=13", "--operand=Destination", "--json"},
+     0,
+     "\"thread\":22,"},
+    {{"where", "ldmatrix.x1", "--row=5", "--column=2", "--operand=Destination", "--json"},
+     0,
+     "\"thread\":21,"},
+    {{"where", SWIZZLED, "--column=0", "--row=1", "--json"}, 0, "\"offset\":72,"},
+    {{"where", "tcgen05.ld.16x256b.x4", "37,13"}, 2, "ask 'make_tmem_copy("},
+    {{"banks", "(128,64):(64,1)", "--op=ldmatrix", "--json"}, 1, "\"op\":\"ldmatrix.x4\""},
+    {{"eval", "mma.m16n8k32"}, 2, "mma.m16n8k32.s32.s8.s8.s32"},
+    {{"eval", "tcgen05.ld"}, 2, "tcgen05.ld.16x256b.x1"},
+    {{"eval", "mma.m16n8k64.e4m3"}, 2, "one of mma.sp"},
+    {{"eval", "cp.async.bulk"}, 2, "leaves out too much"},
+    {{"help", "where"}, 0, "--tmem-lane"},
     {{"evl", "4:1"}, 2, "did you mean 'eval'"},
     {{"eval", "(4,", "2):(1,4)"}, 2, "quotes"},
     {{"eval", "4:1", "--colour"}, 2, "--colour"},
@@ -100,6 +114,33 @@ START_TEST(commands_answer_as_the_contract_says) {
   assert_contains(runs[_i].status == 2 ? run.err : run.out, runs[_i].output);
   ck_assert_int_eq(run.status, runs[_i].status);
   ck_assert_str_eq(runs[_i].status == 2 ? run.out : run.err, "");
+}
+
+static const struct {
+  const char *arguments[5], *whole, *output;
+} short_spellings[] = {
+    {{"eval", "mma.m16n8k16"}, "mma.m16n8k16.f32.f16.f16.f32", "SM80_16x8x16_F32F16F16F32_TN"},
+    {{"eval", "mma.m16n8k16", "--dtype=bf16"}, "bf16.bf16.f32", "F32BF16BF16F32"},
+    {{"eval", "mma.m16n8k32.u8"}, "mma.m16n8k32.s32.u8.u8.s32", "S32U8U8S32_TN\n"},
+    {{"eval", "wgmma.m64n24k8"}, "wgmma.m64n24k8.f32.tf32.tf32", "SM90_64x24x8_F32TF32TF32_SS"},
+    {{"eval", "ldmatrix.trans"}, ".x4.trans", "SM75_U16x8_LDSM_T"},
+    {{"eval", "tcgen05.mma.kind::i8"}, "cta_group::1", "SM100_MMA_S8_SS"},
+    {{"where", "tcgen05.ld.16x256b", "37,13", "--json"}, "accumulator", "\"thread\":54,"},
+    {{"where", "tcgen05.ld.16x256b", "5,3", "--json"}, "accumulator", "\"thread\":21,"},
+};
+
+START_TEST(a_short_spelling_says_what_it_is_read_as) {
+  g_auto(Run) run = run_cli(NULL, short_spellings[_i].arguments);
+  ck_assert_int_eq(run.status, 0);
+  assert_contains(run.err, short_spellings[_i].whole);
+  assert_contains(run.out, short_spellings[_i].output);
+}
+
+START_TEST(a_title_has_its_spellings_whole) {
+  g_autoptr(TsDocument) document =
+      open_text(" make_tmem_copy(tcgen05.ld.16x256b, tcgen05.mma)", NULL);
+  ck_assert_str_eq(document->title,
+                   "make_tmem_copy(tcgen05.ld.16x256b.x1.b32, tcgen05.mma.cta_group::1.kind::f16)");
 }
 
 START_TEST(a_dash_reads_standard_input) {
@@ -225,6 +266,8 @@ START_TEST(an_export_writes_through_a_link) {
 
 static void add(TCase *tests) {
   add_table_test(tests, commands_answer_as_the_contract_says, runs);
+  add_table_test(tests, a_short_spelling_says_what_it_is_read_as, short_spellings);
+  tcase_add_test(tests, a_title_has_its_spellings_whole);
   tcase_add_test(tests, a_dash_reads_standard_input);
   add_table_test(tests, a_failed_render_leaves_the_old_file, formats);
   tcase_add_test(tests, the_catalog_lists_every_upstream_name);

@@ -64,7 +64,8 @@ static bool read_op(TsMemoryOp *op, const char *text) {
       return false;
   if (of_matrices) {
     op->bytes = 16;
-    return op->matrices && (words.bits == 0 || words.bits == 16);
+    op->matrices = op->matrices ? op->matrices : 4; /* as in the language; the name says so */
+    return words.bits == 0 || words.bits == 16;
   }
   op->bytes = op->bypasses_l1 && !words.bits ? 16 : words.bits / 8 * MAX(words.count, 1);
   int least = op->bypasses_l1 ? 16 : op->is_async ? 4 : 1;

@@ -113,6 +113,8 @@ static bool parse_range(TsQuery *query, TsField field, int axis, const char *tex
   return true;
 }
 
+bool ts_column_comes_first(const TsMapping *mapping) { return mapping->fragment.first_across; }
+
 static bool parse_field(TsQuery *query, const char *name, const char *range,
                         const TsMapping *mapping, GError **error) {
   static const char *const names[] = {"row",       "column",      "offset", "byte",  "bank",
@@ -120,11 +122,12 @@ static bool parse_field(TsQuery *query, const char *name, const char *range,
                                       "tmem_lane", "tmem_column", "cta",    NULL};
   for (int i = 0; names[i]; i++) {
     TsField field = (TsField)MAX(i - 1, TS_FIELD_AXIS);
-    if (!g_str_equal(name, names[i]))
+    if (!g_str_equal(g_str_equal(name, "col") ? "column" : name, names[i]))
       continue;
     if (!ts_field_applies(field, mapping) || (field == TS_FIELD_AXIS && i >= mapping->rank))
       return ts_fail(error, TS_ERROR_INVALID, _("the elements of this layout have no %s"), name);
-    return parse_range(query, field, field == TS_FIELD_AXIS ? i : 0, range, error);
+    int axis = field == TS_FIELD_AXIS ? i ^ ts_column_comes_first(mapping) : 0;
+    return parse_range(query, field, axis, range, error);
   }
   const char *nearest = ts_nearest_of(name, names);
   g_autofree char *all = g_strjoinv(", ", (char **)names);
@@ -190,7 +193,7 @@ bool ts_query_parse(TsQuery *query, const char *text, const TsMapping *mapping, 
     return ts_fail(error, TS_ERROR_SYNTAX, _("the selection is not UTF-8"));
   g_autoptr(GRegex) inner_space = g_regex_new("\\s*([,=]|\\.\\.)\\s*", 0, 0, NULL);
   g_autofree char *tight = g_regex_replace(inner_space, text, -1, 0, "\\1", 0, NULL);
-  g_auto(GStrv) terms = g_regex_split_simple("\\s+", g_strstrip(tight), 0, 0);
+  g_auto(GStrv) terms = g_regex_split_simple("\\s+|,(?=[a-z_]+=)", g_strstrip(tight), 0, 0);
   if (!terms[0])
     return ts_fail(error, TS_ERROR_SYNTAX,
                    _("the selection is empty; expected a coordinate such as 3,5"));

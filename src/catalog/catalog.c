@@ -77,14 +77,12 @@ static gconstpointer find_name(const TsCatalog *part, const char *name) {
 
 /* Of presets with one spelling, the first wins. */
 static gconstpointer find_instruction(const TsCatalog *part, const char *key) {
-  g_auto(GStrv) words = g_strsplit(key + 1, ".", -1);
+  g_auto(GStrv) words = g_strsplit(key, ".", -1);
   for (guint i = 0; i < part->presets->len; i++) {
     const TsPreset *preset = part->presets->pdata[i];
-    /* A key takes far longer to make than this test. */
-    char **word = words;
-    while (preset->instruction && *word && strstr(preset->instruction, *word))
-      word++;
-    g_autofree char *other = *word ? NULL : ts_instruction_key(preset->instruction);
+    g_autofree char *other = preset->instruction && ts_may_spell(preset->instruction, words)
+                                 ? ts_instruction_key(preset->instruction)
+                                 : NULL;
     if (g_strcmp0(key, other) == 0)
       return preset;
   }
@@ -116,6 +114,14 @@ static gconstpointer find(FindFunc find_here, const char *key) {
   for (size_t i = 0; !found && i < G_N_ELEMENTS(families); i++)
     found = find_in(&families[i], find_here, key);
   return found;
+}
+
+GPtrArray *ts_catalog_presets_near(const char *key) {
+  GPtrArray *presets = g_ptr_array_new();
+  for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+    if (may_hold(&families[i], key))
+      gather(&families[i], presets);
+  return presets;
 }
 
 const TsEntry *ts_catalog_find(const char *name) { return find(find_name, name); }

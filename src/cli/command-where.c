@@ -2,13 +2,15 @@
 #include "cli/report.h"
 #include "layout/place.h"
 #include "layout/text.h"
+#include "show/sequel.h"
 
 #include <stdio.h>
 
 #define DEFAULT_LIMIT 4096
 
-static const char *const field_names[] = {"offset", "byte",     "bank",      "thread",     "warp",
-                                          "value",  "register", "tmem_lane", "tmem_column"};
+static const char *const field_names[] = {"offset",      "byte",  "bank",     "thread",
+                                          "warp",        "value", "register", "tmem_lane",
+                                          "tmem_column", "row",   "column"};
 static char *fields[G_N_ELEMENTS(field_names)], *at, *limit;
 
 typedef struct {
@@ -98,6 +100,9 @@ static void print_text(TsArena *arena, const Matches *matches, int n_parts) {
     const TsPart *part = matches[i].part;
     printf("%s%s%s%s\n", i ? "\n" : "", part->name ? part->name : "", part->name ? ": " : "",
            ts_describe_mapping(arena, part->mapping));
+    const TsAxis *axes = ts_mapping_place_axes(part->mapping);
+    if (ts_column_comes_first(part->mapping))
+      printf(_("As in CuTe, an element is (%s, %s).\n"), axes[0].name, axes[1].name);
     if (matches[i].count == 0)
       puts(_("No element is there."));
     else if (matches[i].count == 1)
@@ -137,17 +142,55 @@ static int search(TsInvocation *invocation, TsDocument *document, int64_t room, 
   return count;
 }
 
+/* The make_tmem_copy of a bare tcgen05.ld or st over the widest accumulator, or NULL. */
+static const char *over_accumulator(const TsDocument *document) {
+  TsSequel sequels[TS_MAX_SEQUELS];
+  const TsValue *value = document->value;
+  if (value->kind != TS_OBJECT || value->object->kind != TS_OBJECT_COPY ||
+      !ts_find_sequels(document->arena, document, sequels) || !sequels->count)
+    return NULL;
+  const char *last = sequels->choices[sequels->count - 1].expression;
+  return g_str_has_prefix(last,
+                          ts_join(document->arena, "make_tmem_copy(", document->expression, NULL))
+             ? last
+             : NULL;
+}
+
+/* With no repeat count, a tcgen05.ld names a shape, which is asked about an accumulator. */
+static TsDocument *open_document(TsInvocation *invocation, GError **error) {
+  g_autoptr(TsDocument) document = ts_invocation_open(invocation, 0, error);
+  if (!document || !ts_invocation_check_flags(invocation, error))
+    return NULL;
+  const char *tiled = document->short_spellings ? over_accumulator(document) : NULL;
+  if (!tiled)
+    return g_steal_pointer(&document);
+  ts_print_note(_("it is repeated over an accumulator: %s"), tiled);
+  return ts_document_open(tiled, strlen(tiled), &(TsOptions){0}, error);
+}
+
+static void suggest_accumulator(const TsDocument *document, GError **error) {
+  const char *tiled = (*error)->code == TS_ERROR_INVALID ? over_accumulator(document) : NULL;
+  if (!tiled)
+    return;
+  g_autoptr(GError) cause = g_steal_pointer(error);
+  ts_fail(error, TS_ERROR_INVALID,
+          _("%s\nThis is one instruction of one warp. For an accumulator's (row,column), ask '%s'"),
+          cause->message, tiled);
+}
+
 static int run(TsInvocation *invocation, GError **error) {
   int64_t room = DEFAULT_LIMIT;
   if (limit && !ts_parse_integers("limit", limit, 1, 1, &room, error))
     return TS_EXIT_BAD_INPUT;
-  g_autoptr(TsDocument) document = ts_invocation_open(invocation, 0, error);
-  if (!document || !ts_invocation_check_flags(invocation, error))
+  g_autoptr(TsDocument) document = open_document(invocation, error);
+  if (!document)
     return TS_EXIT_BAD_INPUT;
   Matches matches[TS_MAX_OPERANDS] = {0};
   int count = search(invocation, document, MIN(room, 1 << 20), matches, error);
   if (count)
     (invocation->json ? print_json : print_text)(document->arena, matches, count);
+  else
+    suggest_accumulator(document, error);
   for (int i = 0; i < TS_MAX_OPERANDS; i++)
     g_clear_pointer(&matches[i].elements, g_array_unref);
   return count ? TS_EXIT_OK : TS_EXIT_BAD_INPUT;
@@ -161,6 +204,7 @@ const TsCommand ts_command_where = {
     "EXPR SELECTION...",
     N_("Tell where an element is, or which elements are at an offset, bank or thread"),
     "  tilescope-cli where 'Sw<3,3,3> o 0 o (8,64):(64,1)' 3,10 --dtype f16\n"
+    "  tilescope-cli where tcgen05.ld.16x256b 37,13\n"
     "  tilescope-cli where 'TensorOpMultiplicand<16,64>' --offset 72\n"
     "  tilescope-cli where '(8,32):(33,1)' --dtype f32 _,0 --json\n"
     "  tilescope-cli where 'thread_value(((4,8),(2,2)):((32,1),(16,8)), (16,8))' --thread 5\n",
@@ -170,6 +214,8 @@ const TsCommand ts_command_where = {
     (const GOptionEntry[]){
         FLAG("at", &at, N_("The elements at a coordinate; each part is N, N..M or _"),
              "ROW,COLUMN"),
+        FLAG("row", &fields[9], N_("The elements in a row"), "N[..M]"),
+        FLAG("column", &fields[10], N_("The elements in a column"), "N[..M]"),
         FLAG("offset", &fields[0], N_("The elements at an offset"), "N[..M]"),
         FLAG("byte", &fields[1], N_("The elements in a byte"), "N[..M]"),
         FLAG("bank", &fields[2], N_("The elements in a bank"), "N[..M]"),

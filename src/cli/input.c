@@ -1,10 +1,12 @@
 /* From arguments to documents. */
 #include "cli/input.h"
 
+#include "cli/report.h"
 #include "lang/source.h"
 #include "lang/unknown.h"
 #include "lang/words.h"
 #include "layout/text.h"
+#include "show/file-kind.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -87,8 +89,16 @@ static TsDocument *read_named_file(TsInvocation *invocation, char **argument, GE
   g_autoptr(GString) text = ts_invocation_read_file(invocation, *argument, error);
   if (!text)
     return NULL;
-  TsDocument *document = read_text(invocation, text->str, text->len, error);
   g_autofree char *name = g_filename_display_name(*argument);
+  TsDocument *document = read_text(invocation, text->str, text->len, error);
+  g_autoptr(GBytes) bytes = g_bytes_new_static(text->str, text->len);
+  if (!document && ts_file_kind(bytes, *argument) == TS_FILE_TRACE) {
+    g_clear_error(error);
+    return ts_fail(error, TS_ERROR_INVALID,
+                   _("%s is no expression. For a trace, use the command trace, with --at D:ROW,COL "
+                     "for one element, or render"),
+                   name);
+  }
   if (!document)
     g_prefix_error(error, "%s: ", name);
   if (g_utf8_validate_len(text->str, text->len, NULL))
@@ -115,6 +125,8 @@ TsDocument *ts_invocation_read(TsInvocation *invocation, int index, GError **err
   if (!document)
     return NULL;
   note_unknowns(invocation, document);
+  for (const TsShortSpelling *word = document->short_spellings; word; word = word->earlier)
+    ts_print_note(_("%.100s is read as %s"), word->typed, word->whole);
   invocation->extent_was_used |= has_extent(document, invocation->options.extent);
   invocation->stride_was_used |= document->request.stride == invocation->options.stride;
   return document;

@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/report.h"
 #include "lang/names.h"
 
 #include <errno.h>
@@ -38,6 +38,8 @@ static const TsCommand *find_command(const char *name, GError **error) {
 }
 
 static int run(char **argv, GError **error) {
+  if (g_str_equal(argv[1], "help") && argv[2] && !g_str_equal(argv[2], "help"))
+    return run((char *[]){argv[0], argv[2], "--help", NULL}, error);
   if (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h") ||
       g_str_equal(argv[1], "help")) {
     print_usage(stdout);
@@ -67,6 +69,6 @@ int main(int argc, char **argv) {
   if (!error && (fflush(stdout) != 0 || ferror(stdout)))
     ts_fail(&error, TS_ERROR_INVALID, _("cannot write the output: %s"), g_strerror(errno));
   if (error)
-    (void)fprintf(stderr, "tilescope-cli: %s\n", error->message);
+    ts_print_note("%s", error->message);
   return error ? TS_EXIT_BAD_INPUT : status;
 }

@@ -28,3 +28,11 @@ void ts_json_string_or_null(JsonBuilder *json, const char *name, const char *tex
   else
     json_builder_add_null_value(json_builder_set_member_name(json, name));
 }
+
+void ts_print_note(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *note = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  (void)fprintf(stderr, "tilescope-cli: %s\n", note);
+}

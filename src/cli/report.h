@@ -13,3 +13,6 @@ void ts_print_row(int width, const char *title, const char *text);
 void ts_print_indented(int indent, int width, const char *title, const char *text);
 
 void ts_json_string_or_null(JsonBuilder *json, const char *name, const char *text);
+
+/* A line on standard error, after the program's name. */
+void ts_print_note(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -101,6 +101,16 @@ static const char *standalone_text(const TsDocument *document) {
   return text;
 }
 
+static const char *spelled_whole(const TsDocument *document, const char *text, TsRange range) {
+  GString *whole = g_string_new_len(text + range.start, range.end - range.start);
+  for (const TsShortSpelling *word = document->short_spellings; word; word = word->earlier) {
+    int at = word->range.start - range.start;
+    g_string_insert(g_string_erase(whole, at, word->range.end - word->range.start), at,
+                    word->whole);
+  }
+  return ts_arena_adopt(document->arena, g_string_free(whole, FALSE));
+}
+
 /* A short text stands as it was given. A long one is known by its value. */
 static void entitle(TsDocument *document, const TsReading *reading) {
   const TsNode *tree = reading->program.tree, *last = tree ? tree->children[tree->count - 1] : NULL;
@@ -117,9 +127,10 @@ static void entitle(TsDocument *document, const TsReading *reading) {
     text = value->kind == TS_OBJECT && value->object->title
                ? value->object->title
                : ts_value_excerpt(document->arena, value);
-    range = (TsRange){0, (int)strlen(text)};
+  } else {
+    text = spelled_whole(document, text, range);
   }
-  document->title = ts_one_line(document->arena, text, range, MAX_TITLE);
+  document->title = ts_one_line(document->arena, text, (TsRange){0, (int)strlen(text)}, MAX_TITLE);
 }
 
 static TsDocument *make_document(TsArena *arena, TsReading *reading, const TsOptions *options,
@@ -134,6 +145,7 @@ static TsDocument *make_document(TsArena *arena, TsReading *reading, const TsOpt
                            .source = reading->source,
                            .options = *options,
                            .survey = reading->survey,
+                           .short_spellings = evaluator->short_spellings,
                            .extent_is_default = evaluator->extent_is_default,
                            .stride_is_default = evaluator->stride_is_default};
   document->options.settings = ts_arena_adopt(arena, g_strdup(options->settings));

@@ -31,6 +31,8 @@ typedef struct {
   bool extent_is_default, stride_is_default;
   bool type_is_fixed; /* the text says how wide its elements are */
 
+  const TsShortSpelling *short_spellings; /* the title has them whole */
+
   int n_parts; /* 0 until it is mapped */
   TsPart parts[TS_MAX_OPERANDS];
 } TsDocument;

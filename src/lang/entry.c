@@ -1,6 +1,5 @@
 /* Using a catalog entry: its template arguments, extent, stride and element type. */
 #include "lang/evaluate.h"
-#include "lang/names.h"
 #include "lang/source.h"
 #include "layout/mapping.h"
 
@@ -151,22 +150,4 @@ const TsValue *ts_rule_with_dtype(TsArena *arena, const TsValue *rule, TsDType d
         ts_format(arena, "%.*s, dtype=%s)", (int)strlen(rule->text) - 1, rule->text, name);
   mapping->dtype = dtype;
   return ts_value_new(arena, fields);
-}
-
-const TsValue *ts_evaluate_instruction(TsEvaluator *evaluator, const TsNode *node) {
-  const TsPreset *preset = ts_catalog_find_instruction(node->name);
-  if (g_str_has_prefix(node->name, "wmma."))
-    return ts_fail(evaluator->error, TS_ERROR_INVALID,
-                   _("PTX leaves the order of WMMA's fragments unspecified, so there is none to "
-                     "show. The instruction browser has its tiles"));
-  if (!preset)
-    return ts_fail(evaluator->error, TS_ERROR_INVALID,
-                   _("unknown instruction '%.100s'; the nearest is %s"), node->name,
-                   ts_nearest_instruction(node->name));
-  const TsNode *program = ts_parse(evaluator->arena, preset->name, evaluator->error);
-  const TsNode *root = evaluator->root;
-  evaluator->root = program && root == node ? program->children[0] : NULL;
-  const TsValue *value = program ? ts_evaluate(evaluator, program->children[0]) : NULL;
-  evaluator->root = root;
-  return value;
 }

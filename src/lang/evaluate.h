@@ -18,6 +18,14 @@ typedef struct {
   bool any_stride;      /* accept a default stride that makes a class overlap itself */
 } TsOptions;
 
+/* A PTX spelling that left qualifiers out, in a list that runs back through the text. */
+typedef struct TsShortSpelling TsShortSpelling;
+struct TsShortSpelling {
+  TsRange range;
+  const char *typed, *whole;
+  TsShortSpelling *earlier;
+};
+
 typedef struct {
   TsArena *arena;
   GError **error;
@@ -34,6 +42,8 @@ typedef struct {
   const TsEntry *entry;
   TsRequest request;
   bool extent_is_default, stride_is_default;
+
+  TsShortSpelling *short_spellings;
 } TsEvaluator;
 
 const TsValue *ts_evaluate(TsEvaluator *evaluator, const TsNode *node);
