@@ -190,9 +190,9 @@ START_TEST(properties_match_brute_force) {
   }
 }
 
-static bool has_name(const TsIdentity *identity, const char *start) {
+static bool has_name(const TsIdentity *identity, const char *part) {
   for (int i = 0; i < identity->n_names; i++)
-    if (g_str_has_prefix(identity->names[i].text, start))
+    if (strstr(identity->names[i].text, part))
       return true;
   return false;
 }
@@ -290,7 +290,19 @@ static const struct {
      "Tile<X,_64,_32>{}).get_layoutB_TV()"},
     {"thread_value(((4,8,8),(2,2,16)):((256,1,16),(128,8,1024)), (128,128))", NULL,
      "make_tiled_mma(SM90_64x128x16_F32F16F16_SS<Major::K,Major::K>{}, Layout<Shape<_2,_1,_1>>{}"},
-    {"thread_value((128,64):(1,128), (128,64))", NULL, ""},
+    {"thread_value((128,64):(1,128), (128,64))", NULL,
+     "Layout<Shape<_128,_1>, Stride<_1,_0>>{}, Layout<Shape<_1,_64>, Stride<_0,_1>>{})"},
+    {"(t:128, v:8) -> (t/8, t%8*8 + v)", NULL,
+     "Layout<Shape<_16,_8>, Stride<_8,_1>>{}, Layout<Shape<_1,_8>, Stride<_0,_1>>{})"},
+    {"(t:96, v:6) -> (t%3*2 + v/3, t/3*3 + v%3)", NULL,
+     "Layout<Shape<_3,_32>, Stride<_1,_3>>{}, Layout<Shape<_2,_3>, Stride<_3,_1>>{})"},
+    {"make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN{}, Layout<Shape<_2,_1>>{}, "
+     "Tile<_32,Layout<Shape<_2,_4,_4>,Stride<_1,_8,_2>>,_16>{}).B",
+     NULL, "Tile<X,Layout<Shape<_2,_4,_4>, Stride<_1,_8,_2>>,_16>{}).get_layoutB_TV()"},
+    {"make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN{}, Layout<Shape<_2,_2>>{}, "
+     "Tile<Layout<Shape<_16,_2,_3>,Stride<_1,_48,_16>>,_32,_16>{}).C",
+     NULL, "Tile<Layout<Shape<_16,_2,_3>, Stride<_1,_48,_16>>,_32,X>{}).get_layoutC_TV()"},
+    {"(t:32, v:4) -> (t*5 % 32, v)", NULL, ""},
     {"SmemDescriptor<Major::MN>(0x4000004000010000)", "Sw<3,3,3> o 0 o (64,16):(1,64)"},
     {"[(0),(1),(3),(2)]", "Sw<1,0,1> o 0 o 4:1"},
     {"(32,(4,4)):(4,(1,128))", NULL, "Copy_Atom<SM75_U32x4_LDSM_N,uint8_t>::ValLayoutDst"},

@@ -58,9 +58,9 @@ static void try_retyped(TsNameSearch *self, const TsPreset *preset, const TsObje
 
 static bool try_tiled(TsNameSearch *self, const TsPreset *preset, const TsValue *value,
                       char operand) {
-  const char *text =
-      value ? ts_spell_tiled_mma(self->scratch, self->mapping, preset->name, value->object, operand)
-            : NULL;
+  const char *text = value ? ts_spell_tiled_mma(self->scratch, self->mapping, preset->name,
+                                                value->object, operand, self->is_permuted)
+                           : NULL;
   return text && ts_search_confirm(self, text);
 }
 
@@ -83,6 +83,17 @@ void ts_search_tiled_mma(TsNameSearch *self, const TsPreset *preset, bool is_fir
         try_tiled(self, wide, ts_search_read(self, wide->name), 'C'))
       return;
   }
+}
+
+void ts_search_tiled_copy(TsNameSearch *self) {
+  int bits = self->bits ? self->bits : 32;
+  if (!ts_is_power_of_two(bits))
+    return;
+  self->entry = ts_catalog_find("DefaultCopy");
+  g_autofree char *type = ts_dtype_to_cpp(ts_search_type_of_width(self, bits));
+  const char *text = ts_spell_tiled_copy(self->scratch, self->mapping, self->fit->layout, type);
+  if (text)
+    ts_search_confirm(self, text);
 }
 
 void ts_search_instruction(TsNameSearch *self, const TsPreset *preset, const TsValue *value,

@@ -302,6 +302,11 @@ bool ts_find_names(GArray *names, TsArena *arena, const TsMapping *mapping, cons
     return false;
   g_autoptr(TsArena) scratch = ts_arena_new();
   search.scratch = scratch;
+  if (!names->len && may_be_tiled)
+    ts_search_tiled_copy(&search);
   try_boxes(&search);
+  search.is_permuted = true;
+  if (!names->len && may_be_tiled && !try_presets(&search, ts_search_tiled_mma, error))
+    return false;
   return ts_job_tick(1, 1, error);
 }

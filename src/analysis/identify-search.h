@@ -19,6 +19,7 @@ typedef struct {
   int64_t elements[TS_SEARCH_SAMPLES], targets[TS_SEARCH_SAMPLES];
   int first_bits; /* the only width to try as a first argument; 0: all */
   bool is_matrix, spans_lanes, may_be_fragment;
+  bool is_permuted; /* the tiled MMAs to try */
   int n_shapes;
   const TsValue *shapes[TS_SEARCH_SHAPES]; /* as MMAs: ((rows, columns), MMAs down, MMAs across) */
 
@@ -46,3 +47,6 @@ void ts_search_instruction(TsNameSearch *self, const TsPreset *preset, const TsV
 /* Tries an MMA, repeated over warps and values. */
 void ts_search_tiled_mma(TsNameSearch *self, const TsPreset *preset, bool is_first,
                          const GPtrArray *series);
+
+/* Tries the copy in which each thread moves one block. */
+void ts_search_tiled_copy(TsNameSearch *self);

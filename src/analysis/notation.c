@@ -63,6 +63,17 @@ static void print_value(const Dialect *dialect, const TsValue *value, GString *o
   }
 }
 
+const char *ts_cpp_type(TsArena *arena, const TsValue *value) {
+  GString *out = g_string_new(NULL);
+  if (value->kind == TS_INTEGER) {
+    print_integer(&cpp, value->integer, out);
+  } else {
+    print_value(&cpp, value, out);
+    g_string_truncate(out, out->len - strlen("{}"));
+  }
+  return ts_arena_adopt(arena, g_string_free(out, FALSE));
+}
+
 static bool is_int(int64_t number) { return number >= -INT32_MAX && number <= INT32_MAX; }
 
 static bool computes_in_int(const TsValue *value) {

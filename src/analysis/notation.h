@@ -21,3 +21,6 @@ enum { TS_AS_CUTE, TS_AS_CPP, TS_AS_DSL, TS_AS_TRITON, TS_AS_C, TS_N_NOTATIONS }
 extern const TsNotation ts_notations[TS_N_NOTATIONS];
 
 TsSpellFunc ts_spell_triton, ts_spell_c;
+
+/* The type of an integer or a plain layout: "_8", "Layout<_8, _1>". */
+const char *ts_cpp_type(TsArena *arena, const TsValue *value);
