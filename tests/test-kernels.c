@@ -134,6 +134,37 @@ START_TEST(a_row_s_name_reads_back_and_draws) {
   }
 }
 
+static bool is_read(const char *text) {
+  g_autoptr(TsDocument) document = ts_document_read(text, strlen(text), &(TsOptions){0}, NULL);
+  return document != NULL;
+}
+
+/* The rows list their own types, in CUTLASS's order. */
+START_TEST(rows_atoms_and_descriptors_take_the_same_types) {
+  static const char *const inputs[] = {"f16",  "bf16", "tf32", "s8",   "u8",
+                                       "e4m3", "e5m2", "e3m2", "e2m3", "e2m1"};
+  static const char *const sums[] = {"f16", "f32", "s32"};
+  static const char *const atoms[] = {"F16BF16", "TF32", "S8", "F8F6F4"};
+  g_autoptr(TsArena) arena = ts_arena_new();
+  int legal = 0;
+  for (int i = 0; i < 300; i++) {
+    TsKernelFilter filter = {{[TS_BY_OPCODE] = "tcgen05", [TS_BY_SCALE] = "none"}};
+    const char *types = ts_format(arena, "%s,%s,%s,128,64,Major::K,Major::K",
+                                  filter.wanted[TS_BY_A] = inputs[i % 10],
+                                  filter.wanted[TS_BY_B] = inputs[i / 10 % 10],
+                                  filter.wanted[TS_BY_ACCUMULATOR] = sums[i / 100]);
+    g_autoptr(GArray) rows = ts_kernels_find(&filter, NULL);
+    int n_atoms = 0;
+    for (size_t a = 0; a < G_N_ELEMENTS(atoms); a++)
+      n_atoms += is_read(ts_format(arena, "SM100_MMA_%s_SS<%s>", atoms[a], types));
+    ck_assert_msg(n_atoms == (rows != NULL) &&
+                      n_atoms == is_read(ts_format(arena, "make_instr_desc<%s>", types)),
+                  "%s", types);
+    legal += n_atoms;
+  }
+  ck_assert_int_eq(legal, 3 + 1 + 4 + 2 * 25);
+}
+
 /* The thread picture is one pattern, which must be that of each instruction's own atom. */
 START_TEST(fragments_are_the_atoms_own) {
   g_autoptr(GArray) found = ts_kernels_find(&(TsKernelFilter){0}, NULL);
@@ -343,6 +374,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, the_tiles_of_cutlass_2_0_are_all_listed);
   tcase_add_loop_test(tests, names_mean_what_the_generator_meant, 0, 2);
   tcase_add_test(tests, a_row_s_name_reads_back_and_draws);
+  tcase_add_test(tests, rows_atoms_and_descriptors_take_the_same_types);
   tcase_add_test(tests, fragments_are_the_atoms_own);
   tcase_add_test(tests, simt_threads_match_cutlass);
   add_table_test(tests, accumulators_lie_where_ptx_says, accumulators);

@@ -288,6 +288,12 @@ START_TEST(a_swizzle_is_rewritten_where_it_comes_from) {
   assert_contains(last_of(after)->sentence, "Sw<2,4,5> XORs bits 9 to 10");
 }
 
+START_TEST(a_swizzle_of_no_type_has_one_width_before_and_after) {
+  g_autoptr(TsScene) scene = draw("Sw<3,3,3> o (8,64):(64,1)", 1);
+  for (int pane = 0; pane < 2; pane++)
+    ck_assert_int_eq(scene->documents[0]->parts[pane].mapping->dtype.bits, 16);
+}
+
 START_TEST(a_step_outlasts_a_mistake_in_typing) {
   g_autoptr(TsOutcome) good = compute("logical_divide(24:1, 4:2)", 3, NULL);
   g_autoptr(TsOutcome) bad = compute("logical_divide(24:1, 4:", 3, good);
@@ -340,6 +346,7 @@ static void add(TCase *tests) {
   add_table_test(tests, a_refusal_ends_where_it_breaks, refusals);
   add_table_test(tests, only_operations_and_swizzles_have_steps, counts);
   add_table_test(tests, a_swizzle_is_rewritten_where_it_comes_from, respellings);
+  tcase_add_test(tests, a_swizzle_of_no_type_has_one_width_before_and_after);
   tcase_add_test(tests, a_step_outlasts_a_mistake_in_typing);
   tcase_add_test(tests, long_and_large_expressions_are_limited);
   tcase_add_test(tests, eval_prints_the_steps);

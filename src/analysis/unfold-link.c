@@ -43,7 +43,11 @@ static TsMapping *map_pane(const TsUnfolding *unfolding, const TsStep *step, con
   if (!dtype.bits && unfolding->whole && !unfolding->whole->type_is_fixed &&
       step->link != TS_LINK_OFFSET)
     dtype = unfolding->whole->dtype;
-  return map_quickly(arena, value, dtype);
+  TsMapping *mapping = map_quickly(arena, value, dtype);
+  /* Before and after a swizzle are the same elements, so one width is assumed for both. */
+  if (mapping && mapping->dtype_assumed && step->swizzle)
+    mapping->dtype.bits = ts_assumed_bits(ts_step_element_swizzle(step));
+  return mapping;
 }
 
 /* Where a mode is cut into runs, the edges of its tiles get a rule. */

@@ -155,7 +155,8 @@ bool ts_kernel_filter_set(TsKernelFilter *filter, TsArena *arena, TsCriterion cr
   if ((filter->wanted[criterion] = respell(arena, criterion, word)))
     return true;
   g_auto(GStrv) choices = ts_criterion_choices(criterion);
-  g_autofree char *all = join_values(choices);
+  g_autofree char *all =
+      criterion == TS_BY_LEVEL ? g_strdup(_("one digit, 0 to 9")) : join_values(choices);
   return ts_fail(error, TS_ERROR_INVALID, _("%s: expected %s, not '%.40s'"),
                  ts_criterion_title(criterion), all, shown);
 }

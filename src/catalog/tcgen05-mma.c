@@ -7,14 +7,13 @@
 
 static const struct {
   const char *word, *types; /* in an atom's name, and in its preset */
-  int k;
 } kinds[] = {
-    [TS_KIND_F16] = {"F16BF16", "half_t,half_t,float", 16},
-    [TS_KIND_TF32] = {"TF32", "tfloat32_t,tfloat32_t,float", 8},
-    [TS_KIND_F8F6F4] = {"F8F6F4", "float_e4m3_t,float_e4m3_t,float", 32},
-    [TS_KIND_I8] = {"S8", "int8_t,int8_t,int32_t", 32},
-    [TS_KIND_MXF8F6F4] = {"MXF8F6F4", "float_e4m3_t,float_e4m3_t,float,float_ue8m0_t", 32},
-    [TS_KIND_MXF4] = {"MXF4", "float_e2m1_t,float_e2m1_t,float", 64},
+    [TS_KIND_F16] = {"F16BF16", "half_t,half_t,float"},
+    [TS_KIND_TF32] = {"TF32", "tfloat32_t,tfloat32_t,float"},
+    [TS_KIND_F8F6F4] = {"F8F6F4", "float_e4m3_t,float_e4m3_t,float"},
+    [TS_KIND_I8] = {"S8", "int8_t,int8_t,int32_t"},
+    [TS_KIND_MXF8F6F4] = {"MXF8F6F4", "float_e4m3_t,float_e4m3_t,float,float_ue8m0_t"},
+    [TS_KIND_MXF4] = {"MXF4", "float_e2m1_t,float_e2m1_t,float"},
 };
 
 /* An argument's meaning, in the order in which CuTe takes those that an atom has. */
@@ -70,15 +69,16 @@ static const TsValue *build(const TsEntry *entry, TsAlgebra *algebra, TsRequest 
                   ts_symbol_index(argument, params[meaning].choices, algebra->error)) < 0)
       return NULL;
   }
-  TsUmma umma = {*form,
-                 {types[A], types[B], types[C]},
-                 types[SCALE],
-                 {numbers[M], numbers[N], form->ultra ? 96 : kinds[form->kind].k << form->sparse},
-                 numbers[VECTOR],
-                 numbers[SHIFT],
-                 {numbers[A_MAJOR], numbers[B_MAJOR]},
-                 numbers[A_SIGN] || numbers[B_SIGN],
-                 numbers[SATURATE]};
+  TsUmma umma = {
+      *form,
+      {types[A], types[B], types[C]},
+      types[SCALE],
+      {numbers[M], numbers[N], form->ultra ? 96 : ts_mma_kinds[form->kind].k << form->sparse},
+      numbers[VECTOR],
+      numbers[SHIFT],
+      {numbers[A_MAJOR], numbers[B_MAJOR]},
+      numbers[A_SIGN] || numbers[B_SIGN],
+      numbers[SATURATE]};
   if (!ts_umma_check(&umma, algebra->error))
     return NULL;
   return ts_atom_value(

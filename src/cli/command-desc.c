@@ -11,7 +11,7 @@ static const GOptionEntry flags[] = {
     {"address", 0, 0, G_OPTION_ARG_STRING, &given.address,
      N_("The tile's shared-memory address in bytes (default: 0)"), "N"},
     {"decode", 0, 0, G_OPTION_ARG_STRING, &given.decode,
-     N_("Read a descriptor; with --major, also give its tile"), "HEX"},
+     N_("Read a descriptor; with --major, also give its tile"), "HEX|-"},
     {"rows", 0, 0, G_OPTION_ARG_STRING, &given.rows,
      N_("M or N of one MMA (default: the whole tile, up to 256)"), "N"},
     {"kind", 0, 0, G_OPTION_ARG_STRING, &given.kind,

@@ -169,7 +169,7 @@ const TsCommand ts_command_instructions = {
                   "TYPE"),
         TEXT_FLAG("block", given[TS_BY_BLOCK], N_("The dense K that a scale covers"), "16|32"),
         TEXT_FLAG("level", given[TS_BY_LEVEL],
-                  N_("Only what CUTLASS enumerates at this instruction level"), "N"),
+                  N_("Only what CUTLASS enumerates at this instruction level"), "0..9"),
         TEXT_FLAG("cluster", given[TS_BY_CLUSTER], N_("Use this cluster; 0x0 is chosen at launch"),
                   "MxN"),
         {"names", 0, 0, G_OPTION_ARG_NONE, &names,

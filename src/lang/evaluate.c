@@ -142,6 +142,28 @@ static const TsValue *evaluate_ir_type(TsEvaluator *self, const TsNode *node) {
                  node->name);
 }
 
+/* Whether a cast to @type leaves @number as it is. An unknown type is taken for an alias of int. */
+static bool survives_cast(int64_t number, const char *type) {
+  TsDType dtype = {ts_name_in(type, " long size_t ") ? 64 : 32, "s"};
+  if (ts_name_in(type, " unsigned uint size_t "))
+    dtype.name = "u";
+  else if (ts_dtype_parse(type, &dtype) && !(dtype.name && strchr("su", *dtype.name)))
+    return false;
+  int bits = dtype.bits - (*dtype.name == 's');
+  return (number >= 0 || *dtype.name == 's') &&
+         (bits >= 63 || (number < 0 ? ~number : number) >> bits == 0);
+}
+
+static const TsValue *evaluate_cast(TsEvaluator *self, const TsNode *node) {
+  const TsValue *value = ts_evaluate(self, node->children[node->n_template]);
+  const TsValue *bare = value ? ts_value_unwrap(value) : NULL;
+  if (bare && bare->kind == TS_INTEGER && !survives_cast(bare->integer, ts_cast_target(node)))
+    return ts_fail(self->error, TS_ERROR_INVALID,
+                   _("a cast to %.100s would not leave the integer %" PRId64 " as it is"),
+                   ts_cast_target(node), bare->integer);
+  return value;
+}
+
 static const TsValue *evaluate_name(TsEvaluator *self, const TsNode *node) {
   const TsValue *variable = g_hash_table_lookup(self->variables, node->name);
   const TsBuiltin *builtin = ts_builtin_find(node->name);
@@ -159,10 +181,8 @@ static const TsValue *evaluate_name(TsEvaluator *self, const TsNode *node) {
   if (node->n_template == 1 && node->children[0]->kind == TS_NODE_POINTER_TYPE &&
       g_str_has_suffix(node->name, "_cast"))
     return ts_evaluate(self, node->children[0]);
-  /* The only other casts that static layouts meet are between kinds of integer. */
-  static const char *const casts[] = {"static_cast", "int", "size_t", "unsigned", "long", NULL};
-  if (node->count == node->n_template + 1 && g_strv_contains(casts, node->name))
-    return ts_evaluate(self, node->children[node->n_template]);
+  if (ts_cast_target(node))
+    return evaluate_cast(self, node);
   if (*node->name == '!')
     return evaluate_ir_type(self, node);
   TsDType dtype;

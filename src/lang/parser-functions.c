@@ -1,6 +1,7 @@
 /* Formulas, and functions pasted from C or Python, which become formulas with open extents. */
 #include "lang/parser-private.h"
 #include "lang/source.h"
+#include "lang/words.h"
 
 #define MAX_PARAMETERS 64
 #define MAX_LOCALS 256
@@ -79,7 +80,6 @@ typedef struct {
   TsParser *parser;
   GPtrArray *names; /* the parameters, then the locals */
   int n_parameters;
-  bool is_unsigned;
 } Function;
 
 static bool is_type_word(const TsToken *token) {
@@ -93,8 +93,7 @@ static bool take_type(Function *self, const TsToken *end) {
   TsParser *parser = self->parser;
   for (; parser->token < end; parser->token++) {
     const TsToken *word = parser->token;
-    self->is_unsigned |= ts_token_in(parser, word, " unsigned uint size_t uint32_t uint64_t ");
-    if (ts_token_in(parser, word, " char short bool int8_t uint8_t int16_t uint16_t float double "))
+    if (ts_token_in(parser, word, TS_NARROW_OR_REAL))
       return ts_fail_at(parser->error, word->start, word->end, TS_ERROR_INVALID,
                         _("a formula computes with integers of 32 bits or more, not with %s"),
                         ts_token_text(parser, word));
@@ -204,6 +203,18 @@ static TsNode *parse_suite(Function *self) {
 
 static TsNode *parse_one_expression(Function *self) { return ts_parse_choice(self->parser); }
 
+/* Whether a declaration, a cast or a number such as 4u, from @token to here, is unsigned. */
+static bool has_unsigned(const TsParser *parser, const TsToken *token) {
+  for (; token < parser->token; token++) {
+    const char *text = parser->text + token->start;
+    if (ts_token_in(parser, token, TS_UNSIGNED_INTEGERS) ||
+        (token->kind == TS_TOKEN_INTEGER &&
+         ts_char_in(text[strspn(text, "0123456789abcdefABCDEFxXlL'")], "uU")))
+      return true;
+  }
+  return false;
+}
+
 /* From the first parameter to the end of the body. */
 static TsNode *parse_rest(TsParser *parser, const TsToken *first, TsDialect dialect, int closer,
                           TsNode *(*parse_body)(Function *)) {
@@ -216,7 +227,9 @@ static TsNode *parse_rest(TsParser *parser, const TsToken *first, TsDialect dial
   leave(parser, &outside);
   TsNode list = {TS_NODE_TUPLE, first->start, .n_template = self.n_parameters};
   TsNode fields = {TS_NODE_FORMULA, first->start, .is_pasted = true,
-                   .dialect = self.is_unsigned ? TS_DIALECT_EITHER : dialect,
+                   .dialect = dialect == TS_DIALECT_C && has_unsigned(parser, outside.token)
+                                  ? TS_DIALECT_EITHER
+                                  : dialect,
                    .subject = body ? ts_node_from_list(parser, list, names) : NULL};
   return fields.subject ? ts_node_new(parser, fields, &body, 1) : NULL;
 }

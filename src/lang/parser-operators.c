@@ -112,13 +112,16 @@ static TsNode *parse_power(TsParser *parser) {
   return operation(parser, TS_TOKEN_POWER, base, exponent);
 }
 
-/* (bool)x is !!x. */
-static TsNode *parse_truth(TsParser *parser, int start) {
-  TsNode *node = ts_descend(parser) ? parse_unary(parser) : NULL;
-  parser->depth--;
+TsNode *ts_node_truth(TsParser *parser, int start, TsNode *node) {
   for (int i = 0; node && i < 2; i++)
     node = ts_node_new(parser, (TsNode){TS_NODE_OPERATOR, start, .token = '!'}, &node, 1);
   return node;
+}
+
+static TsNode *parse_truth(TsParser *parser, int start) {
+  TsNode *node = ts_descend(parser) ? parse_unary(parser) : NULL;
+  parser->depth--;
+  return ts_node_truth(parser, start, node);
 }
 
 static TsNode *parse_unary(TsParser *parser) {

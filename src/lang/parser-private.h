@@ -33,6 +33,9 @@ void *ts_fail_expected(TsParser *parser, const char *expected);
 TsNode *ts_node_new(TsParser *parser, TsNode fields, TsNode *const *children, guint count);
 TsNode *ts_node_from_list(TsParser *parser, TsNode fields, const GPtrArray *children);
 
+/* A cast of @node to bool, as !!node. Passes NULL on. */
+TsNode *ts_node_truth(TsParser *parser, int start, TsNode *node);
+
 /* Passes a NULL @value on. */
 TsNode *ts_node_binding(TsParser *parser, const TsToken *name, TsNode *value);
 

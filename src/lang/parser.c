@@ -142,7 +142,23 @@ static TsNode *parse_named(TsParser *parser, TsNode fields) {
   if (fields.n_template == 3 && ts_token_in(parser, name, " conditional conditional_t "))
     return ts_node_new(parser, (TsNode){TS_NODE_CHOICE, .start = fields.start},
                        (TsNode *const *)arguments->pdata, 3);
-  return ts_node_from_list(parser, fields, arguments);
+  TsNode *node = ts_node_from_list(parser, fields, arguments);
+  return node && g_strcmp0(ts_cast_target(node), "bool") == 0
+             ? ts_node_truth(parser, node->start, node->children[node->n_template])
+             : node;
+}
+
+const char *ts_cast_target(const TsNode *node) {
+  if (node->kind != TS_NODE_NAME || node->count != node->n_template + 1)
+    return NULL;
+  if (node->n_template == 0)
+    return ts_name_in(node->name, TS_WIDE_INTEGERS "Int32 Int64" TS_NARROW_OR_REAL) ? node->name
+                                                                                    : NULL;
+  const TsNode *type = node->children[0];
+  return node->n_template == 1 && g_str_equal(node->name, "static_cast") &&
+                 type->kind == TS_NODE_NAME
+             ? type->name
+             : NULL;
 }
 
 static const TsValue *pointer_value(TsParser *parser, const TsToken *token) {

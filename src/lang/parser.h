@@ -45,3 +45,6 @@ struct TsNode {
 
 /* The program's children are its statements. All but the last are bindings. */
 const TsNode *ts_parse(TsArena *arena, const char *text, GError **error);
+
+/* The T of static_cast<T>(x), or of T(x) if that is one of C's numbers. NULL for any other node. */
+const char *ts_cast_target(const TsNode *node);

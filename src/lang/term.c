@@ -7,7 +7,6 @@
 #define MAX_COST (1 << 20)
 #define MAX_HEIGHT 512
 #define MAX_CALLS 32
-#define INTEGER_CASTS TS_WIDE_INTEGERS "static_cast Int32 Int64 "
 #define PAIRS " make_coord make_tuple make_pair make_int2 "
 
 /* An operator and a pair have two operands, a call of a layout or swizzle one. */
@@ -300,9 +299,11 @@ static const TsTerm *compile_name(Compiler *self, const Scope *scope, const TsNo
     return compile_extreme(self, scope, node);
   if (ts_name_in(node->name, PAIRS))
     return compile_list(self, scope, node);
-  if (ts_name_in(node->name, INTEGER_CASTS) && node->count == node->n_template + 1 &&
-      (!node->n_template ||
-       (node->children[0]->name && ts_name_in(node->children[0]->name, INTEGER_CASTS))))
+  const char *type = ts_cast_target(node);
+  if (type && ts_name_in(type, TS_NARROW_OR_REAL))
+    return refuse(self, node, TS_ERROR_INVALID,
+                  _("a formula computes with integers of 32 bits or more, not with %s"), type);
+  if (type && ts_name_in(type, TS_WIDE_INTEGERS "Int32 Int64 "))
     return compile(self, scope, node->children[node->n_template]);
   return compile_value(self, scope, node);
 }

@@ -10,6 +10,8 @@
 
 /* A cast to one of these leaves an index as it is. */
 #define TS_WIDE_INTEGERS " int long signed unsigned size_t int32_t uint32_t int64_t uint64_t "
+#define TS_UNSIGNED_INTEGERS " unsigned uint size_t uint32_t uint64_t "
+#define TS_NARROW_OR_REAL " char short bool int8_t uint8_t int16_t uint16_t float double "
 
 static inline bool ts_is_word(char c) { return g_ascii_isalnum(c) || c == '_'; }
 static inline bool ts_is_line_end(char c) { return c == '\n' || c == '\r' || c == '\0'; }

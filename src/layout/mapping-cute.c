@@ -144,13 +144,16 @@ static void describe_swizzle(CuteMapping *self, TsArena *arena) {
     mapping->note = ts_format(arena, _("%s, if the pointer is a multiple of %" PRId64 " bytes"),
                               mapping->note, ts_swizzle_period(self->value->outer->swizzle));
 
-  /* Swizzles are made to move 16-byte vectors, which suggests the width. */
   mapping->dtype_assumed = mapping->dtype.bits == 0;
-  if (mapping->dtype_assumed && mapping->permuted && self->swizzle.base <= 7)
-    mapping->dtype.bits =
-        ts_swizzle_is_hardware(self->swizzle) ? 8 : TS_CHUNK_BITS >> self->swizzle.base;
-  else if (mapping->dtype_assumed)
-    mapping->dtype.bits = 32;
+  if (mapping->dtype_assumed)
+    mapping->dtype.bits = ts_assumed_bits(self->swizzle);
+}
+
+/* Swizzles are made to move 16-byte vectors, which suggests the width. */
+int ts_assumed_bits(TsSwizzle swizzle) {
+  if (swizzle.bits == 0 || swizzle.base > 7)
+    return 32;
+  return ts_swizzle_is_hardware(swizzle) ? 8 : TS_CHUNK_BITS >> swizzle.base;
 }
 
 static bool widen_columns(int64_t first G_GNUC_UNUSED, int count, const int64_t *targets,

@@ -164,6 +164,9 @@ int ts_mapping_vector_axis(const TsMapping *mapping);
 /* Makes the targets of a mapping of rank 2 places in a tile. */
 void ts_mapping_set_fragment(TsMapping *mapping, const TsFragment *fragment);
 
+/* The width in which a layout of no type is drawn, under @swizzle. */
+int ts_assumed_bits(TsSwizzle swizzle);
+
 /* For a layout, composed layout or tensor. @dtype may be unknown. */
 TsMapping *ts_mapping_from_value(TsArena *arena, const TsValue *value, TsDType dtype,
                                  GError **error);
