@@ -141,11 +141,11 @@ START_TEST(random_use_does_no_harm) {
     for (int spins = roll(3) * 4; spins > 0; spins--)
       spin();
     scenes += ts_session_get_scene(session) != NULL;
+    if (i % (count / 10) == 0)
+      printf("# %zu kB in use after %d actions\n", bytes_in_use() >> 10, i);
     halfway = i == count / 2 ? bytes_in_use() : halfway;
   }
   size_t at_end = bytes_in_use();
-  printf("# %d actions; %zu MB in use halfway, and %zu MB at the end\n", count, halfway >> 20,
-         at_end >> 20);
   ck_assert_int_gt(scenes, count / 2);
   ck_assert_uint_lt(at_end, halfway + MOST_GROWTH);
 }
