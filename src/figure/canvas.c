@@ -1,5 +1,19 @@
 #include "figure/canvas.h"
 
+char *ts_text_clean(const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  GString *clean = g_string_sized_new(strlen(valid));
+  for (const char *p = valid; *p; p = g_utf8_next_char(p)) {
+    gunichar c = g_utf8_get_char(p);
+    if ((c != '\n' && g_unichar_iscntrl(c)) || c == 0x2028 || c == 0x2029)
+      c = ' ';
+    else if ((c & 0xfffe) == 0xfffe || (c >= 0xfdd0 && c <= 0xfdef))
+      c = 0xfffd;
+    g_string_append_unichar(clean, c);
+  }
+  return g_string_free(clean, FALSE);
+}
+
 static double advance(gunichar c, TsFace face) {
   if (c > 127 && g_unichar_iswide(c))
     return face == TS_FACE_CODE ? 2 * TS_CODE_ADVANCE : 1;
@@ -65,19 +79,15 @@ GStrv ts_text_wrap(const char *text, TsFace face, double size, double width) {
 
 GPtrArray *ts_text_wrap_lines(const char *text, TsFace face, double size, double width) {
   GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-  g_autofree char *valid = g_utf8_make_valid(text, -1);
-  g_auto(GStrv) paragraphs = g_strsplit(valid, "\n", -1);
+  g_autofree char *clean = ts_text_clean(text);
+  g_auto(GStrv) paragraphs = g_strsplit(clean, "\n", -1);
   bool follows_gap = false;
   for (char **paragraph = paragraphs; *paragraph; paragraph++) {
-    g_strdelimit(*paragraph, "\t\r\v\f", ' ');
     g_autofree GStrv wrapped = ts_text_wrap(g_strchomp(*paragraph), face, size, width);
     if (*wrapped && follows_gap)
       g_ptr_array_add(lines, g_strdup(""));
-    for (char **line = wrapped; *line; line++) {
-      for (char *p = *line; *p; p++)
-        *p = g_ascii_iscntrl(*p) ? (char)' ' : *p;
+    for (char **line = wrapped; *line; line++)
       g_ptr_array_add(lines, *line);
-    }
     follows_gap = face == TS_FACE_PROSE && lines->len && !*wrapped;
   }
   return lines;

@@ -71,6 +71,10 @@ struct TsCanvas {
   TsBox clip; /* painters skip what lies outside; only the pixel canvas also cuts marks to it */
 };
 
+/* @text as every format can hold it. XML and cairo refuse noncharacters, and Pango breaks a line at
+ * more than a newline, so the first become U+FFFD and other control characters become spaces. */
+char *ts_text_clean(const char *text);
+
 /* An upper estimate, from no font: geometry is then the same in every format and on every machine.
  */
 double ts_text_width(const char *text, TsFace face, double size);
@@ -78,7 +82,7 @@ double ts_text_width(const char *text, TsFace face, double size);
 /* Breaks @text into lines of at most @width, after spaces or commas where it can. */
 GStrv ts_text_wrap(const char *text, TsFace face, double size, double width);
 
-/* The same for each line of any text. Control characters become spaces. */
+/* The same for each line of any text, which it cleans. */
 GPtrArray *ts_text_wrap_lines(const char *text, TsFace face, double size, double width);
 
 /* Draws @lines downwards from @top, and returns where they end. With no canvas it only measures. */

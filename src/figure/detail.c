@@ -17,6 +17,11 @@ static double font_for(const double room[2], double length, double depth) {
   return font >= SMALLEST_FONT ? font : 0;
 }
 
+static bool try_cells(TsDetail *detail, const TsPlot *plot, const double cell[2]) {
+  detail->font = plot->merged ? 0 : font_for(plot->rooms[false], cell[TS_X], cell[TS_Y]);
+  return detail->font > 0;
+}
+
 static bool try_runs(TsDetail *detail, const TsPlot *plot, const double cell[2]) {
   const TsGrid *grid = &plot->grid;
   double box[] = {cell[TS_X], cell[TS_Y]};
@@ -78,9 +83,13 @@ TsDetail ts_detail_for(const TsPlot *plot, const double cell[2]) {
       detail.step[a] *= 2;
     aliases |= detail.step[a] > (a == plot->grid.run_axis ? plot->grid.run : 1);
   }
-  detail.font = plot->merged ? 0 : font_for(plot->rooms[false], cell[TS_X], cell[TS_Y]);
-  if (detail.font == 0 && !try_runs(&detail, plot, cell) && !try_threads(&detail, plot, cell))
+  if (plot->grid.hides_labels) {
+    if (!try_threads(&detail, plot, cell))
+      detail.labels = TS_LABELS_NONE;
+  } else if (!try_cells(&detail, plot, cell) && !try_runs(&detail, plot, cell) &&
+             !try_threads(&detail, plot, cell)) {
     choose_blocks(&detail, plot, cell);
+  }
   detail.coloring = aliases ? &plot->overview : &plot->coloring;
   return detail;
 }

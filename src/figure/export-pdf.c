@@ -25,8 +25,8 @@ void ts_pdf_paint(TsPdf *pdf, const TsPage *page) {
 }
 
 static void describe(TsPdf *pdf, cairo_pdf_metadata_t field, const char *text) {
-  g_autofree char *valid = g_utf8_make_valid(text, -1);
-  cairo_pdf_surface_set_metadata(pdf->surface, field, valid);
+  g_autofree char *clean = ts_text_clean(text);
+  cairo_pdf_surface_set_metadata(pdf->surface, field, clean);
 }
 
 GBytes *ts_pdf_end(TsPdf *pdf, const char *title, const char *subject, GError **error) {

@@ -10,6 +10,7 @@
 
 #define STRIP_PIXELS (1 << 18)
 #define MAX_THREADS 8
+#define MOST_PIXELS_AT_ONCE (1 << 24) /* over all threads, at ten bytes each */
 #define FILTER_NONE 0
 #define FILTER_UP 2
 #define DOTS_PER_METRE 3780
@@ -173,9 +174,11 @@ GBytes *ts_export_png(const TsPage *page, double scale, GError **error) {
   job.strips = g_new0(Strip, job.n_strips);
 
   GThread *helpers[MAX_THREADS];
-  int n_helpers = MIN(MIN((int)g_get_num_processors(), MAX_THREADS), job.n_strips) - 1;
-  for (int i = 0; i < n_helpers; i++)
-    helpers[i] = g_thread_new("png", help, &job);
+  int wanted = MIN(MIN((int)g_get_num_processors(), MAX_THREADS), job.n_strips), n_helpers = 0;
+  wanted = MIN(wanted, MOST_PIXELS_AT_ONCE / (job.width * job.strip_height));
+  /* Under a limit on processes or memory, fewer threads do the same work. */
+  while (n_helpers < wanted - 1 && (helpers[n_helpers] = g_thread_try_new("png", help, &job, NULL)))
+    n_helpers++;
   bool finished = encode_strips(&job, error);
   for (int i = 0; i < n_helpers; i++)
     g_thread_join(helpers[i]);

@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
   TsCanvas canvas;
   GString *out;
-  GArray *inks;  /* boxes not yet written; those of different inks do not overlap */
+  GArray *inks;  /* boxes not yet written; only hatching lies over those of another ink */
   bool in_cells; /* the pending boxes are cells, so more cells can join them */
   bool in_text;
   TsTextStyle style;
@@ -30,27 +30,28 @@ static void put_escaped(GString *out, const char *text) {
     g_string_append(out, text);
     return;
   }
-  /* XML 1.0 has no way to write a control character. */
-  g_autofree char *printable = g_strdup(text);
-  for (char *p = printable; *p; p++)
-    *p = g_ascii_iscntrl(*p) && *p != '\n' ? (char)' ' : *p;
-  g_autofree char *escaped = g_markup_escape_text(printable, -1);
+  g_autofree char *clean = ts_text_clean(text);
+  g_autofree char *escaped = g_markup_escape_text(clean, -1);
   g_string_append(out, escaped);
 }
 
+static void put_path(GString *out, const Ink *ink) {
+  g_string_append(out, "<path");
+  if (ink->hatched)
+    g_string_append(out, " fill=\"url(#hatch)\"");
+  else
+    put_fill(out, ink->color);
+  g_string_append(out, " d=\"");
+  g_string_append_len(out, ink->path->str, (gssize)ink->path->len);
+  g_string_append(out, "\"/>\n");
+  g_string_free(ink->path, TRUE);
+}
+
 static void flush(Svg *self) {
-  for (guint i = 0; i < self->inks->len; i++) {
-    Ink *ink = &g_array_index(self->inks, Ink, i);
-    g_string_append(self->out, "<path");
-    if (ink->hatched)
-      g_string_append(self->out, " fill=\"url(#hatch)\"");
-    else
-      put_fill(self->out, ink->color);
-    g_string_append(self->out, " d=\"");
-    g_string_append_len(self->out, ink->path->str, (gssize)ink->path->len);
-    g_string_append(self->out, "\"/>\n");
-    g_string_free(ink->path, TRUE);
-  }
+  for (int hatched = 0; hatched < 2; hatched++)
+    for (guint i = 0; i < self->inks->len; i++)
+      if (g_array_index(self->inks, Ink, i).hatched == hatched)
+        put_path(self->out, &g_array_index(self->inks, Ink, i));
   g_array_set_size(self->inks, 0);
   if (self->in_text)
     g_string_append(self->out, "</g>\n");
@@ -86,7 +87,8 @@ static void add_box(Svg *self, TsBox box, Ink wanted, bool is_cell) {
 }
 
 static void fill(TsCanvas *canvas, TsBox box, TsColor color) {
-  add_box((Svg *)canvas, box, (Ink){.color = color}, false);
+  if (!ts_box_is_empty(box))
+    add_box((Svg *)canvas, box, (Ink){.color = color}, false);
 }
 
 static void band(TsCanvas *canvas, double top, double bottom, const double *edges,
@@ -99,7 +101,6 @@ static void band(TsCanvas *canvas, double top, double bottom, const double *edge
     }
 }
 
-/* Its ink is first used after that of the blank cell under it, so it is written later too. */
 static void hatch(TsCanvas *canvas, TsBox box, TsColor color) {
   add_box((Svg *)canvas, box, (Ink){color, true, NULL}, true);
 }
@@ -142,6 +143,8 @@ static void text(TsCanvas *canvas, double x, double y, const TsTextStyle *style,
   g_string_append(self->out, style->upward ? "\" transform=\"rotate(-90)\"" : "\"");
   if (style->color != self->style.color)
     put_fill(self->out, style->color);
+  if (style->face != TS_FACE_LABEL && (*string == ' ' || strstr(string, "  ")))
+    g_string_append(self->out, " xml:space=\"preserve\"");
   g_string_append_c(self->out, '>');
   if (style->face == TS_FACE_PROSE)
     put_prose(self->out, string, style->size);

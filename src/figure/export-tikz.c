@@ -3,7 +3,6 @@
 #include "figure/export.h"
 #include "figure/tex.h"
 
-#define POINTS_PER_PIXEL 0.75
 #define LINE_LENGTH 80
 #define TEXTS_IN_GROUP 200
 #define BYTES_IN_MARK 32 /* of text, that cost TeX as much as a box */
@@ -195,12 +194,12 @@ static void put_header(GString *out, const TsPage *page, bool is_document) {
     g_string_append_printf(out, "%%   %s\n", (char *)lines->pdata[i]);
   if (is_document) {
     ts_append_number(out, "\\documentclass{article}\n\\usepackage[margin=0pt,papersize={",
-                     page->size[TS_X] * POINTS_PER_PIXEL);
-    ts_append_number(out, "pt,", page->size[TS_Y] * POINTS_PER_PIXEL);
+                     page->size[TS_X] * TS_POINTS_PER_PIXEL);
+    ts_append_number(out, "pt,", page->size[TS_Y] * TS_POINTS_PER_PIXEL);
     g_string_append(out, "pt}]{geometry}\n\\usepackage{tikz}\n\\pagestyle{empty}\n"
                          "\\begin{document}\n\\noindent\n");
   }
-  ts_append_number(out, "\\begin{tikzpicture}[x=1pt,y=-1pt,scale=", POINTS_PER_PIXEL);
+  ts_append_number(out, "\\begin{tikzpicture}[x=1pt,y=-1pt,scale=", TS_POINTS_PER_PIXEL);
   ts_append_number(out, "]\n\\useasboundingbox (0,0) rectangle (", page->size[TS_X]);
   ts_append_number(out, ",", page->size[TS_Y]);
   g_string_append(out, ");\n");

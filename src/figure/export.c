@@ -1,7 +1,10 @@
 #include "figure/export.h"
 
+#include "figure/glyphs.h"
 #include "layout/file.h"
 #include "layout/job.h"
+
+#include <pango/pangocairo.h>
 
 void ts_append_number(GString *out, const char *before, double number) {
   char text[32], *end = text;
@@ -34,6 +37,15 @@ bool ts_format_of(const char *path, TsFormat *format, GError **error) {
                  name);
 }
 
+/* With none, Pango draws boxes or nothing, and reports no error. */
+static bool has_font(void) {
+  g_autoptr(PangoContext) context =
+      pango_font_map_create_context(pango_cairo_font_map_get_default());
+  g_autoptr(PangoFontDescription) description = ts_font_description(TS_FACE_LABEL, TS_RULER_FONT);
+  g_autoptr(PangoFont) font = pango_context_load_font(context, description);
+  return font != NULL;
+}
+
 bool ts_export_check(const TsPage *page, TsFormat format, double scale, GError **error) {
   double width = ceil(page->size[TS_X] * scale), height = ceil(page->size[TS_Y] * scale);
   if (format == TS_FORMAT_PNG &&
@@ -51,11 +63,21 @@ bool ts_export_check(const TsPage *page, TsFormat format, double scale, GError *
     return ts_fail(error, TS_ERROR_LIMIT,
                    _("%.0f cells is past the limit of 2^20 for PDF: use smaller cells, or PNG"),
                    page->samples);
+  /* A page is at most 200 inches long, and cairo places marks to 1/256 of a point. */
+  if (format == TS_FORMAT_PDF && MAX(page->size[TS_X], page->size[TS_Y]) > TS_MAX_PIXELS_ALONG)
+    return ts_fail(
+        error, TS_ERROR_LIMIT,
+        _("%.0f × %.0f pixels is past the limit of 2^20 along a side for PDF: use smaller cells"),
+        page->size[TS_X], page->size[TS_Y]);
   if (format != TS_FORMAT_PNG && page->samples > TS_MAX_VECTOR_CELLS)
     return ts_fail(
         error, TS_ERROR_LIMIT,
         _("%.0f cells is past the limit of 2^22 for SVG and TikZ: use smaller cells, or PNG"),
         page->samples);
+  if ((format == TS_FORMAT_PNG || format == TS_FORMAT_PDF) && !has_font())
+    return ts_fail(
+        error, TS_ERROR_INVALID,
+        _("no font is installed: install Inter or DejaVu, or write SVG or TikZ, which need none"));
   return true;
 }
 

@@ -6,10 +6,11 @@
 #define TS_MAX_PIXELS (INT64_C(1) << 28)
 #define TS_MAX_PIXELS_ALONG (1 << 20)
 #define TS_MAX_VECTOR_CELLS (1 << 22)
-#define TS_MAX_PDF_CELLS (1 << 20) /* cairo holds 700 bytes for each until the page ends */
+#define TS_MAX_PDF_CELLS (1 << 20) /* cairo holds every glyph until the page ends */
 #define TS_MAX_TIKZ_MARKS 36000
 #define TS_MAX_TIKZ_SIDE 10000
 #define TS_MAX_PAGES 999
+#define TS_POINTS_PER_PIXEL 0.75
 
 typedef enum {
   TS_FORMAT_PNG,
@@ -58,7 +59,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TsLeaf, ts_leaf_clear)
 /* Draws a page, unless the job is cancelled. */
 bool ts_sequence_draw(const TsSequence *sequence, int index, TsLeaf *leaf, GError **error);
 
-/* Fails if @page is too large for @format. */
+/* Fails if @page is too large for @format, or the format needs a font and there is none. */
 bool ts_export_check(const TsPage *page, TsFormat format, double scale, GError **error);
 
 /* The formats, which ts_export() calls within their limits. */

@@ -210,7 +210,7 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
   options.title = options.is_bare ? "" : options.title;
   *page = (TsPage){scenes[0]->theme, .cell = INFINITY, .n_sections = count,
                    .sections = g_new0(TsSection, count)};
-  page->title = g_strdup(options.title && *options.title ? options.title : scenes[0]->title);
+  page->title = ts_text_clean(options.title && *options.title ? options.title : scenes[0]->title);
   g_autofree double *heights = g_new(double, count);
   double width = NARROWEST;
   for (int i = 0; i < count; i++) {
@@ -230,7 +230,7 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
   }
   page->size[TS_X] = ceil(width) + 2 * MARGIN;
 
-  GString *expression = g_string_new(NULL);
+  g_autoptr(GString) expression = g_string_new(NULL);
   page->heading =
       ts_text_wrap_lines(options.heading ? options.heading : "", TS_FACE_BOLD, HEADING_FONT, width);
   double y = paint_heading(page, NULL);
@@ -257,7 +257,7 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
     record_contents(page, section, expression);
   }
   page->size[TS_Y] = ceil(y) - 6;
-  page->expression = g_string_free(expression, FALSE);
+  page->expression = ts_text_clean(expression->str);
   return page;
 }
 

@@ -5,8 +5,6 @@
 
 #include <cairo-pdf.h>
 
-#define TS_POINTS_PER_PIXEL 0.75
-
 typedef struct {
   GByteArray *out;
   cairo_surface_t *surface;

@@ -3,7 +3,6 @@
 #include "show/lesson-private.h"
 
 #define MAX_CELLS 4096
-#define NO_LABEL_FITS 1e6 /* in ems */
 
 static const TsPart *find_part(TsCells *cells, const TsOutcome *outcome, const char *name,
                                GError **error) {
@@ -117,5 +116,5 @@ char *ts_lesson_describe_pick(const TsOutcome *outcome, TsPick pick) {
 void ts_question_hide_labels(const TsQuestion *question, const TsScene *scene) {
   TsPlot *plot;
   for (int i = 0; !question->keeps_labels && (plot = ts_scene_plot(scene, i)); i++)
-    plot->rooms[false][TS_Y] = plot->rooms[true][TS_Y] = NO_LABEL_FITS;
+    plot->grid.hides_labels = true;
 }
