@@ -39,10 +39,10 @@ bool ts_format_of(const char *path, TsFormat *format, GError **error) {
 
 /* With none, Pango draws boxes or nothing, and reports no error. */
 static bool has_font(void) {
-  g_autoptr(PangoContext) context =
-      pango_font_map_create_context(pango_cairo_font_map_get_default());
+  PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
   g_autoptr(PangoFontDescription) description = ts_font_description(TS_FACE_LABEL, TS_RULER_FONT);
   g_autoptr(PangoFont) font = pango_context_load_font(context, description);
+  g_object_unref(context);
   return font != NULL;
 }
 
