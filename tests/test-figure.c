@@ -84,6 +84,9 @@ static const char *const subjects[] = {
     "thread_value(((4,8,2),(2,2)):((32,1,0),(16,8)), (16,8))",
     "tmem_[16b](0x0020.0002) o (32,8):(131072,1)",
     "(lane:32, v:4) -> (lane/4 + 8*(v/2), 2*(lane%4) + v%2)",
+    "SM70_8x8x4_F32F16F16F32_NT",
+    "mma.sp.m16n8k32.f32.f16.f16.f32",
+    "SM100_UTCCP_4x32dp128bit_1cta",
 };
 
 START_TEST(text_never_collides_or_leaves_the_page) {
@@ -302,7 +305,7 @@ START_TEST(an_svg_keeps_text_as_text) {
   ck_assert(g_markup_parse_context_parse(context, g_bytes_get_data(svg, NULL),
                                          (gssize)g_bytes_get_size(svg), NULL));
   ck_assert(g_markup_parse_context_end_parse(context, NULL));
-  assert_contains(found->str, "<text><script>&\" <");
+  assert_contains(found->str, "<text><script>&\"<");
   assert_contains(found->str, "<desc>Sw<3,3,3> o 0 o (8,64):(64,1)<");
   for (int offset = 0; offset < 512; offset++) {
     g_autofree char *label = g_strdup_printf("<text>%d<", offset);
@@ -336,6 +339,62 @@ START_TEST(a_coordinate_of_c_lights_its_row_of_a_and_column_of_b) {
   }
 }
 
+/* All the text of a default export, each piece between bars. */
+static char *words_of(TsScene *scene) {
+  g_autoptr(TsPage) page = page_of(scene, 0);
+  g_auto(Recorder) recorder = new_recorder(ts_box(0, 0, page->size[TS_X], page->size[TS_Y]));
+  ts_page_paint(page, &recorder.canvas);
+  GString *words = g_string_new("|");
+  for (guint i = 0; i < recorder.texts->len; i++)
+    g_string_append_printf(words, "%s|", g_array_index(recorder.texts, Text, i).text);
+  return g_string_free(words, FALSE);
+}
+
+static const char *const phrases[][2] = {
+    /* The PTX ISA: Volta's first quad pair is lanes 0 to 3 and 16 to 19, and wgmma's second warp
+       starts at row 16. */
+    {"SM70_8x8x4_F32F16F16F32_NT", "|thread|0|1|2|3|16|17|18|19|"},
+    {"SM90_64x128x16_F32F16F16_RS<Major::K,Major::K>", "|T32 V0|"},
+    /* A narrow plot keeps its whole caption. */
+    {"tcgen05.mma.cta_group::2.kind::f16", "|A|f16 · shared memory, K-major|"},
+    /* The copies are in all four warps, so no legend of warps follows the last label. */
+    {"SM100_UTCCP_4x32dp128bit_1cta", "|L31|C3|L lane, C column|"},
+};
+
+START_TEST(a_figure_explains_itself) {
+  g_autoptr(TsScene) scene = scene_of(phrases[_i][0], (TsStyle){.views = TS_VIEW_LOGICAL});
+  g_autofree char *words = words_of(scene);
+  assert_contains(words, phrases[_i][1]);
+}
+
+START_TEST(hidden_labels_stay_hidden_at_every_size) {
+  g_autoptr(TsScene) scene = scene_of(subjects[0], (TsStyle){0});
+  TsPlot *plot = ts_scene_plot(scene, 0);
+  plot->grid.hides_labels = true;
+  for (int size = 1; size < 1 << 24; size *= 2)
+    ck_assert_int_eq(ts_detail_for(plot, (double[]){size, size}).labels, TS_LABELS_NONE);
+}
+
+START_TEST(greys_darken_from_thread_to_thread) {
+  g_autoptr(TsScene) scene = scene_of(products[0], (TsStyle){&ts_theme_grey});
+  const TsPaint *paints = ts_scene_plot(scene, 0)->coloring.paints[0];
+  for (int thread = 1; thread < 32; thread++)
+    ck_assert_uint_le(paints[thread].fill, paints[thread - 1].fill);
+}
+
+START_TEST(wide_metadata_leaves_the_operands_square) {
+  g_autoptr(TsScene) scene = scene_of("mma.sp.m16n8k32.f32.f16.f16.f32", (TsStyle){0});
+  TsArrangement arrangement;
+  ts_arrange(&arrangement, &scene->sheets[0], (TsZoom){.size = 32});
+  for (int operand = 0; operand < 3; operand++)
+    ck_assert_double_eq(arrangement.frames[operand].cell[TS_X], 32);
+  for (int width = 400; width < 1600; width += 37) {
+    ts_arrange(&arrangement, &scene->sheets[0],
+               ts_zoom_to_fit(&scene->sheets[0], (double[]){width, 4000}, 48));
+    ck_assert_double_le(arrangement.size[TS_X], width);
+  }
+}
+
 START_TEST(every_catalog_entry_renders) {
   for (guint i = 0; i < ts_catalog_presets()->len; i++) {
     const TsPreset *preset = ts_catalog_presets()->pdata[i];
@@ -362,6 +421,10 @@ static void add(TCase *tests) {
   tcase_add_test(tests, an_svg_keeps_text_as_text);
   add_table_test(tests, merged_operands_still_meet_at_c, products);
   tcase_add_test(tests, a_coordinate_of_c_lights_its_row_of_a_and_column_of_b);
+  add_table_test(tests, a_figure_explains_itself, phrases);
+  tcase_add_test(tests, hidden_labels_stay_hidden_at_every_size);
+  tcase_add_test(tests, greys_darken_from_thread_to_thread);
+  tcase_add_test(tests, wide_metadata_leaves_the_operands_square);
   tcase_add_test(tests, every_catalog_entry_renders);
 }
 

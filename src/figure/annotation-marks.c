@@ -50,7 +50,7 @@ static void paint_reach(TsCanvas *canvas, const TsTheme *theme, const TsFrame *f
     rest.low[a] = box.high[a] = round(last.high[a]);
     rest = ts_box_intersect(rest, visible);
     if (!frame->plot->has_highlight && ts_box_size(rest, a) >= 1 && !ts_box_is_empty(rest))
-      canvas->fill(canvas, rest, (theme->background & 0xffffff) | VEIL_ALPHA << 24);
+      canvas->fill(canvas, rest, ts_color_with_alpha(theme->background, VEIL_ALPHA));
   }
   box = ts_box_intersect(ts_box_grow(box, 1), ts_box_grow(visible, FRAME + 2));
   if (!ts_box_is_empty(box))

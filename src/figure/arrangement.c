@@ -27,11 +27,14 @@ double ts_tier_text_width(const TsGridAxis *axis, int tier) {
   return width;
 }
 
-/* How much wider than high cells must be for their labels. */
-static double aspect_of(const TsSheet *sheet) {
+/* How much wider than high the cells of @of must be for their labels. The plots of a sheet agree,
+ * but in a product only those of one column need to. */
+static double aspect_of(const TsSheet *sheet, const TsPlot *of) {
   double aspect = 1;
   for (int i = 0; i < sheet->n_plots; i++) {
     const TsPlot *plot = sheet->plots[i];
+    if (of->part->role != TS_ROLE_ALONE && plot->slot[TS_X] != of->slot[TS_X])
+      continue;
     double room = plot->rooms[plot->shrinks][TS_X];
     /* Small type keeps cells square. Once they must widen, they widen to a comfortable size. */
     if (room * SMALL_LABEL + 0.1 > 1)
@@ -91,19 +94,20 @@ static double line_up(TsArrangement *arrangement, int axis) {
 }
 
 /* Cells widen only as they grow towards showing a label, so an overview keeps its proportions. */
-static void cell_size(const TsSheet *sheet, TsZoom zoom, double cell[2]) {
+static void cell_size(const TsSheet *sheet, const TsPlot *plot, TsZoom zoom, double cell[2]) {
   double growth = CLAMP((zoom.size - SQUARE_CELL) / (WIDENED_CELL - SQUARE_CELL), 0, 1);
-  double width = zoom.size * (1 + (aspect_of(sheet) - 1) * growth);
+  double width = zoom.size * (1 + (aspect_of(sheet, plot) - 1) * growth);
   cell[TS_X] = MAX(zoom.size == floor(zoom.size) ? round(width) : width, zoom.least[TS_X]);
   cell[TS_Y] = MAX(zoom.size, zoom.least[TS_Y]);
 }
 
 void ts_arrange(TsArrangement *arrangement, const TsSheet *sheet, TsZoom zoom) {
-  double cell[2];
-  cell_size(sheet, zoom, cell);
   arrangement->sheet = sheet;
-  for (int i = 0; i < sheet->n_plots; i++)
+  for (int i = 0; i < sheet->n_plots; i++) {
+    double cell[2];
+    cell_size(sheet, sheet->plots[i], zoom, cell);
     measure_frame(&arrangement->frames[i], sheet->plots[i], cell);
+  }
   for (int a = 0; a < 2; a++)
     arrangement->size[a] = line_up(arrangement, a);
 }
@@ -114,6 +118,32 @@ void ts_arrangement_move(TsArrangement *arrangement, double dx, double dy) {
     *box = (TsBox){{box->low[TS_X] + dx, box->low[TS_Y] + dy},
                    {box->high[TS_X] + dx, box->high[TS_Y] + dy}};
   }
+}
+
+static double heading_end(const TsFrame *frame) {
+  return ceil(frame->cells.low[TS_X] +
+              ts_text_width(frame->plot->heading, TS_FACE_BOLD, TS_HEADING_FONT) + TS_HEADING_GAP +
+              ts_text_width(frame->plot->caption, TS_FACE_TEXT, TS_CAPTION_FONT)) +
+         1;
+}
+
+void ts_arrangement_fit_headings(TsArrangement *arrangement) {
+  TsFrame *frames = arrangement->frames, *end = frames + arrangement->sheet->n_plots;
+  for (int column = 1; column < TS_MAX_OPERANDS; column++) {
+    double shift = 0;
+    for (const TsFrame *frame = frames; frame < end; frame++)
+      for (const TsFrame *left = frames; frame->plot->slot[TS_X] == column && left < end; left++)
+        if (left->plot->slot[TS_X] < column && left->plot->slot[TS_Y] == frame->plot->slot[TS_Y])
+          shift = MAX(shift, heading_end(left) + TS_HEADING_GAP - frame->cells.low[TS_X]);
+    for (TsFrame *frame = frames; frame < end; frame++)
+      if (frame->plot->slot[TS_X] >= column) {
+        frame->cells.low[TS_X] += shift;
+        frame->cells.high[TS_X] += shift;
+      }
+    arrangement->size[TS_X] += shift;
+  }
+  for (const TsFrame *frame = frames; frame < end; frame++)
+    arrangement->size[TS_X] = MAX(arrangement->size[TS_X], heading_end(frame));
 }
 
 /* Whole pixels give every cell the same size. */
@@ -131,22 +161,28 @@ static double cell_that_fits(const TsSheet *sheet, int axis, double room) {
   return MAX(spare, (double)panels * PANEL_GAP_Y) / per_pixel;
 }
 
+static double width_at(const TsSheet *sheet, TsZoom zoom) {
+  TsArrangement arrangement;
+  ts_arrange(&arrangement, sheet, zoom);
+  return arrangement.size[TS_X];
+}
+
 TsZoom ts_zoom_to_fit(const TsSheet *sheet, const double room[2], double largest) {
   const double fits[] = {cell_that_fits(sheet, TS_X, room[TS_X]),
                          cell_that_fits(sheet, TS_Y, room[TS_Y])};
   TsZoom zoom = {.size = snap(MIN(MIN(fits[TS_X], fits[TS_Y]), largest))};
-  double cell[2];
-  for (cell_size(sheet, zoom, cell); cell[TS_X] > fits[TS_X] && zoom.size > SQUARE_CELL;
-       cell_size(sheet, zoom, cell))
+  double widest = width_at(sheet, (TsZoom){.least = {fits[TS_X]}}), cell[2];
+  while (zoom.size > SQUARE_CELL && width_at(sheet, zoom) > widest)
     zoom.size--;
+  const TsPlot *plot = sheet->plots[0];
+  cell_size(sheet, plot, zoom, cell);
   for (int a = 0; a < 2; a++) {
     /* Spare room along one axis makes cells easier to read. A square tile stays square, though. */
-    const TsPlot *plot = sheet->plots[0];
     double count = (double)(plot->grid.axes[a].structure.size * plot->grid.axes[a].panels);
     if (plot->merged && a == plot->grid.run_axis)
       count /= (double)plot->grid.run;
     double wanted = MAX(cell[a] * (cell[a] >= 4 ? MAX_STRETCH : 1), SHORTEST_SIDE / count);
-    double comfortable = COMFORTABLE_CELL * (a == TS_X ? aspect_of(sheet) : 1);
+    double comfortable = COMFORTABLE_CELL * (a == TS_X ? aspect_of(sheet, plot) : 1);
     if (sheet->n_plots == 1)
       zoom.least[a] =
           snap(MIN(MIN(plot->is_memory && a == TS_X ? comfortable : wanted, comfortable), fits[a]));

@@ -5,6 +5,7 @@
 
 #define TS_HEADING_HEIGHT 24
 #define TS_HEADING_FONT 13
+#define TS_HEADING_GAP 8 /* on both sides of its caption */
 #define TS_CAPTION_FONT 12
 #define TS_RULER_FONT 10
 #define TS_AXIS_FONT 11
@@ -35,6 +36,8 @@ typedef struct TsArrangement {
 void ts_arrange(TsArrangement *arrangement, const TsSheet *sheet, TsZoom zoom);
 void ts_arrangement_move(TsArrangement *arrangement, double dx, double dy);
 
+/* Moves plots to the right until every heading has its whole caption, and grows to hold them. */
+void ts_arrangement_fit_headings(TsArrangement *arrangement);
 /* The largest zoom, up to @largest, at which the sheet fits in @room. */
 TsZoom ts_zoom_to_fit(const TsSheet *sheet, const double room[2], double largest);
 

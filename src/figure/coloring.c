@@ -154,8 +154,11 @@ static TsColor fill_of(const TsColoring *self, const TsTheme *theme, int index) 
     return theme
         ->categories[self->count <= 4 && self->mode != TS_COLOR_VECTOR ? spread[index] : index];
   }
-  /* A hue for each four, which is a chunk of banks or a quad of threads. */
-  return ts_color_mix(theme->categories[index / SHADES], 0xffffffff,
+  /* A hue for each four, which is a chunk of banks or a quad of threads. Greys go only part of the
+   * way to the category before, or they would repeat its shades. */
+  int hue = index / SHADES;
+  return ts_color_mix(theme->categories[hue],
+                      theme->is_grey && hue ? theme->categories[hue - 1] : 0xffffffff,
                       0.15 * (SHADES - 1 - index % SHADES));
 }
 
@@ -181,6 +184,25 @@ void ts_coloring_set_tinter(TsColoring *coloring, const TsTinter *tinter, bool g
   mix_paints(coloring, theme);
   for (int faded = 0; faded < 2; faded++)
     coloring->paints[faded][TS_UNTINTED] = (TsPaint){theme->background, theme->muted};
+}
+
+void ts_coloring_set_tiles(TsColoring *coloring, const int64_t tile[2], const char *title,
+                           const TsTheme *theme) {
+  coloring->mode = TS_COLOR_TILE;
+  coloring->title = title;
+  coloring->count = TS_CATEGORIES;
+  memcpy(coloring->tile, tile, sizeof coloring->tile);
+  mix_paints(coloring, theme);
+}
+
+bool ts_coloring_uses(const TsColoring *coloring, int index) {
+  const TsMapping *mapping = coloring->mapping;
+  if (coloring->mode != TS_COLOR_THREAD || mapping->axes[0].size >= TS_WARP)
+    return true;
+  for (int64_t element = 0; element < mapping->axes[0].size; element++)
+    if (ts_coloring_index(coloring, element, ts_mapping_at(mapping, element)) == index)
+      return true;
+  return false;
 }
 
 void ts_coloring_init(TsColoring *coloring, TsArena *arena, TsColorMode mode,

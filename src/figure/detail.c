@@ -6,12 +6,17 @@
 #define SMALLEST_FONT 8
 #define USUAL_FONT 11
 #define LARGEST_FONT 48
+#define USUAL_GAP 4.2
+#define LEAST_GAP 3
 #define FONT_TO_CELL 0.36
 #define SMALLEST_SAMPLE 3.0
 
 /* The font for labels of @room ems in boxes of @length by @depth; 0 if it would be too small. */
 static double font_for(const double room[2], double length, double depth) {
-  double fitting = MIN((length - 3) / room[TS_X], (depth - 1) / room[TS_Y]);
+  /* Neighbours come closer than the usual gap only to keep their labels at all. */
+  double across =
+      MAX((length - USUAL_GAP) / room[TS_X], MIN((length - LEAST_GAP) / room[TS_X], SMALLEST_FONT));
+  double fitting = MIN(across, (depth - 1) / room[TS_Y]);
   double font =
       floor(MIN(fitting, CLAMP(MIN(length, depth) * FONT_TO_CELL, USUAL_FONT, LARGEST_FONT)));
   return font >= SMALLEST_FONT ? font : 0;
@@ -51,8 +56,14 @@ static bool try_threads(TsDetail *detail, const TsPlot *plot, const double cell[
   return detail->font > 0;
 }
 
+/* Colours tell the threads of one warp apart, and only tags can say which warp it is. */
+static bool has_warps(const TsMapping *mapping) {
+  return ts_has_threads(mapping) && mapping->axes[0].size > TS_WARP;
+}
+
 /* Blocks are the axis's largest structure, doubled until a label fits. */
 static void choose_blocks(TsDetail *detail, const TsPlot *plot, const double cell[2]) {
+  bool is_fragment = plot->grid.mapping->target == TS_TARGET_TILE;
   const double *room = plot->rooms[false];
   const double label[] = {
       (room[TS_X] + 0.3) * TS_BLOCK_FONT * round(room[TS_Y] / TS_LABEL_LEADING) + 12,
@@ -63,13 +74,14 @@ static void choose_blocks(TsDetail *detail, const TsPlot *plot, const double cel
     int64_t block = axis->n_levels ? axis->levels[axis->n_levels - 1] : 1;
     if (a == plot->grid.run_axis && block == plot->grid.run && block > 1 && axis->size <= 8 * block)
       block = axis->size; /* a line of vectors is the atom's whole width */
-    double wanted =
-        axis->n_levels && (double)block * cell[a] >= label[a] ? label[a] : 2 * label[a] + 16;
+    double wanted = !is_fragment && axis->n_levels && (double)block * cell[a] >= label[a]
+                        ? label[a]
+                        : 2 * label[a] + 16;
     while (block < axis->size && (double)block * cell[a] < wanted)
       block *= 2;
     detail->unit[a] = MIN(block, axis->size);
     if ((double)detail->unit[a] * cell[a] < label[a] ||
-        plot->grid.mapping->target == TS_TARGET_TILE)
+        (is_fragment && !has_warps(plot->grid.mapping)))
       detail->labels = TS_LABELS_NONE;
   }
 }

@@ -46,7 +46,7 @@ typedef struct {
 } Fit;
 
 static double inner_size(const TsPage *page, int axis) {
-  return page->size[axis] - 2 * TS_PAGE_MARGIN;
+  return page->size[axis] - 2 * page->margin;
 }
 
 /* The sheets get less and less room, until they leave enough for the inset and the legend. */
@@ -73,7 +73,7 @@ static double paint_figure(Handout *self, Fit fit) {
   cairo_save(cr);
   cairo_translate(cr, ts_box_middle(fit.area, TS_X), fit.area.low[TS_Y]);
   cairo_scale(cr, fit.scale, fit.scale);
-  cairo_translate(cr, -fit.page->size[TS_X] / 2, -TS_PAGE_MARGIN);
+  cairo_translate(cr, -fit.page->size[TS_X] / 2, -fit.page->margin);
   ts_pdf_paint(&self->pdf, fit.page);
   cairo_restore(cr);
   return fit.area.low[TS_Y] + inner_size(fit.page, TS_Y) * fit.scale;

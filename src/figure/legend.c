@@ -70,23 +70,41 @@ static void add_ramp(Flow *flow, const TsColoring *coloring) {
   add_words(flow, high, flow->theme->muted, TS_ANCHOR_START);
 }
 
+static void paint_swatch(const Flow *flow, const TsColoring *coloring, int index, TsBox box) {
+  TsPaint paint = coloring->paints[0][index];
+  flow->canvas->fill(flow->canvas, box, paint.fill);
+  if (flow->theme->is_grey) /* its first is nearly white */
+    ts_canvas_outline(flow->canvas, box, 1, flow->theme->hairline);
+  if (coloring->is_tinted && coloring->tinter->hides_numbers)
+    return;
+  char number[TS_DECIMAL_SIZE];
+  *ts_put_decimal(number, index) = '\0';
+  flow->canvas->text(
+      flow->canvas, ts_box_middle(box, TS_X), ts_box_middle(box, TS_Y),
+      &(TsTextStyle){TS_FACE_LABEL, TS_RULER_FONT, paint.ink, TS_ANCHOR_MIDDLE, false}, number);
+}
+
+/* A strip that is too long folds in halves, which line up after the title. */
 static void add_swatches(Flow *flow, const TsColoring *coloring) {
-  keep_together(flow, words_width(coloring->title) + coloring->count * SWATCH);
+  int used[TS_MAX_COLORS], count = 0;
+  for (int i = 0; i < coloring->count; i++)
+    if (ts_coloring_uses(coloring, i))
+      used[count++] = i;
+  keep_together(flow, words_width(coloring->title) + count * SWATCH);
   add_words(flow, coloring->title, flow->theme->ink, TS_ANCHOR_START);
-  for (int i = 0; i < coloring->count; i++) {
-    keep_together(flow, i % 4 ? 0 : MIN(4, coloring->count - i) * SWATCH);
+  keep_together(flow, MIN(count, TS_CATEGORIES) * SWATCH);
+  double left = flow->x;
+  int in_row = count;
+  while (in_row > 1 && left + in_row * SWATCH > flow->area.high[TS_X])
+    in_row = (in_row + 1) / 2;
+  for (int i = 0; i < count; i++) {
+    if (i && i % in_row == 0) {
+      flow->x = left;
+      flow->y += LINE;
+    }
     TsBox box = take(flow, SWATCH);
-    if (!flow->canvas)
-      continue;
-    char number[TS_DECIMAL_SIZE];
-    *ts_put_decimal(number, i) = '\0';
-    TsPaint paint = coloring->paints[0][i];
-    flow->canvas->fill(flow->canvas, box, paint.fill);
-    if (coloring->tinter && coloring->is_tinted && coloring->tinter->hides_numbers)
-      continue;
-    flow->canvas->text(
-        flow->canvas, ts_box_middle(box, TS_X), ts_box_middle(box, TS_Y),
-        &(TsTextStyle){TS_FACE_LABEL, TS_RULER_FONT, paint.ink, TS_ANCHOR_MIDDLE, false}, number);
+    if (flow->canvas)
+      paint_swatch(flow, coloring, used[i], box);
   }
 }
 
@@ -102,6 +120,7 @@ typedef enum {
   KEY_BANK,
   KEY_THREADS,
   KEY_LANES,
+  KEY_PACKED,
   KEY_SHARED,
   KEY_BLOCKS,
   N_KEYS
@@ -119,6 +138,7 @@ static void add_key(Flow *flow, Key key, const char *break_meaning) {
                                          N_("the banks where they do"),
                                          N_("T thread, V value"),
                                          N_("L lane, C column"),
+                                         N_("C2.1: element 1 of column 2"),
                                          N_("+n: that many more owners"),
                                          N_("tags label the first cell of a block")};
   const char *meaning = key == KEY_BREAK ? break_meaning : _(meanings[key]);
@@ -155,15 +175,19 @@ static unsigned spotlight_keys(const TsPlot *plot) {
 static unsigned keys_of(const TsFrame *frame) {
   const TsGrid *grid = &frame->plot->grid;
   bool labelled = frame->detail.labels <= TS_LABELS_RUNS;
-  TsTarget target = grid->mapping->target;
+  bool names_lanes = frame->detail.labels != TS_LABELS_NONE && !grid->by_target &&
+                     grid->mapping->target == TS_TARGET_TMEM;
   return (unsigned)grid->has_padding << KEY_PADDING |
          (unsigned)grid->has_sharing << (labelled ? KEY_SHARED : KEY_SHARED_DOT) |
          (unsigned)(frame->plot->rival && !frame->plot->has_highlight && !frame->plot->spotlight)
              << KEY_DIFFERENT |
-         (unsigned)(labelled && grid->by_target && ts_has_threads(grid->mapping)) << KEY_THREADS |
-         (unsigned)(frame->detail.labels != TS_LABELS_NONE && !grid->by_target &&
-                    target == TS_TARGET_TMEM)
-             << KEY_LANES |
+         (unsigned)((labelled || frame->detail.labels == TS_LABELS_BLOCKS) && grid->by_target &&
+                    ts_has_threads(grid->mapping))
+             << KEY_THREADS |
+         (unsigned)names_lanes << KEY_LANES |
+         (unsigned)(names_lanes && grid->mapping->dtype.bits < 32 &&
+                    frame->detail.labels != TS_LABELS_RUNS)
+             << KEY_PACKED |
          (unsigned)(frame->detail.labels == TS_LABELS_BLOCKS && !frame->plot->spotlight)
              << KEY_BLOCKS;
 }

@@ -5,7 +5,8 @@
 #include "figure/path-scene.h"
 #include "figure/ring.h"
 
-#define MARGIN TS_PAGE_MARGIN
+#define MARGIN 24
+#define UNTITLED_MARGIN 10 /* a document sets such a figure, with space of its own */
 #define SHEET_GAP 20
 #define HEADING_FONT 18
 #define HEADING_LINE 28
@@ -19,7 +20,10 @@
 #define WIDEST_FOR_TEXT 760
 #define MOST_LABELLED_CELLS 8192
 #define LONGEST_LABELLED_SIDE 256
-#define OVERVIEW_SIZE 1600
+#define LONGEST_LINE 4000 /* cairo's images end at 32767 pixels, and a PNG is scaled by up to 8 */
+#define LABELLED_OVERVIEW_SIZE 1600
+#define OVERVIEW_WIDTH 1200
+#define OVERVIEW_HEIGHT 1000
 #define ANNOTATED_SIZE 1000 /* the bit fields above the sheet must stay legible beside it */
 #define SHAPES_HEIGHT 440   /* for operands that only show their shape */
 
@@ -46,6 +50,21 @@ static bool is_too_large(const TsPlot *plot, double *cells) {
   return *cells > MOST_LABELLED_CELLS || MAX(sides[TS_X], sides[TS_Y]) > longest;
 }
 
+/* An overview is small enough for its text to survive a page's width, unless a larger one would
+ * label the cells of some sheet. */
+static TsZoom choose_overview(const TsScene *scene, const TsSheet *sheet) {
+  const double large[] = {LABELLED_OVERVIEW_SIZE, LABELLED_OVERVIEW_SIZE};
+  for (const TsSheet *any = scene->sheets; any < scene->sheets + scene->n_sheets; any++) {
+    TsArrangement trial;
+    ts_arrange(&trial, any, ts_zoom_to_fit(any, large, TS_DEFAULT_CELL));
+    for (int i = 0; i < any->n_plots; i++)
+      if (trial.frames[i].detail.labels < TS_LABELS_BLOCKS &&
+          ts_grid_has_labels(&any->plots[i]->grid))
+        return ts_zoom_to_fit(sheet, large, TS_DEFAULT_CELL);
+  }
+  return ts_zoom_to_fit(sheet, (double[]){OVERVIEW_WIDTH, OVERVIEW_HEIGHT}, TS_DEFAULT_CELL);
+}
+
 static TsZoom choose_zoom(const TsScene *scene, const TsSheet *sheet, const TsPageOptions *options,
                           int columns) {
   if (options->cell > 0)
@@ -66,21 +85,20 @@ static TsZoom choose_zoom(const TsScene *scene, const TsSheet *sheet, const TsPa
     double cells = 0;
     for (int i = 0; i < any->n_plots; i++)
       if (is_too_large(any->plots[i], &cells))
-        return ts_zoom_to_fit(sheet, (double[]){OVERVIEW_SIZE, OVERVIEW_SIZE}, TS_DEFAULT_CELL);
+        return choose_overview(scene, sheet);
   }
   return (TsZoom){.size = TS_DEFAULT_CELL};
 }
 
-/* Wide enough for the last heading, if the cells are not. */
-static double sheet_width(const TsArrangement *arrangement) {
-  double width = arrangement->size[TS_X];
-  for (int i = 0; i < arrangement->sheet->n_plots; i++) {
-    const TsFrame *frame = &arrangement->frames[i];
-    width = MAX(width, frame->cells.low[TS_X] +
-                           ts_text_width(frame->plot->heading, TS_FACE_BOLD, TS_HEADING_FONT) + 9 +
-                           ts_text_width(frame->plot->caption, TS_FACE_TEXT, TS_CAPTION_FONT));
+static void arrange(TsArrangement *arrangement, const TsSheet *sheet, const TsPageOptions *options,
+                    int columns) {
+  if (ts_sheet_path(sheet)) {
+    const double *room = options->room[TS_X] > 0 ? options->room : (double[]){INFINITY, INFINITY};
+    ts_path_arrange(arrangement, sheet, ts_path_zoom_for_page(room));
+    return;
   }
-  return ceil(width);
+  ts_arrange(arrangement, sheet, choose_zoom(sheet->scene, sheet, options, columns));
+  ts_arrangement_fit_headings(arrangement);
 }
 
 static double indent_of(const TsArrangement *arrangement) {
@@ -90,9 +108,10 @@ static double indent_of(const TsArrangement *arrangement) {
   return indent;
 }
 
-/* Places the sheets in @columns, from (0, 0), with the cells of a column flush left. */
+/* Places the sheets in @columns, from (0, 0), with the cells of a column flush left. One that is
+ * alone in the last row runs on under the other columns. */
 static void tabulate(TsArrangement *arrangements, int count, int columns, double size[2]) {
-  double offsets[TS_MAX_SHEETS] = {0};
+  double offsets[TS_MAX_SHEETS] = {0}, right = 0;
   size[TS_X] = size[TS_Y] = -SHEET_GAP;
   for (int column = 0; column < columns; column++) {
     double indent = 0, width = 0;
@@ -100,10 +119,13 @@ static void tabulate(TsArrangement *arrangements, int count, int columns, double
       indent = MAX(indent, indent_of(&arrangements[i]));
     for (int i = column; i < count; i += columns) {
       offsets[i] = size[TS_X] + SHEET_GAP + indent - indent_of(&arrangements[i]);
-      width = MAX(width, offsets[i] + sheet_width(&arrangements[i]));
+      double end = offsets[i] + arrangements[i].size[TS_X];
+      right = MAX(right, end);
+      width = column == 0 && i == count - 1 ? width : MAX(width, end);
     }
     size[TS_X] = width;
   }
+  size[TS_X] = right;
   for (int first = 0; first < count; first += columns) {
     double top = size[TS_Y] + SHEET_GAP, margin = 0;
     for (int i = first; i < MIN(first + columns, count); i++)
@@ -139,14 +161,7 @@ static void place_sheets(TsSection *section, const TsPageOptions *options, doubl
     TsArrangement trial[TS_MAX_SHEETS];
     double trial_size[2];
     for (int i = 0; i < count; i++)
-      if (ts_sheet_path(&section->scene->sheets[i]))
-        ts_path_arrange(&trial[i], &section->scene->sheets[i],
-                        ts_path_zoom_for_page(options->room[TS_X] > 0
-                                                  ? options->room
-                                                  : (double[]){INFINITY, INFINITY}));
-      else
-        ts_arrange(&trial[i], &section->scene->sheets[i],
-                   choose_zoom(section->scene, &section->scene->sheets[i], options, columns));
+      arrange(&trial[i], &section->scene->sheets[i], options, columns);
     tabulate(trial, count, columns, trial_size);
     double cost = cost_of(trial, count, trial_size, options->room);
     if (columns == fewest || cost < nearest) {
@@ -169,23 +184,23 @@ static double paint_legend(const TsPage *page, const TsSection *section, TsCanva
   const TsArrangement *arrangements[TS_MAX_SHEETS];
   for (int i = 0; i < section->scene->n_sheets; i++)
     arrangements[i] = &section->arrangements[i];
-  TsBox area = {{MARGIN, section->legend_top}, {page->size[TS_X] - MARGIN, INFINITY}};
+  TsBox area = {{page->margin, section->legend_top}, {page->size[TS_X] - page->margin, INFINITY}};
   return ts_paint_legend(canvas, arrangements, section->scene->n_sheets, area);
 }
 
 static double paint_fields(const TsPage *page, const TsSection *section, TsCanvas *canvas) {
-  TsBox area = {{MARGIN, section->fields_top}, {page->size[TS_X] - MARGIN, INFINITY}};
+  TsBox area = {{page->margin, section->fields_top}, {page->size[TS_X] - page->margin, INFINITY}};
   return section->scene->paint_inset ? section->scene->paint_inset(canvas, section->scene, area)
                                      : 0;
 }
 
 static double paint_heading(const TsPage *page, TsCanvas *canvas) {
-  return ts_canvas_lines(canvas, page->heading, MARGIN, MARGIN - 4, HEADING_LINE,
+  return ts_canvas_lines(canvas, page->heading, page->margin, page->margin - 4, HEADING_LINE,
                          (TsTextStyle){TS_FACE_BOLD, HEADING_FONT, .color = page->theme->ink});
 }
 
 static double paint_caption(const TsPage *page, const TsSection *section, TsCanvas *canvas) {
-  return ts_canvas_lines(canvas, section->caption, MARGIN, section->caption_top, PROSE_LINE,
+  return ts_canvas_lines(canvas, section->caption, page->margin, section->caption_top, PROSE_LINE,
                          (TsTextStyle){TS_FACE_PROSE, PROSE_FONT, .color = page->theme->ink});
 }
 
@@ -210,6 +225,7 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
   options.title = options.is_bare ? "" : options.title;
   *page = (TsPage){scenes[0]->theme, .cell = INFINITY, .n_sections = count,
                    .sections = g_new0(TsSection, count)};
+  page->margin = options.title && !*options.title ? UNTITLED_MARGIN : MARGIN;
   page->title = ts_text_clean(options.title && *options.title ? options.title : scenes[0]->title);
   g_autofree double *heights = g_new(double, count);
   double width = NARROWEST;
@@ -228,8 +244,9 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
       width = MAX(width,
                   MIN(text_width(scenes[i]->caption, TS_FACE_PROSE, PROSE_FONT), NARROWEST_PROSE));
   }
-  page->size[TS_X] = ceil(width) + 2 * MARGIN;
+  page->size[TS_X] = ceil(width) + 2 * page->margin;
 
+  width = MIN(width, LONGEST_LINE);
   g_autoptr(GString) expression = g_string_new(NULL);
   page->heading =
       ts_text_wrap_lines(options.heading ? options.heading : "", TS_FACE_BOLD, HEADING_FONT, width);
@@ -246,14 +263,14 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
     section->fields_top = y;
     y += paint_fields(page, section, NULL);
     for (int s = 0; s < scenes[i]->n_sheets; s++)
-      ts_arrangement_move(&section->arrangements[s], MARGIN, y);
+      ts_arrangement_move(&section->arrangements[s], page->margin, y);
     section->legend_top = y + heights[i] + 12;
     y = section->legend_top + paint_legend(page, section, NULL);
     section->caption =
         ts_text_wrap_lines(scenes[i]->caption && !options.is_bare ? scenes[i]->caption : "",
                            TS_FACE_PROSE, PROSE_FONT, MIN(width, WIDEST_FOR_TEXT));
     section->caption_top = y + (section->caption->len ? 10 : 0);
-    y = paint_caption(page, section, NULL) + MARGIN;
+    y = paint_caption(page, section, NULL) + page->margin;
     record_contents(page, section, expression);
   }
   page->size[TS_Y] = ceil(y) - 6;
@@ -287,14 +304,14 @@ void ts_page_paint(const TsPage *page, TsCanvas *canvas) {
   for (int i = 0; i < page->n_sections; i++) {
     const TsSection *section = &page->sections[i];
     double y =
-        ts_canvas_lines(canvas, section->title, MARGIN, section->top, TITLE_LINE,
+        ts_canvas_lines(canvas, section->title, page->margin, section->top, TITLE_LINE,
                         (TsTextStyle){section->title_face, TITLE_FONT, .color = page->theme->ink});
-    ts_canvas_lines(canvas, section->subtitle, MARGIN, y, SUBTITLE_LINE,
+    ts_canvas_lines(canvas, section->subtitle, page->margin, y, SUBTITLE_LINE,
                     (TsTextStyle){TS_FACE_TEXT, TS_CAPTION_FONT, .color = page->theme->muted});
     paint_fields(page, section, canvas);
     for (int s = 0; s < section->scene->n_sheets; s++)
       ts_paint_sheet(canvas, &section->arrangements[s],
-                     ts_box(0, 0, page->size[TS_X] - MARGIN + 1, page->size[TS_Y]));
+                     ts_box(0, 0, page->size[TS_X] - page->margin + 1, page->size[TS_Y]));
     for (int s = 0; s < section->scene->n_sheets; s++)
       if (!ts_sheet_path(section->arrangements[s].sheet)) /* which draws the whole route */
         ts_paint_selection(canvas, &section->arrangements[s]);

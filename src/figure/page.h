@@ -5,11 +5,9 @@
 
 #define TS_DEFAULT_CELL 32
 #define TS_MAX_CELL 256
-#define TS_PAGE_MARGIN 24
-
 typedef struct {
   double cell; /* in pixels; 0 labels every cell of a small layout, and overviews a large one */
-  const char *title;   /* in place of the expression; "" for no title; may be NULL */
+  const char *title;   /* in place of the expression; "" for no title or margin; may be NULL */
   const char *heading; /* above the title; may be NULL */
   bool is_bare;        /* without title, subtitle and caption, which the caller sets */
   double room[2];      /* that the sheets must fit in, unless it is 0 or a cell is given */
@@ -19,7 +17,7 @@ typedef struct TsSection TsSection;
 
 typedef struct {
   const TsTheme *theme;
-  double size[2];
+  double size[2], margin;
   char *expression; /* what was drawn, one layout to a line */
   char *title;
   double samples;     /* how many boxes it takes to paint */

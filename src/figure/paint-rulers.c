@@ -6,8 +6,9 @@ typedef struct {
   const TsTheme *theme;
   const TsFrame *frame;
   int axis, tier;
-  bool skips; /* some cells get no number */
-  TsBox lane; /* the strip beside the visible cells that this tier may draw in */
+  bool skips;     /* some cells get no number */
+  bool is_merged; /* a number is that of a merged cell's start */
+  TsBox lane;     /* the strip beside the visible cells that this tier may draw in */
 } Ruler;
 
 static void stroke(const Ruler *ruler, double from, double to, double inset, double depth) {
@@ -30,7 +31,7 @@ static void mark(const Ruler *ruler, int64_t number, double from, double to, dou
   *ts_put_decimal(text, number) = '\0';
   double length = axis == TS_X ? ts_text_width(text, TS_FACE_LABEL, TS_RULER_FONT) : TS_RULER_FONT;
   double middle = (MAX(from, ruler->lane.low[axis]) + MIN(to, ruler->lane.high[axis])) / 2;
-  bool ticked = ruler->skips && to - from < MAX(length - 4, 12);
+  bool ticked = ruler->skips && (ruler->is_merged || to - from < MAX(length - 4, 12));
   if (bracket)
     stroke(ruler, from + 2, to - 1, 1, 1);
   else
@@ -59,9 +60,9 @@ static void paint_tier(Ruler *ruler) {
   const TsTier *tier = &grid_axis->tiers[ruler->tier];
   double cell = frame->cell[axis];
   double needed = axis == TS_X ? ts_tier_text_width(grid_axis, ruler->tier) + 5 : TS_RULER_FONT + 1;
-  int64_t period = frame->plot->merged && axis == frame->plot->grid.run_axis
-                       ? ts_ceil_div(frame->plot->grid.run, tier->span) * tier->span
-                       : tier->span;
+  ruler->is_merged = frame->plot->merged && axis == frame->plot->grid.run_axis;
+  int64_t period =
+      ruler->is_merged ? ts_ceil_div(frame->plot->grid.run, tier->span) * tier->span : tier->span;
   if ((double)period * cell < needed)
     while (period < grid_axis->structure.size && (double)period * cell < needed * 1.25 + 6)
       period *= 2;
@@ -93,8 +94,10 @@ void ts_paint_rulers(TsCanvas *canvas, const TsTheme *theme, const TsFrame *fram
       ruler.lane.low[!axis] = edge;
       paint_tier(&ruler);
     }
-    TsTextStyle style = {TS_FACE_TEXT, TS_AXIS_FONT, theme->ink, TS_ANCHOR_MIDDLE, axis == TS_Y};
     const char *name = grid_axis->structure.name;
+    /* On its side, M reads as a sigma and N as Z. */
+    TsTextStyle style = {TS_FACE_TEXT, TS_AXIS_FONT, theme->ink, TS_ANCHOR_MIDDLE,
+                         axis == TS_Y && strlen(name) > 1};
     double at[2], length = ts_text_width(name, style.face, style.size);
     /* A name longer than a short axis hangs back into the empty corner. */
     at[axis] = MIN(ts_box_middle(visible, axis), visible.high[axis] - length / 2);

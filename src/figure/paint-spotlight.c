@@ -13,7 +13,7 @@
 
 static TsColor color_of(const TsTheme *theme, bool is_wrong) {
   /* A theme without colour tells them apart by darkness. */
-  return is_wrong ? theme->alert : theme->alert == theme->accent ? theme->hatch : theme->ink;
+  return is_wrong ? theme->alert : theme->is_grey ? theme->hatch : theme->ink;
 }
 
 static double tag_width(const char *text) {
@@ -30,7 +30,7 @@ void ts_paint_lane_tag(TsCanvas *canvas, const TsTheme *theme, TsBox box, const 
 }
 
 void ts_paint_bank_mark(TsCanvas *canvas, const TsTheme *theme, TsBox column) {
-  canvas->fill(canvas, column, (theme->alert & 0xffffff) | 0x26000000);
+  canvas->fill(canvas, column, ts_color_with_alpha(theme->alert, 0x26));
   column.high[TS_Y] = column.low[TS_Y] + BANK_BAR;
   canvas->fill(canvas, column, theme->alert);
 }

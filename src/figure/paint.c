@@ -34,12 +34,15 @@ static void rule(const TsPanel *panel, int axis, int64_t period, int64_t coarser
 static int choose_levels(const TsFrame *frame, int axis, int64_t levels[TS_MAX_LEVELS + 1]) {
   const TsAxis *structure = &frame->plot->grid.axes[axis].structure;
   bool has_blocks = frame->detail.labels == TS_LABELS_BLOCKS;
+  /* The edge of a merged cell is a hairline, like any other cell's. */
+  int64_t merged =
+      frame->plot->merged && frame->detail.labels == TS_LABELS_RUNS ? frame->detail.unit[axis] : 0;
   int count = 0;
   if (has_blocks)
     levels[count++] = frame->detail.unit[axis];
   for (int i = structure->n_levels - 1; i >= 0; i--)
     if ((double)structure->levels[i] * frame->cell[axis] >= SMALLEST_RULED_LEVEL &&
-        (!has_blocks || structure->levels[i] < levels[0]))
+        (has_blocks ? structure->levels[i] < levels[0] : structure->levels[i] != merged))
       levels[count++] = structure->levels[i];
   return count;
 }
@@ -146,8 +149,8 @@ static void paint_heading(TsCanvas *canvas, const TsTheme *theme, const TsFrame 
   const TsPlot *plot = frame->plot;
   double x = visible.low[TS_X],
          y = visible.low[TS_Y] - frame->margin[TS_Y] + TS_HEADING_HEIGHT / 2.0;
-  double heading = ts_text_width(plot->heading, TS_FACE_BOLD, TS_HEADING_FONT) + 8;
-  if (x + heading - 8 <= right)
+  double heading = ts_text_width(plot->heading, TS_FACE_BOLD, TS_HEADING_FONT) + TS_HEADING_GAP;
+  if (x + heading - TS_HEADING_GAP <= right)
     canvas->text(canvas, x, y, &(TsTextStyle){TS_FACE_BOLD, TS_HEADING_FONT, .color = theme->ink},
                  plot->heading);
   /* A caption that is too long loses its last clauses. */
@@ -172,7 +175,7 @@ void ts_paint_sheet(TsCanvas *canvas, const TsArrangement *arrangement, TsBox vi
     for (int j = 0; j < sheet->n_plots; j++)
       if (sheet->plots[j]->slot[TS_Y] == frame->plot->slot[TS_Y] &&
           sheet->plots[j]->slot[TS_X] > frame->plot->slot[TS_X])
-        right = MIN(right, arrangement->frames[j].cells.low[TS_X] - 8);
+        right = MIN(right, arrangement->frames[j].cells.low[TS_X] - TS_HEADING_GAP);
     paint_heading(canvas, sheet->theme, frame, visible, right);
     TsBox ruled = visible;
     for (int a = 0; a < 2; a++)

@@ -14,7 +14,6 @@
 #define PAGE_WIDTH 1120
 #define PAGE_HEIGHT 620
 #define ROWS_IN_COLOR 8
-#define FADE 0.8
 
 const TsPath *ts_sheet_path(const TsSheet *sheet) {
   return sheet->paint_over == ts_paint_path ? ts_overlay_path(sheet->scene->documents[0]) : NULL;
@@ -43,21 +42,13 @@ static int64_t link_in_operand(const TsScene *scene G_GNUC_UNUSED, const TsPlot 
 /* By the element's place in its operand, so that it keeps its colour wherever it goes. */
 static void color_by_origin(TsScene *scene, TsPlot *plot) {
   const TsStation *station = station_of(plot->part);
-  TsColoring *coloring = &plot->coloring;
   bool is_sum = station->operand == TS_GEMM_D;
   int axis = !is_sum && !station->first_across;
-  coloring->mode = TS_COLOR_TILE;
-  coloring->tile[axis] = is_sum ? ROWS_IN_COLOR : TS_CHUNK_BITS / station->dtype.bits;
-  coloring->tile[!axis] = station->extents[!axis];
-  coloring->count = TS_CATEGORIES;
-  coloring->title = _("A, B: 16-byte vector; D: row / 8; mod 8");
-  for (int i = 0; i < TS_CATEGORIES; i++) {
-    TsColor fill = scene->theme->categories[i];
-    coloring->paints[0][i] = (TsPaint){fill, ts_color_ink_for(fill)};
-    coloring->paints[1][i] =
-        (TsPaint){ts_color_mix(fill, scene->theme->background, FADE), scene->theme->muted};
-  }
-  plot->overview = *coloring;
+  int64_t tile[] = {station->extents[0], station->extents[1]};
+  tile[axis] = is_sum ? ROWS_IN_COLOR : TS_CHUNK_BITS / station->dtype.bits;
+  ts_coloring_set_tiles(&plot->coloring, tile, _("A, B: 16-byte vector; D: row / 8; mod 8"),
+                        scene->theme);
+  plot->overview = plot->coloring;
 }
 
 /* One line of numbers on each axis, which the caption names. A pair's count starts again at its

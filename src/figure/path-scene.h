@@ -9,10 +9,6 @@
 #define TS_PATH_GAP 40
 #define TS_PATH_VEIL 0xc8 /* the opacity of the background over what a step leaves alone */
 
-static inline TsColor ts_color_with_alpha(TsColor color, TsColor alpha) {
-  return (color & 0xffffff) | alpha << 24;
-}
-
 bool ts_scene_add_path(TsScene *scene, const TsStyle *style, GError **error);
 
 /* NULL for any other sheet. */

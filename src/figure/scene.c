@@ -84,6 +84,18 @@ static bool choose_merge(TsPlot *plot, int64_t merge, GError **error) {
   return true;
 }
 
+/* Tensor memory of one warp, or an operand whose other copies are not drawn, would be all one
+ * colour, which the legend would then misname. */
+static TsColorMode choose_color(const TsPlot *plot, const TsStyle *style) {
+  const TsGrid *grid = &plot->grid;
+  const TsMapping *mapping = grid->mapping;
+  TsColorMode mode = ts_color_mode_default(mapping, style->views == TS_VIEW_MEMORY);
+  if (mode != TS_COLOR_WARP || !ts_tmem_is_picture(mapping))
+    return mode;
+  int64_t last = grid->by_target ? mapping->high : ts_mapping_at(mapping, grid->end - 1);
+  return ts_tmem_lane(mapping, last) < TS_WARP ? TS_COLOR_NONE : mode;
+}
+
 TsPlot *ts_scene_add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, TsArena *owner,
                           const TsStyle *style, bool is_memory, bool transposed, GError **error) {
   TsMapping *mapping = part->mapping;
@@ -104,8 +116,7 @@ TsPlot *ts_scene_add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, Ts
     ts_label_room(&plot->grid, for_runs, plot->rooms[for_runs]);
 
   bool automatic = style->color == TS_COLOR_AUTO || !ts_color_mode_applies(style->color, mapping);
-  TsColorMode mode =
-      automatic ? ts_color_mode_default(mapping, style->views == TS_VIEW_MEMORY) : style->color;
+  TsColorMode mode = automatic ? choose_color(plot, style) : style->color;
   ts_coloring_init(&plot->coloring, scene->arena, mode, mapping, scene->theme);
   ts_coloring_init(&plot->overview, scene->arena,
                    !automatic                            ? mode

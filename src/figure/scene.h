@@ -1,6 +1,6 @@
 /* What a figure shows, with no size or position yet. The window and the exports draw the same one.
  *
- * A scene has sheets, which zoom on their own. A sheet has plots, which share one cell size. */
+ * A scene has sheets, which zoom on their own. A sheet has plots, which share one zoom. */
 #pragma once
 
 #include "analysis/compare.h"

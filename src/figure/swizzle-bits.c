@@ -33,7 +33,7 @@ static void put_text(const Diagram *self, double x, double y, TsTextStyle style,
 
 /* Not the cells' colours, which stand for values. */
 static TsColor source_color(const TsTheme *theme) { return theme->accent; }
-static TsColor target_color(const TsTheme *theme) { return theme->ink; }
+static TsColor target_color(const TsTheme *theme) { return theme->muted; }
 
 /* Only the bits of @shown have a box; those of @sources and @targets are coloured. */
 static void paint_bits(const Diagram *self, double top, int64_t value, int64_t shown,
@@ -154,9 +154,9 @@ double ts_paint_swizzle_bits(TsCanvas *canvas, const TsScene *scene, TsBox area)
   put_text(&self, area.low[TS_X], y + ROW / 2.0,
            (TsTextStyle){TS_FACE_BOLD, FONT + 1, self.theme->ink},
            ts_format(arena,
-                     step->flag_bits ? _("Element %s: the bits of its byte address%s")
-                                     : _("Element %s: the bits of its offset, in elements%s"),
-                     coordinate->str, scene->selection.part ? "" : _(" (an example)")));
+                     step->flag_bits ? _("Element %s: the bits of its byte address")
+                                     : _("Element %s: the bits of its offset, in elements"),
+                     coordinate->str));
   y += ROW;
   for (int bit = 0; bit < n_bits; bit += self.pitch < 14 ? 4 : 1)
     put_text(&self, middle_of(&self, bit), y + ROW / 2.0 + 2,

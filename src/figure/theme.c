@@ -57,6 +57,7 @@ const TsTheme ts_theme_grey = {
     .categories = {0xfffbfbfb, 0xffe2e2e2, 0xffc9c9c9, 0xffb0b0b0, 0xff989898, 0xff818181,
                    0xff676767, 0xff4e4e4e},
     .ramp = {0xfffafafa, 0xffd8d8d8, 0xffb4b4b4, 0xff8c8c8c, 0xff5c5c5c},
+    .is_grey = true,
 };
 
 const TsTheme *ts_theme_find(const char *name) {

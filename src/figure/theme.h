@@ -17,6 +17,7 @@ typedef struct {
   TsColor accent, alert;
   TsColor categories[TS_CATEGORIES]; /* distinct under the three colour-vision deficiencies */
   TsColor ramp[TS_RAMP_STOPS];       /* steadily lighter or darker */
+  bool is_grey;                      /* the categories then run from light to dark */
 } TsTheme;
 
 extern const TsTheme ts_theme_light, ts_theme_dark, ts_theme_grey;
@@ -26,6 +27,10 @@ const TsTheme *ts_theme_for_screen(bool dark, bool high_contrast);
 
 /* NULL if there is none. */
 const TsTheme *ts_theme_find(const char *name);
+
+static inline TsColor ts_color_with_alpha(TsColor color, TsColor alpha) {
+  return (color & 0xffffff) | alpha << 24;
+}
 
 TsColor ts_color_mix(TsColor from, TsColor to, double amount);
 

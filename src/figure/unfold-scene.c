@@ -74,10 +74,15 @@ static void describe_by_offset(Tinter *self, TsArena *arena) {
     self->run = INT64_C(1) << low;
     self->count = 1 << bits;
     low += step->swizzle->swizzle.base - swizzle.base;
-    const char *of = step->flag_bits ? _("byte address") : _("offset");
-    self->tinter.title =
-        bits == 1 ? ts_format(arena, _("bit %d of the %s"), low, of)
-                  : ts_format(arena, _("bits %d to %d of the %s"), low, low + bits - 1, of);
+    self->tinter.title = bits == 1
+                             ? ts_format(arena,
+                                         step->flag_bits ? _("bit %d of the byte address")
+                                                         : _("bit %d of the offset"),
+                                         low)
+                             : ts_format(arena,
+                                         step->flag_bits ? _("bits %d to %d of the byte address")
+                                                         : _("bits %d to %d of the offset"),
+                                         low, low + bits - 1);
   }
   self->tinter.tint = tint_by_offset;
   self->tinter.count = self->count;

@@ -8,6 +8,7 @@
  * later. */
 #define OVERLAP 0.4
 #define MOST_WAITING_GLYPHS 16384
+#define GLYPHS_IN_STRING 32
 
 /* Takes (-y, x) to (x, y). */
 static const cairo_matrix_t quarter_turn = {.yx = -1, .xy = 1};
@@ -149,6 +150,9 @@ static void add_label(TsVector *self, double x, double y, const TsTextStyle *sty
     x -= labels->glyphs[(int)*p].advance * style->anchor / 2;
   }
   GArray *waiting = glyphs_of_ink(self, style->color);
+  /* cairo joins the glyphs of a baseline into one string, along which the file's rounded widths add
+   * up to a pixel or two. An invisible step makes it state the position afresh. */
+  y += waiting->len / GLYPHS_IN_STRING % 2 ? style->size / 500 : 0;
   for (const char *p = string; *p; p++) {
     cairo_glyph_t glyph = {labels->glyphs[(int)*p].index, x, y};
     g_array_append_val(waiting, glyph);

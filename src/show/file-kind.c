@@ -1,6 +1,7 @@
 #include "show/file-kind.h"
 
 #include "layout/text.h"
+#include "show/lesson.h"
 #include "show/workspace.h"
 #include "trace/json-file.h"
 
@@ -23,7 +24,7 @@ TsFileKind ts_file_kind(GBytes *file, const char *path) {
   /* These two may hold traces. */
   if (is_json && names_format(file, TS_WORKSPACE_FORMAT))
     return TS_FILE_WORKSPACE;
-  if (is_json && names_format(file, "tilescope-lesson"))
+  if (is_json && names_format(file, TS_LESSON_FORMAT))
     return TS_FILE_LESSON;
   if (g_str_has_suffix(path, TS_WORKSPACE_SUFFIX))
     return TS_FILE_WORKSPACE;

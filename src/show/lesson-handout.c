@@ -22,9 +22,8 @@ char *ts_lesson_answers(const TsLesson *lesson) {
 
 static bool draw_picture(TsLeaf *leaf, const TsSlide *slide, const char *text, const TsTheme *theme,
                          GError **error) {
-  g_autofree char *caption = ts_lesson_plain_text(text);
   TsSlide captioned = *slide;
-  captioned.display.caption = caption;
+  captioned.display.caption = (char *)text;
   leaf->scene = ts_slide_draw(&captioned, theme, error);
   /* A path's step describes itself on a second line, which the lesson's text stands in for. */
   if (leaf->scene && slide->input.gemm.is_shown)
@@ -57,7 +56,7 @@ static bool draw(int index, TsLeaf *leaf, gpointer data, GError **error) {
   if (handout->n_questions <= MOST_CAPTIONED)
     return draw_picture(leaf, &lesson->steps[lesson->n_steps - 1].question->solution, answers,
                         handout->theme, error);
-  leaf->text = ts_lesson_plain_text(answers);
+  leaf->text = g_steal_pointer(&answers);
   return true;
 }
 

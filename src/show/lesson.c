@@ -20,10 +20,6 @@ static const char *read_title(TsArena *arena, JsonObject *object, const char *ke
   return text ? ts_format(arena, "%s", _(text)) : NULL;
 }
 
-static bool read_flag(JsonObject *object, const char *key, bool *value, GError **error) {
-  return !json_object_has_member(object, key) || ts_json_get_boolean(object, key, value, error);
-}
-
 /* "lessons/07-banks.json" is "banks": the number only gives the order. */
 static const char *name_of(TsArena *arena, const char *source) {
   char *name = ts_arena_adopt(arena, g_filename_display_basename(source));
@@ -54,6 +50,7 @@ static bool read_head(TsLesson *lesson, GBytes *file, GError **error) {
 TsLesson *ts_lesson_open(GBytes *file, const char *source, GError **error) {
   g_autoptr(TsLesson) lesson = g_new0(TsLesson, 1);
   lesson->arena = ts_arena_new();
+  lesson->file = g_bytes_ref(file);
   lesson->name = name_of(lesson->arena, source);
   lesson->source = ts_arena_adopt(lesson->arena, g_filename_display_name(source));
   if (read_head(lesson, file, error))
@@ -62,16 +59,9 @@ TsLesson *ts_lesson_open(GBytes *file, const char *source, GError **error) {
   return NULL;
 }
 
+/* json-glib's counts are not atomic, so the two must not share a script. */
 TsLesson *ts_lesson_copy(const TsLesson *lesson) {
-  TsArena *arena = ts_arena_new();
-  TsLesson copy = {arena,
-                   ts_format(arena, "%s", lesson->name),
-                   ts_format(arena, "%s", lesson->source),
-                   ts_format(arena, "%s", lesson->title),
-                   ts_format(arena, "%s", lesson->summary),
-                   lesson->n_steps,
-                   .script = json_array_ref(lesson->script)};
-  return g_memdup2(&copy, sizeof copy);
+  return ts_lesson_open(lesson->file, lesson->source, NULL);
 }
 
 static void clear_steps(TsLesson *lesson) {
@@ -86,6 +76,7 @@ static void clear_steps(TsLesson *lesson) {
 void ts_lesson_free(TsLesson *lesson) {
   clear_steps(lesson);
   g_clear_pointer(&lesson->script, json_array_unref);
+  g_bytes_unref(lesson->file);
   ts_arena_unref(lesson->arena);
   g_free(lesson);
 }
@@ -134,7 +125,7 @@ static bool read_question(Reader *reader, TsLessonStep *step, JsonObject *object
   ts_slide_copy(&question->solution, &step->slide);
   if (!object || !ts_json_check_keys(object, keys, reader->error) ||
       !read_subject(reader, object, "answer", &question->solution) ||
-      !read_flag(object, "labels", &question->keeps_labels, reader->error))
+      !ts_json_read_flag(object, "labels", &question->keeps_labels, reader->error))
     return false;
   const TsMatch *match = &reader->subject;
   const TsOutcome *outcome = reader->drawing.outcome;
@@ -187,7 +178,7 @@ static bool read_step(Reader *reader, TsLessonStep *step, JsonNode *node) {
   if (step->text && json_object_has_member(object, "try") &&
       !(step->tip = read_prose(reader, object, "try")))
     return false;
-  return step->text && read_flag(object, "inspector", &step->shows_inspector, error);
+  return step->text && ts_json_read_flag(object, "inspector", &step->shows_inspector, error);
 }
 
 bool ts_lesson_prepare(TsLesson *lesson, GError **error) {

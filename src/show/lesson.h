@@ -39,6 +39,7 @@ typedef struct {
   const char *title, *summary;
   int n_steps;
   TsLessonStep *steps; /* NULL until it is prepared */
+  GBytes *file;
   JsonArray *script;
 } TsLesson;
 

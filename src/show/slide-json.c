@@ -23,7 +23,7 @@ static bool read_integer(JsonObject *object, const char *key, int least, int *va
          ts_json_get_integer(object, key, least, G_MAXINT, value, error);
 }
 
-static bool read_flag(JsonObject *object, const char *key, bool *value, GError **error) {
+bool ts_json_read_flag(JsonObject *object, const char *key, bool *value, GError **error) {
   return !json_object_has_member(object, key) || ts_json_get_boolean(object, key, value, error);
 }
 
@@ -64,7 +64,7 @@ static bool read_gemm(TsGemmInput *gemm, JsonObject *object, TsTrace *earlier, G
   g_autofree char *stage = NULL;
   if (!object || !(gemm->trace = read_trace(object, earlier, error)) ||
       !read_text(object, "stage", &stage, error) ||
-      !read_flag(object, "predicted", &gemm->view.shows_predicted, error) ||
+      !ts_json_read_flag(object, "predicted", &gemm->view.shows_predicted, error) ||
       !ts_overlay_view_parse(&gemm->view, gemm->trace, stage, error))
     return false;
   for (int i = 0; i < TS_N_STATIONS; i++)
@@ -141,12 +141,12 @@ static bool read_display(TsDisplay *display, JsonObject *object, GError **error)
   bool merges = false;
   if (!read_choice(object, "view", ts_view_names, &views, error) ||
       !read_choice(object, "color", colors, &color, error) ||
-      !read_flag(object, "merge", &merges, error))
+      !ts_json_read_flag(object, "merge", &merges, error))
     return false;
   display->style = (TsStyle){.views = (TsViews)MAX(views, 1),
                              (TsColorMode)color,
                              merges ? TS_MERGE_NATURAL : TS_MERGE_AUTO};
-  return read_flag(object, "transpose", &display->style.transposed, error) &&
+  return ts_json_read_flag(object, "transpose", &display->style.transposed, error) &&
          read_text(object, "highlight", &display->highlight, error) &&
          read_text(object, "caption", &display->caption, error) &&
          read_selection(display, object, error);

@@ -66,3 +66,5 @@ void ts_slide_write(const TsSlide *slide, JsonBuilder *json);
 /* For files that people write: these refuse a member that nothing reads. @object may be NULL. */
 bool ts_slide_check_keys(JsonObject *object, GError **error);
 bool ts_json_check_keys(JsonObject *object, const char *const *keys, GError **error);
+/* Leaves @value as it is if there is no such member. */
+bool ts_json_read_flag(JsonObject *object, const char *key, bool *value, GError **error);

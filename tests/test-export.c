@@ -1,0 +1,176 @@
+/* Exported files, as other programs read them, and exports that go wrong. */
+#include "figure/export.h"
+#include "pdf.h"
+#include "show/slide.h"
+
+#include <cairo.h>
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SMALL "(4,8):(8,1)"
+
+static TsScene *scene_of(const char *text, const TsTheme *theme) {
+  TsSlide slide = {{{(char *)text, ""}}, {{.views = TS_VIEW_LOGICAL}}};
+  TsScene *scene = ts_slide_draw(&slide, theme, NULL);
+  ck_assert_ptr_nonnull(scene);
+  return scene;
+}
+
+/* The grey theme has labels in three inks. */
+START_TEST(a_pdf_has_each_label_and_colour_in_its_cell) {
+  enum { ROWS = 96, COLUMNS = 64, CELL = 40 };
+  const TsTheme *theme = _i ? &ts_theme_grey : &ts_theme_light;
+  g_autoptr(TsScene) scene = scene_of("Sw<3,2,4> o 0 o (96,64):(64,1)", theme);
+  g_autoptr(TsPage) page = ts_page_new((const TsScene *[]){scene}, 1, (TsPageOptions){CELL});
+  g_autofree char *pdf = scratch_path("cells.pdf"), *stem = scratch_path("cells"),
+                  *png = scratch_path("cells.png");
+  ck_assert(ts_export_file(page, pdf, 1, NULL));
+
+  g_autofree char *listing = run_tool("pdftotext", "-bbox", pdf, "-");
+  g_auto(GStrv) lines = g_strsplit(listing, "\n", -1);
+  g_autofree double(*middles)[2] = g_malloc0_n((size_t)ROWS * COLUMNS, sizeof *middles);
+  for (char **line = lines; *line; line++) {
+    g_auto(GStrv) parts = g_strsplit(*line, "\"", -1);
+    if (!strstr(*line, "<word") || !g_ascii_isdigit(parts[8][1]))
+      continue;
+    uint64_t offset = g_ascii_strtoull(parts[8] + 1, NULL, 10);
+    for (int a = 0; a < 2 && offset < (uint64_t)ROWS * COLUMNS; a++)
+      middles[offset][a] =
+          (g_ascii_strtod(parts[1 + 2 * a], NULL) + g_ascii_strtod(parts[5 + 2 * a], NULL)) / 2 /
+          TS_POINTS_PER_PIXEL;
+  }
+
+  g_free(run_tool("pdftoppm", "-r", "96", "-png", "-singlefile", pdf, stem));
+  cairo_surface_t *image = cairo_image_surface_create_from_png(png);
+  const uint32_t *pixels = (const void *)cairo_image_surface_get_data(image);
+  /* Row 8 is the first that is not swizzled and has no number of a ruler. */
+  const double *origin = middles[(size_t)8 * COLUMNS];
+  for (int plain = 8 * COLUMNS; plain < ROWS * COLUMNS; plain++) {
+    int row = plain / COLUMNS, column = plain % COLUMNS, offset = plain ^ (row % 8) << 2;
+    double x = origin[TS_X] + column * CELL, y = origin[TS_Y] + (row - 8) * CELL;
+    if (hypot(middles[offset][TS_X] - x, middles[offset][TS_Y] - y) > 0.5)
+      ck_abort_msg("%d is not at (%d,%d)", offset, row, column);
+    uint32_t pixel = pixels[(int)(y - 14) * cairo_image_surface_get_width(image) + (int)(x - 17)];
+    if ((pixel | 0xff000000) != theme->categories[offset / 4 % 8])
+      ck_abort_msg("(%d,%d) is %x", row, column, pixel);
+  }
+  cairo_surface_destroy(image);
+}
+
+/* U+FFFF, U+2028 and U+0085. */
+START_TEST(odd_characters_lose_no_text) {
+  const char *title = "one\xef\xbf\xbftwo\xe2\x80\xa8three\xc2\x85"
+                      "four\x01  (\\";
+  g_autofree char *pdf = scratch_path("odd.pdf"), *svg = scratch_path("odd.svg");
+  assert_ran(cli("render", SMALL, "--title", title, "-o", pdf));
+  assert_ran(cli("render", SMALL, "--title", title, "-o", svg));
+  g_auto(GStrv) pages = pages_of(pdf);
+  assert_contains(pages[0], "three four");
+  g_autofree char *info = run_tool("pdfinfo", pdf), *markup = read_file(svg);
+  assert_contains(info, "one\ufffdtwo three four   (\\");
+  assert_contains(markup, "xml:space=\"preserve\">one\ufffdtwo three four   (\\<");
+  ck_assert_ptr_null(strstr(markup, "\xef\xbf\xbf"));
+}
+
+/* Each row of this result has a colour that the rows above it lack. */
+START_TEST(no_cell_of_an_svg_covers_its_hatching) {
+  g_autofree char *svg = scratch_path("hatched.svg");
+  assert_ran(cli("render", "composition(4:1, (4,2):(1,4))", "--step", "1", "-o", svg));
+  g_autofree char *markup = read_file(svg);
+  assert_contains(markup, "url(#hatch)");
+  /* After the cells come lines, which are dark; cells are opaque and light. */
+  ck_assert(
+      !g_regex_match_simple("url\\(#hatch\\).*\\n<path fill=\"#[d-f].....\" d", markup, 0, 0));
+}
+
+START_TEST(a_machine_with_no_font_says_so) {
+  g_autofree char *config = scratch_path("fonts.conf"), *png = scratch_path("bare.png"),
+                  *pdf = scratch_path("bare.pdf"), *svg = scratch_path("bare.svg");
+  ck_assert(g_file_set_contents(config, "<fontconfig/>", -1, NULL));
+  g_setenv("FONTCONFIG_FILE", config, TRUE);
+  assert_refused(cli("render", SMALL, "-o", png), "no font is installed");
+  assert_refused(cli("learn", "banks", "-o", pdf), "no font is installed");
+  assert_ran(cli("render", SMALL, "-o", svg));
+}
+
+START_TEST(a_pdf_too_thin_to_draw_is_refused) {
+  g_autofree char *pdf = scratch_path("thin.pdf");
+  assert_refused(cli("render", "(2,500000):(500000,1)", "--cell", "32", "-o", pdf),
+                 "2^20 along a side");
+}
+
+/* The second page is much the larger. @dies may be NULL. */
+static bool draw(int index, TsLeaf *leaf, gpointer dies, GError **error G_GNUC_UNUSED) {
+  if (dies && index == 2)
+    ck_assert_int_eq(raise(SIGKILL), 0);
+  leaf->scene = scene_of(index == 1 ? "(64,64):(64,1)" : SMALL, &ts_theme_light);
+  return true;
+}
+
+static char *folder_with(const char *name, const char *file, char **old) {
+  char *folder = scratch_path(name);
+  *old = g_build_filename(folder, file, NULL);
+  ck_assert(g_mkdir(folder, 0700) == 0);
+  ck_assert(g_file_set_contents_full(*old, "old", -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+  return folder;
+}
+
+static void assert_untouched(const char *folder, const char *old) {
+  g_autofree char *kept = read_file(old);
+  ck_assert_str_eq(kept, "old");
+  ck_assert_msg(g_unlink(old) == 0 && g_rmdir(folder) == 0, "a file was left behind");
+}
+
+static const char *const names[][2] = {{"x.pdf", "x.pdf"}, {"x.svg", "x-01.svg"}};
+
+START_TEST(a_full_disk_leaves_the_folder_as_it_was) {
+  g_autofree char *old = NULL,
+                  *folder = folder_with(_i ? "full-svg" : "full-pdf", names[_i][1], &old);
+  g_autofree char *path = g_build_filename(folder, names[_i][0], NULL);
+  struct rlimit usual;
+  ck_assert(getrlimit(RLIMIT_FSIZE, &usual) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+  ck_assert(setrlimit(RLIMIT_FSIZE, &(struct rlimit){20000, usual.rlim_max}) == 0);
+  g_autoptr(GError) error = NULL;
+  bool is_done = ts_export_sequence(&(TsSequence){NULL, 3, draw}, path, &error);
+  ck_assert(setrlimit(RLIMIT_FSIZE, &usual) == 0 && !is_done);
+  assert_contains(error->message, _i ? "x-02.svg': File too large" : "x.pdf': File too large");
+  assert_untouched(folder, old);
+}
+
+START_TEST(a_kill_while_drawing_leaves_the_folder_as_it_was) {
+  g_autofree char *old = NULL,
+                  *folder = folder_with(_i ? "kill-svg" : "kill-pdf", names[_i][1], &old);
+  g_autofree char *path = g_build_filename(folder, names[_i][0], NULL);
+  pid_t child = fork();
+  if (child == 0)
+    _exit(ts_export_sequence(&(TsSequence){NULL, 3, draw, path}, path, NULL));
+  int status;
+  ck_assert(waitpid(child, &status, 0) == child && WIFSIGNALED(status));
+  assert_untouched(folder, old);
+}
+
+START_TEST(a_private_file_stays_private) {
+  g_autofree char *old = NULL,
+                  *folder = folder_with(_i ? "own-svg" : "own-pdf", names[_i][1], &old);
+  g_autofree char *path = g_build_filename(folder, names[_i][0], NULL);
+  ck_assert(ts_export_sequence(&(TsSequence){NULL, 3, draw}, path, NULL));
+  GStatBuf status;
+  ck_assert(g_stat(old, &status) == 0 && status.st_size > 1000);
+  ck_assert_int_eq(status.st_mode & 0777, 0600);
+}
+
+static void add(TCase *tests) {
+  tcase_add_loop_test(tests, a_pdf_has_each_label_and_colour_in_its_cell, 0, 2);
+  tcase_add_test(tests, odd_characters_lose_no_text);
+  tcase_add_test(tests, no_cell_of_an_svg_covers_its_hatching);
+  tcase_add_test(tests, a_machine_with_no_font_says_so);
+  tcase_add_test(tests, a_pdf_too_thin_to_draw_is_refused);
+  add_table_test(tests, a_full_disk_leaves_the_folder_as_it_was, names);
+  add_table_test(tests, a_kill_while_drawing_leaves_the_folder_as_it_was, names);
+  add_table_test(tests, a_private_file_stays_private, names);
+}
+
+int main(void) { return run_tests("export", add); }
