@@ -86,6 +86,14 @@ START_TEST(no_cell_of_an_svg_covers_its_hatching) {
       !g_regex_match_simple("url\\(#hatch\\).*\\n<path fill=\"#[d-f].....\" d", markup, 0, 0));
 }
 
+START_TEST(an_svg_keeps_the_x_of_a_shape_from_its_digits) {
+  g_autofree char *svg = scratch_path("shape.svg");
+  assert_ran(cli("render", "tcgen05.ld.16x256b.x1", "-o", svg));
+  g_autofree char *markup = read_file(svg);
+  assert_contains(markup, "<title>tcgen05.ld.16x256b.x1<");
+  assert_contains(markup, ".aligned.16<tspan>x</tspan>256b.x1.b32<");
+}
+
 START_TEST(a_machine_with_no_font_says_so) {
   g_autofree char *config = scratch_path("fonts.conf"), *png = scratch_path("bare.png"),
                   *pdf = scratch_path("bare.pdf"), *svg = scratch_path("bare.svg");
@@ -166,6 +174,7 @@ static void add(TCase *tests) {
   tcase_add_loop_test(tests, a_pdf_has_each_label_and_colour_in_its_cell, 0, 2);
   tcase_add_test(tests, odd_characters_lose_no_text);
   tcase_add_test(tests, no_cell_of_an_svg_covers_its_hatching);
+  tcase_add_test(tests, an_svg_keeps_the_x_of_a_shape_from_its_digits);
   tcase_add_test(tests, a_machine_with_no_font_says_so);
   tcase_add_test(tests, a_pdf_too_thin_to_draw_is_refused);
   add_table_test(tests, a_full_disk_leaves_the_folder_as_it_was, names);

@@ -118,6 +118,16 @@ static void open_text_group(Svg *self, const TsTextStyle *style) {
   self->style = *style;
 }
 
+/* Inter would print the x of 32x32b as a multiplication sign. Browsers obey the root's style, but
+ * librsvg only stops at the edge of a span. */
+static void put_words(GString *out, const char *text) {
+  size_t start = out->len;
+  put_escaped(out, text);
+  for (size_t i = start + 1; i < out->len; i++)
+    if (out->str[i] == 'x' && g_ascii_isdigit(out->str[i - 1]) && g_ascii_isdigit(out->str[i + 1]))
+      g_string_insert(g_string_erase(out, (gssize)i, 1), (gssize)i, "<tspan>x</tspan>");
+}
+
 static void put_prose(GString *out, const char *text, double size) {
   g_auto(GStrv) runs = ts_prose_split(text);
   for (int i = 0; runs[i]; i++) {
@@ -125,7 +135,7 @@ static void put_prose(GString *out, const char *text, double size) {
       ts_append_number(out, "<tspan font-size=\"", size * TS_CODE_IN_PROSE);
       g_string_append(out, "\" font-family=\"" TS_CODE_FAMILY "\">");
     }
-    put_escaped(out, runs[i]);
+    (i % 2 ? put_escaped : put_words)(out, runs[i]);
     g_string_append(out, i % 2 ? "</tspan>" : "");
   }
 }
@@ -148,6 +158,8 @@ static void text(TsCanvas *canvas, double x, double y, const TsTextStyle *style,
   g_string_append_c(self->out, '>');
   if (style->face == TS_FACE_PROSE)
     put_prose(self->out, string, style->size);
+  else if (style->face == TS_FACE_TEXT || style->face == TS_FACE_BOLD)
+    put_words(self->out, string);
   else
     put_escaped(self->out, string);
   g_string_append(self->out, "</text>\n");

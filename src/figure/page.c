@@ -257,8 +257,9 @@ TsPage *ts_page_new(const TsScene *const *scenes, int count, TsPageOptions optio
     section->title = ts_text_wrap_lines(
         options.title && (i == 0 || !*options.title) ? options.title : scenes[i]->title,
         section->title_face, TITLE_FONT, width);
-    section->subtitle = ts_text_wrap_lines(options.is_bare ? "" : scenes[i]->subtitle, TS_FACE_TEXT,
-                                           TS_CAPTION_FONT, width);
+    bool repeats = !options.title && g_str_equal(scenes[i]->title, scenes[i]->subtitle);
+    section->subtitle = ts_text_wrap_lines(options.is_bare || repeats ? "" : scenes[i]->subtitle,
+                                           TS_FACE_TEXT, TS_CAPTION_FONT, width);
     y += section->title->len * TITLE_LINE + section->subtitle->len * SUBTITLE_LINE + 10;
     section->fields_top = y;
     y += paint_fields(page, section, NULL);
