@@ -75,7 +75,7 @@ static void paint_swatch(const Flow *flow, const TsColoring *coloring, int index
   flow->canvas->fill(flow->canvas, box, paint.fill);
   if (flow->theme->is_grey) /* its first is nearly white */
     ts_canvas_outline(flow->canvas, box, 1, flow->theme->hairline);
-  if (coloring->is_tinted && coloring->tinter->hides_numbers)
+  if (coloring->tinter && coloring->is_tinted && coloring->tinter->hides_numbers)
     return;
   char number[TS_DECIMAL_SIZE];
   *ts_put_decimal(number, index) = '\0';
