@@ -23,6 +23,7 @@ names = [
   'cases',
   'cli',
   'descriptors',
+  'export',
   'figure',
   'fuzz',
   'identify',
