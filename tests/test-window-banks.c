@@ -34,6 +34,19 @@ START_TEST(one_click_fixes_a_row_major_tile_and_back_undoes_it) {
   ck_assert_ptr_null(spotlight(0));
 }
 
+START_TEST(a_key_applies_the_fix_but_not_that_of_the_layout_before) {
+  study(TILE, "Fix: 128-byte swizzle");
+  GtkWidget *fix = gtk_widget_get_parent(find_label(window->inspector, "Fix: "));
+  const char *other = "smem_ptr[16b](unset) o (16,64):(64,1)";
+  ts_session_visit_text(session, TS_A, other);
+  g_signal_emit_by_name(fix, "clicked");
+  ck_assert_str_eq(ts_session_get_input(session)->texts[TS_A], other);
+  wait_for_label("in 4 instructions");
+  xdo("key ctrl+l alt+f");
+  wait_for_label("4 wavefronts, no conflict");
+  assert_contains(shown_document()->title, "Sw<3,4,3> o smem_ptr[16b](unset) o (16,64)");
+}
+
 START_TEST(stepping_scrolls_the_lanes_into_view) {
   study(TILE, "Lanes 0-7 take 8");
   TsView *memory = ts_stage_get_view(window->stage, 1);
@@ -118,6 +131,7 @@ START_TEST(measuring_answers_and_slow_work_is_left_behind) {
 static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
   tcase_add_test(tests, one_click_fixes_a_row_major_tile_and_back_undoes_it);
+  tcase_add_test(tests, a_key_applies_the_fix_but_not_that_of_the_layout_before);
   tcase_add_test(tests, stepping_scrolls_the_lanes_into_view);
   tcase_add_test(tests, a_writer_changes_the_fix_which_is_compared_and_copied);
   tcase_add_test(tests, a_faulty_lane_is_named_and_shown);

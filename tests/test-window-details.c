@@ -19,6 +19,10 @@ static void press(const char *label) {
   gtk_widget_activate(gtk_widget_get_parent(find_label(window->inspector, label)));
 }
 
+static void keep_job(GPtrArray *jobs, TsJob *job) {
+  g_ptr_array_add(jobs, g_atomic_rc_box_acquire(job));
+}
+
 START_TEST(a_column_is_listed_and_stepped_through) {
   show(ATOM);
   find("_,0");
@@ -64,12 +68,63 @@ START_TEST(a_long_search_is_left_behind) {
   ts_session_set_highlight(session, "bank=4");
 }
 
+START_TEST(the_keyboard_stays_in_the_tab) {
+  show(ATOM);
+  xdo("key alt+7 Tab Return");
+  wait_for_label("0x4000404000010006");
+  settle();
+  ck_assert_ptr_nonnull(gtk_widget_get_focus_child(window->inspector));
+}
+
+START_TEST(typing_in_a_field_that_goes_away_is_dropped) {
+  show("(4,8):(8,1)");
+  show("Layout_K_SW128_Atom<half_t>");
+  gtk_widget_grab_focus(find_widget(window->inspector, GTK_TYPE_SPIN_BUTTON, 0));
+  type_text("32");
+  xdo("key alt+Left");
+  xdo("key ctrl+l");
+  ck_assert_str_eq(ts_session_get_input(session)->texts[TS_A], "(4,8):(8,1)");
+}
+
+START_TEST(a_type_that_the_list_lacks_can_be_chosen_again) {
+  static const char *const names[] = {"b24", "b48"};
+  TsInput input = {.texts = {"(4,8):(8,1)"}};
+  for (int i = 0; i < 2; i++) {
+    ck_assert(ts_dtype_parse(names[i], &input.dtype));
+    ts_session_visit(session, &input);
+    settle();
+  }
+  GtkDropDown *types = GTK_DROP_DOWN(find_widget(window->inspector, GTK_TYPE_DROP_DOWN, 0));
+  guint last = gtk_drop_down_get_selected(types);
+  gtk_drop_down_set_selected(types, last - 1);
+  ck_assert_int_eq(ts_session_get_input(session)->dtype.bits, 24);
+  gtk_drop_down_set_selected(types, last);
+  ck_assert_int_eq(ts_session_get_input(session)->dtype.bits, 48);
+}
+
+START_TEST(a_closed_window_cancels_its_search) {
+  show("(8192,8192):(8192,1)");
+  g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(g_atomic_rc_box_release);
+  g_signal_connect_swapped(session, "job-started", G_CALLBACK(keep_job), jobs);
+  ts_session_set_highlight(session, "bank=3");
+  g_signal_emit_by_name(find_widget(window->inspector, GTK_TYPE_ENTRY, 0), "activate");
+  close_window();
+  TsJob *job = jobs->pdata[0];
+  ck_assert(g_atomic_int_get(&job->cancelled));
+  wait_until(g_atomic_int_get(&job->finished));
+  open_window();
+}
+
 static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
   tcase_add_test(tests, a_column_is_listed_and_stepped_through);
   tcase_add_test(tests, a_tile_leads_to_its_descriptor);
   tcase_add_test(tests, a_load_leads_to_the_thread_of_an_accumulator_element);
   tcase_add_test(tests, a_long_search_is_left_behind);
+  tcase_add_test(tests, the_keyboard_stays_in_the_tab);
+  tcase_add_test(tests, typing_in_a_field_that_goes_away_is_dropped);
+  tcase_add_test(tests, a_type_that_the_list_lacks_can_be_chosen_again);
+  tcase_add_test(tests, a_closed_window_cancels_its_search);
 }
 
 int main(void) { return run_tests("window-details", add); }

@@ -85,6 +85,29 @@ START_TEST(a_mebibyte_arrives_whole) {
   ck_assert(!find_label(window->expression_a, "Text"));
 }
 
+START_TEST(a_paste_outside_a_field_replaces_the_expression) {
+  GdkClipboard *clipboard = gtk_widget_get_clipboard(GTK_WIDGET(window));
+  gdk_clipboard_set_text(clipboard, "(3,5):(5,1)");
+  xdo("key F6 ctrl+v");
+  wait_for("(3,5):(5,1)");
+  gdk_clipboard_set_text(clipboard, "2,1");
+  xdo("key ctrl+j ctrl+v");
+  ck_assert_str_eq(ts_session_get_highlight(session), "2,1");
+  gdk_clipboard_set_text(clipboard, LOG);
+  GtkWidget *entry = find_widget(window->expression_a, GTK_TYPE_ENTRY, 0);
+  point_at(find_widget(entry, GTK_TYPE_IMAGE, 0), 8, 8);
+  xdo("click 1");
+  wait_for("(8,4):(4,1)");
+}
+
+START_TEST(the_start_of_a_name_is_offered_its_endings) {
+  paste("SM80_16x8x16_F32F16");
+  wait_until(find_label(window->expression_a, "SM80_16x8x16_F32F16F16F32_TN") &&
+             find_widget(window->expression_a, GTK_TYPE_LIST_BOX, 0));
+  xdo("key Return");
+  wait_until(shown_document()->n_parts == 3);
+}
+
 static void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
   tcase_add_test(tests, a_log_shows_its_first_layout_and_steps);
@@ -92,6 +115,8 @@ static void add_tests(TCase *tests) {
   tcase_add_test(tests, a_mistake_in_a_program_is_mended_in_its_text);
   tcase_add_test(tests, a_line_with_its_end_is_an_ordinary_expression);
   tcase_add_test(tests, a_mebibyte_arrives_whole);
+  tcase_add_test(tests, a_paste_outside_a_field_replaces_the_expression);
+  tcase_add_test(tests, the_start_of_a_name_is_offered_its_endings);
 }
 
 int main(void) { return run_tests("window-paste", add_tests); }

@@ -1,20 +1,23 @@
 #include "app/ts-about.h"
 
+#include "app/ts-expression.h"
 #include "app/ts-widgets.h"
 #include "show/sequel.h"
 
 #define MOST_STEPS_LISTED 16
+#define LONGEST_NAME 10 /* characters; a longer one wraps, to leave its fact the width */
 
 void ts_append_summary(GtkBox *box, const TsDocument *document) {
   const TsValue *value = document->value;
   static const char *const objects[] = {[TS_OBJECT_MMA] = N_("MMA"),
                                         [TS_OBJECT_COPY] = N_("Copy"),
                                         [TS_OBJECT_THREAD] = N_("One thread"),
-                                        [TS_OBJECT_OTHER] = N_("Facts")};
+                                        [TS_OBJECT_OTHER] = NULL};
   const char *heading = document->entry            ? document->entry->family
                         : value->kind == TS_OBJECT ? objects[value->object->kind]
                                                    : N_("Layout");
-  gtk_box_append(box, ts_paragraph_new(_(heading), "heading"));
+  if (heading)
+    gtk_box_append(box, ts_paragraph_new(_(heading), "heading"));
   if (document->entry)
     gtk_box_append(box, ts_paragraph_new(_(document->entry->summary), ""));
 }
@@ -26,7 +29,7 @@ static void append_steps(GtkWidget *form, TsArena *arena, const TsAnnotation *an
     GtkWidget *button = g_object_new(
         GTK_TYPE_BUTTON, "label", word, "halign", GTK_ALIGN_START, "tooltip-text", _("Copy"),
         "css-classes", (const char *[]){"flat", "fact", "word", "numeric", NULL}, "action-target",
-        g_variant_new_string(word), "action-name", "inspector.copy", NULL);
+        g_variant_new_string(word), "action-name", "win.copy-text", NULL);
     ts_form_append(form, ts_format(arena, "k = %" PRId64, i * annotation->reach[1]), button);
   }
 }
@@ -39,9 +42,12 @@ void ts_append_document_facts(GtkBox *box, const TsDocument *document) {
 
   GtkWidget *form = ts_form_new();
   gtk_box_append(box, form);
-  for (int i = 0; value->kind == TS_OBJECT && i < value->object->n_facts; i++)
+  for (int i = 0; value->kind == TS_OBJECT && i < value->object->n_facts; i++) {
     ts_form_append(form, value->object->facts[i].name,
                    ts_paragraph_new(value->object->facts[i].text, ""));
+    g_object_set(gtk_grid_get_child_at(GTK_GRID(form), 0, i), "wrap", TRUE, "max-width-chars",
+                 LONGEST_NAME, NULL);
+  }
   if (document->parts->annotation)
     append_steps(form, arena, document->parts->annotation);
   if (value->layout) {
@@ -61,11 +67,6 @@ void ts_append_document_facts(GtkBox *box, const TsDocument *document) {
                                     "numeric"));
 }
 
-static void on_sequel_chosen(GObject *button, TsSession *session) {
-  g_autofree char *text = g_strdup(g_object_get_data(button, "expression"));
-  ts_session_visit_text(session, TS_A, text);
-}
-
 void ts_append_sequels(GtkBox *box, const TsDocument *document, TsSession *session) {
   g_autoptr(TsArena) arena = ts_arena_new();
   TsSequel sequels[TS_MAX_SEQUELS];
@@ -77,13 +78,11 @@ void ts_append_sequels(GtkBox *box, const TsDocument *document, TsSession *sessi
     gtk_box_append(GTK_BOX(section), ts_paragraph_new(sequel->title, "dim-label"));
     gtk_box_append(GTK_BOX(section), row);
     for (int i = 0; i < sequel->count; i++) {
-      GtkWidget *button = gtk_button_new_with_label(sequel->choices[i].label);
+      GtkWidget *button = ts_visit_button_new(session, TS_A, sequel->choices[i].label,
+                                              sequel->choices[i].expression);
       gtk_widget_add_css_class(button, "sequel");
       gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                      sequel->title, -1);
-      g_object_set_data_full(G_OBJECT(button), "expression",
-                             g_strdup(sequel->choices[i].expression), g_free);
-      g_signal_connect(button, "clicked", G_CALLBACK(on_sequel_chosen), session);
       gtk_box_append(GTK_BOX(row), button);
     }
     gtk_box_append(box, section);

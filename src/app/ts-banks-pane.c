@@ -1,8 +1,8 @@
 #include "app/ts-banks-pane.h"
 
 #include "app/ts-banks-stepper.h"
+#include "app/ts-errand.h"
 #include "app/ts-fix-list.h"
-#include "app/ts-inspector.h"
 #include "app/ts-widgets.h"
 #include "lang/source.h"
 
@@ -18,9 +18,9 @@ typedef struct {
 struct _TsBanksPane {
   GtkBox parent;
   TsSession *session;
-  TsStudy *study;  /* the newest, finished or not */
-  TsJob *job;      /* while it is not */
-  bool is_loading; /* the controls are being set from the session */
+  TsStudy *study;   /* the newest, finished or not */
+  TsErrand *errand; /* while it is not */
+  bool is_loading;  /* the controls are being set from the session */
   Party parties[TS_N_PARTIES];
   GtkWidget *unfolded, *best_fix, *notice, *types, *fixes;
   TsBanksStepper *stepper;
@@ -40,8 +40,7 @@ static GtkWidget *verdict_new(bool is_good, const char *headline, const char *de
   GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6),
             *lines = gtk_box_new(GTK_ORIENTATION_VERTICAL, 1);
   gtk_widget_set_css_classes(row, (const char *[]){"verdict", is_good ? "equal" : NULL, NULL});
-  gtk_box_append(GTK_BOX(row), gtk_image_new_from_icon_name(is_good ? "emblem-ok-symbolic"
-                                                                    : "dialog-warning-symbolic"));
+  gtk_box_append(GTK_BOX(row), gtk_image_new_from_icon_name(ts_verdict_icon(is_good)));
   gtk_box_append(GTK_BOX(lines), ts_paragraph_new(headline, "heading numeric"));
   gtk_box_append(GTK_BOX(lines), ts_paragraph_new(details, "caption numeric"));
   gtk_box_append(GTK_BOX(row), lines);
@@ -76,15 +75,21 @@ static const char *notice_of(TsBanksPane *self, TsArena *arena) {
   if (subject->lacks_type)
     return _("The addresses depend on the element type. Choose one:");
   if (subject->error)
-    return ts_format(arena, "%s.", subject->error->message);
+    return ts_sentence(arena, subject->error->message);
   if (subject->tile.type_note && !ts_subject_is_drawn(subject))
-    return ts_format(arena, _("%s Choose the type to see the lanes:"), subject->tile.type_note);
+    return ts_format(arena, "%s\n%s", subject->tile.type_note,
+                     _("Choose the type to see the lanes:"));
   return subject->tile.type_note;
 }
 
-static void show_study(TsBanksPane *self) {
+static void show_study(gpointer pane, gpointer data) {
+  TsBanksPane *self = pane;
+  const TsStudy *study = data;
   g_autoptr(TsArena) arena = ts_arena_new();
-  const TsStudy *study = self->study;
+  /* The focus would go back to the header bar with a button that goes away. */
+  if (gtk_widget_get_focus_child(self->best_fix) || gtk_widget_get_focus_child(self->fixes) ||
+      gtk_widget_get_focus_child(self->types))
+    gtk_widget_grab_focus(self->parties[TS_READER].op);
   const TsSubject *subjects = study->subjects;
   const char *notice = notice_of(self, arena);
   g_object_set(self->notice, "label", notice ? notice : "", "visible", notice != NULL, NULL);
@@ -116,36 +121,21 @@ static void show_study(TsBanksPane *self) {
   adw_bin_set_child(ADW_BIN(self->fixes), fixes);
   adw_bin_set_child(ADW_BIN(self->best_fix), study->fixes ? ts_best_fix_new(study->fixes) : NULL);
   gtk_widget_set_visible(self->best_fix, adw_bin_get_child(ADW_BIN(self->best_fix)) != NULL);
-  gtk_widget_set_can_target(self->fixes, TRUE);
-  gtk_widget_set_can_target(self->best_fix, TRUE);
 }
 
 static void abandon_study(TsBanksPane *self) {
-  if (self->job)
-    g_atomic_int_set(&self->job->cancelled, true);
-  g_clear_pointer(&self->job, g_atomic_rc_box_release);
+  ts_errand_drop(&self->errand);
   g_clear_pointer(&self->study, ts_study_unref);
 }
 
-static void compute(GTask *task, gpointer source G_GNUC_UNUSED, gpointer study,
-                    GCancellable *cancellable G_GNUC_UNUSED) {
-  ts_study_compute(study, true);
-  g_task_return_boolean(task, TRUE);
-}
-
-static void on_computed(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data) {
-  g_autoptr(TsBanksPane) self = data;
-  if (g_task_get_task_data(G_TASK(result)) != self->study)
-    return;
-  g_clear_pointer(&self->job, g_atomic_rc_box_release);
-  show_study(self);
-}
+static void compute(gpointer study) { ts_study_compute(study, true); }
 
 /* The last answer stays meanwhile, so that the pane does not flash at each key. */
 static void on_scene_changed(TsBanksPane *self) {
+  static const TsErrandKind kind = {compute, show_study, (GDestroyNotify)ts_study_unref};
   const TsOutcome *outcome = ts_session_get_outcome(self->session);
   if (!ts_input_shows_banks(&outcome->input)) {
-    if (self->job)
+    if (self->errand)
       abandon_study(self);
     return;
   }
@@ -157,24 +147,8 @@ static void on_scene_changed(TsBanksPane *self) {
   if (self->study && ts_study_is_of(self->study, &whole, &outcome->input.banks))
     return;
   abandon_study(self);
-  gtk_widget_set_can_target(self->fixes, FALSE);
-  gtk_widget_set_can_target(self->best_fix, FALSE);
   self->study = ts_study_new(&whole, &outcome->input.banks);
-  g_autoptr(GTask) task = g_task_new(NULL, NULL, on_computed, g_object_ref(self));
-  g_task_set_task_data(task, g_atomic_rc_box_acquire(self->study), (GDestroyNotify)ts_study_unref);
-  self->job = g_atomic_rc_box_acquire(ts_session_run(self->session, task, compute));
-}
-
-/* A file may spell an instruction in a way that the list lacks. */
-static void select_op(GtkDropDown *choices, const char *op) {
-  GtkStringList *names = GTK_STRING_LIST(gtk_drop_down_get_model(choices));
-  guint row = op != NULL;
-  while (row && gtk_string_list_get_string(names, row) &&
-         !g_str_equal(gtk_string_list_get_string(names, row), op))
-    row++;
-  if (!gtk_string_list_get_string(names, row))
-    gtk_string_list_append(names, op);
-  gtk_drop_down_set_selected(choices, row);
+  ts_errand_start(&self->errand, self->session, &kind, self, g_atomic_rc_box_acquire(self->study));
 }
 
 static void on_input_changed(TsBanksPane *self) {
@@ -183,7 +157,8 @@ static void on_input_changed(TsBanksPane *self) {
   for (int which = 0; banks->is_shown && which < TS_N_PARTIES; which++) {
     const Party *party = &self->parties[which];
     const char *threads = banks->threads[which] ? banks->threads[which] : "";
-    select_op(GTK_DROP_DOWN(party->op), banks->ops[which]);
+    ts_drop_down_select_text(GTK_DROP_DOWN(party->op),
+                             banks->ops[which] ? banks->ops[which] : _("None"));
     if (!g_str_equal(threads, gtk_editable_get_text(GTK_EDITABLE(party->threads))))
       gtk_editable_set_text(GTK_EDITABLE(party->threads), threads);
     gtk_widget_set_visible(party->threads, banks->ops[which] != NULL);
@@ -199,8 +174,7 @@ static void on_edited(TsBanksPane *self) {
   for (int party = 0; party < TS_N_PARTIES; party++) {
     GtkDropDown *op = GTK_DROP_DOWN(self->parties[party].op);
     if (gtk_drop_down_get_selected(op))
-      input.banks.ops[party] =
-          (char *)gtk_string_object_get_string(gtk_drop_down_get_selected_item(op));
+      input.banks.ops[party] = (char *)ts_drop_down_get_text(op);
     input.banks.threads[party] =
         (char *)gtk_editable_get_text(GTK_EDITABLE(self->parties[party].threads));
   }
@@ -222,6 +196,9 @@ static void on_tab_changed(TsBanksPane *self, GParamSpec *property G_GNUC_UNUSED
 /* Before and after differ in memory, so a comparison shows that view. */
 static void apply(GtkWidget *widget, const char *action, GVariant *value) {
   TsBanksPane *self = TS_BANKS_PANE(widget);
+  /* The fixes that are shown are still those of the layout before. */
+  if (self->errand || ts_session_is_busy(self->session))
+    return;
   TsInput input = *ts_session_get_input(self->session);
   input.comparing = g_str_equal(action, "banks.compare");
   ts_input_borrow_side(&input, input.comparing ? TS_B : TS_A,
@@ -296,8 +273,8 @@ static void ts_banks_pane_init(TsBanksPane *self) {
   gtk_widget_add_css_class(GTK_WIDGET(self), "banks");
   self->notice = ts_paragraph_new("", "");
   gtk_widget_hide(self->notice);
-  self->types = g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, "visible", FALSE, NULL);
-  gtk_widget_add_css_class(self->types, "linked");
+  self->types = ts_linked_box_new();
+  g_object_set(self->types, "homogeneous", TRUE, "visible", FALSE, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
     gtk_box_append(GTK_BOX(self->types),
                    g_object_new(GTK_TYPE_BUTTON, "label", types[i], "action-target",
@@ -315,12 +292,6 @@ static void ts_banks_pane_init(TsBanksPane *self) {
   gtk_box_append(GTK_BOX(self), self->notice);
   gtk_box_append(GTK_BOX(self), self->types);
   gtk_box_append(GTK_BOX(self), self->fixes);
-}
-
-void ts_banks_pane_set_shown(GtkWidget *inspector, bool shown) {
-  GObject *tabs = gtk_widget_get_template_child(inspector, TS_TYPE_INSPECTOR, "tabs");
-  if (shown != !g_strcmp0(gtk_stack_get_visible_child_name(GTK_STACK(tabs)), "banks"))
-    ts_inspector_show_tab(TS_INSPECTOR(inspector), shown ? "banks" : "details");
 }
 
 GtkWidget *ts_banks_pane_new(TsSession *session) {

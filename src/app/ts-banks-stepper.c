@@ -1,5 +1,6 @@
 #include "app/ts-banks-stepper.h"
 
+#include "app/ts-errand.h"
 #include "app/ts-widgets.h"
 #include "trace/spawn-timing.h"
 
@@ -10,7 +11,7 @@ struct _TsBanksStepper {
   TsFocus *focus;   /* NULL if there is nothing to show */
   TsBanksView view; /* that the focus was made from */
   bool is_lit;
-  guint version; /* of the issue: a measurement of an older one is dropped */
+  TsErrand *measuring;
   bool is_loading;
   GtkWidget *parties[TS_N_PARTIES], *instruction, *phases[TS_MAX_PHASES + 1];
   GtkWidget *account, *measure, *measured;
@@ -57,7 +58,7 @@ static const char *account_of(const TsBanksStepper *self, TsArena *arena) {
                          ? ts_cost_verdict(arena, &finding_of(self, TS_A)->walk->op, &issue->cost)
                          : ts_phase_text(arena, &issue->cost.phases[phase]);
   return issue->lanes.warp < 0
-             ? ts_format(arena, "%s.", text)
+             ? ts_sentence(arena, text)
              : ts_format(arena, _("Warp %" PRId64 ". %s."), issue->lanes.warp, text);
 }
 
@@ -97,7 +98,7 @@ static void refocus(TsBanksStepper *self, bool reveals) {
   const TsInput *input = ts_session_get_input(self->session);
   self->view = input->banks.view;
   self->is_lit = ts_input_shows_banks(input);
-  self->version++;
+  ts_errand_drop(&self->measuring);
   g_clear_pointer(&self->focus, ts_focus_free);
   self->focus = ts_focus_new(self->study, self->view);
   gtk_widget_set_visible(GTK_WIDGET(self), self->focus != NULL);
@@ -140,49 +141,44 @@ void ts_banks_stepper_set_study(TsBanksStepper *self, TsStudy *study) {
 }
 
 typedef struct {
-  guint version;
   TsMemoryOp op;
   TsAddresses addresses;
   TsTiming timing;
+  GError *error;
 } Measurement;
 
-static void measure(GTask *task, gpointer source G_GNUC_UNUSED, gpointer data,
-                    GCancellable *cancellable G_GNUC_UNUSED) {
-  Measurement *measurement = data;
-  GError *error = NULL;
-  if (ts_timing_run(&measurement->timing, &measurement->op, &measurement->addresses, &error))
-    g_task_return_boolean(task, TRUE);
-  else
-    g_task_return_error(task, error);
+static void measure(gpointer data) {
+  Measurement *self = data;
+  ts_timing_run(&self->timing, &self->op, &self->addresses, &self->error);
 }
 
-static void on_measured(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data) {
-  g_autoptr(TsBanksStepper) self = data;
-  const Measurement *measurement = g_task_get_task_data(G_TASK(result));
-  g_autoptr(GError) error = NULL;
+static void on_measured(gpointer stepper, gpointer data) {
+  TsBanksStepper *self = stepper;
+  const Measurement *measurement = data;
   g_autoptr(TsArena) arena = ts_arena_new();
-  g_task_propagate_boolean(G_TASK(result), &error);
-  if (measurement->version != self->version)
-    return;
   gtk_label_set_text(
       GTK_LABEL(self->measured),
-      error ? ts_format(arena, _("Not measured: %s."), error->message)
-            : ts_format(arena, _("Measured: %s."),
-                        ts_timing_text(arena, &measurement->timing, &self->focus->issue.cost)));
+      measurement->error
+          ? ts_format(arena, _("Not measured: %s."), measurement->error->message)
+          : ts_format(arena, _("Measured: %s."),
+                      ts_timing_text(arena, &measurement->timing, &self->focus->issue.cost)));
+}
+
+static void free_measurement(gpointer data) {
+  g_autofree Measurement *self = data;
+  g_clear_error(&self->error);
 }
 
 static void on_measure_clicked(TsBanksStepper *self) {
-  Measurement measurement = {++self->version, finding_of(self, TS_A)->walk->op,
-                             self->focus->issue.addresses};
+  static const TsErrandKind kind = {measure, on_measured, free_measurement};
+  Measurement measurement = {finding_of(self, TS_A)->walk->op, self->focus->issue.addresses};
   g_object_set(self->measured, "label", _("Measuring…"), "visible", TRUE, NULL);
-  g_autoptr(GTask) task = g_task_new(NULL, NULL, on_measured, g_object_ref(self));
-  g_task_set_task_data(task, g_memdup2(&measurement, sizeof measurement), g_free);
-  ts_session_run(self->session, task, measure);
+  ts_errand_start(&self->measuring, self->session, &kind, self,
+                  g_memdup2(&measurement, sizeof measurement));
 }
 
 static void ts_banks_stepper_dispose(GObject *object) {
-  TsBanksStepper *self = TS_BANKS_STEPPER(object);
-  self->version++;
+  ts_errand_drop(&TS_BANKS_STEPPER(object)->measuring);
   G_OBJECT_CLASS(ts_banks_stepper_parent_class)->dispose(object);
 }
 
@@ -190,7 +186,6 @@ static void ts_banks_stepper_finalize(GObject *object) {
   TsBanksStepper *self = TS_BANKS_STEPPER(object);
   g_clear_pointer(&self->focus, ts_focus_free);
   g_clear_pointer(&self->study, ts_study_unref);
-  g_object_unref(self->session);
   G_OBJECT_CLASS(ts_banks_stepper_parent_class)->finalize(object);
 }
 
@@ -201,8 +196,7 @@ static void ts_banks_stepper_class_init(TsBanksStepperClass *klass) {
 
 static GtkWidget *choices_new(TsBanksStepper *self, const char *const *labels,
                               GtkWidget **buttons) {
-  GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
-  gtk_widget_add_css_class(row, "linked");
+  GtkWidget *row = ts_linked_box_new();
   for (int i = 0; labels[i]; i++) {
     buttons[i] = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", labels[i], "hexpand", TRUE, "group",
                               i ? buttons[0] : NULL, NULL);
@@ -237,7 +231,7 @@ TsBanksStepper *ts_banks_stepper_new(TsSession *session) {
   TsBanksStepper *self =
       g_object_new(TS_TYPE_BANKS_STEPPER, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
                    "visible", FALSE, NULL);
-  self->session = g_object_ref(session);
+  self->session = session;
   ts_session_watch(session, "input-changed", on_input_changed, self);
   return self;
 }

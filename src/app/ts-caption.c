@@ -73,11 +73,15 @@ static void finish(TsCaption *self) {
 }
 
 static gboolean on_key(TsCaption *self, guint key, guint code G_GNUC_UNUSED,
-                       GdkModifierType modifiers) {
+                       GdkModifierType modifiers, GtkEventController *keys) {
   bool accepts =
       (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter) && !(modifiers & GDK_SHIFT_MASK);
   if (!self->before || (!accepts && key != GDK_KEY_Escape))
     return FALSE;
+  /* While an input method composes, these keys are its own. */
+  if (gtk_text_view_im_context_filter_keypress(GTK_TEXT_VIEW(self->text),
+                                               gtk_event_controller_get_current_event(keys)))
+    return TRUE;
   g_autofree char *before = g_strdup(self->before);
   finish(self);
   if (!accepts)

@@ -38,10 +38,11 @@ static void append_other_owners(GtkWidget *form, const TsMapping *mapping, int64
     g_string_append(text, i ? " " : "");
     ts_describe_owner(mapping, listed[i], text);
   }
-  if (owners.count > count)
-    g_string_append_printf(text, _(" and %" PRId64 " more"), owners.count - count);
+  g_autofree char *owned = owners.count > count ? g_strdup_printf(_("%s and %" PRId64 " more"),
+                                                                  text->str, owners.count - count)
+                                                : g_strdup(text->str);
   if (owners.count > 1)
-    ts_form_append(form, _("Shared by"), ts_paragraph_new(text->str, "numeric"));
+    ts_form_append(form, _("Shared by"), ts_paragraph_new(owned, "numeric"));
 }
 
 static void attach_bits(GtkGrid *grid, int row, const char *name, int64_t value, int64_t mask,

@@ -1,7 +1,9 @@
-/* A list of completions under an entry. Up and Down choose; Tab or Enter accepts. */
+/* The list of names that opens under an entry as one is typed. */
 #pragma once
 
 #include <gtk/gtk.h>
 
-/* Returns the popover. The caller unparents it before @entry goes. */
-GtkWidget *ts_completion_attach(GtkEntry *entry);
+void ts_completion_attach(GtkEntry *entry);
+
+/* Opens the list if the whole text is the start of a name. */
+void ts_completion_offer(GtkEntry *entry);

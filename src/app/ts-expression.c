@@ -21,7 +21,7 @@ struct _TsExpression {
   guint paste_source;
   TsPasteBar *paste_bar; /* these two are made on first use */
   TsUnknowns *unknowns;
-  GtkWidget *completion;
+  bool awaits_pasted; /* the next outcome is that of a paste */
   GtkWidget *badge, *entry_row, *entry, *status_row, *status, *as_bytes, *as_elements, *show_breach,
       *readings;
 };
@@ -89,10 +89,26 @@ static const TsSurvey *survey_of(const TsOutcome *outcome, int side) {
   return outcome->documents[side] ? &outcome->documents[side]->survey : &none;
 }
 
+/* The steps of a refused expression are its own, and show where it breaks. */
+static bool shows_own_steps(const TsOutcome *outcome) {
+  return outcome->step && outcome->unfolding &&
+         g_str_equal(outcome->unfolding->text, outcome->input.texts[TS_A]);
+}
+
+/* The step's sentence says what the status would. */
+static bool is_told_by_step(const TsOutcome *outcome, const GError *error) {
+  return outcome->step && (!error || (error == outcome->errors[TS_A] && shows_own_steps(outcome) &&
+                                      outcome->unfolding->steps[outcome->step - 1]->is_refusal));
+}
+
 bool ts_shows_other_layout(const TsOutcome *outcome) {
-  for (int side = 0; !outcome->shows_readings && side <= outcome->input.comparing; side++) {
+  if (outcome->shows_readings || shows_own_steps(outcome))
+    return false;
+  g_autoptr(TsArena) arena = ts_arena_new();
+  for (int side = 0; side <= outcome->input.comparing; side++) {
     const TsSurvey *survey = survey_of(outcome, side);
-    if (outcome->errors[side] && (survey->n_unknowns || survey->picked))
+    if (outcome->errors[side] && (survey->n_unknowns || survey->picked ||
+                                  ts_descriptor_readings(arena, outcome->input.texts[side]).count))
       return true;
   }
   return false;
@@ -131,9 +147,17 @@ static char *request_of(const GError *error, const TsSurvey *survey) {
   return NULL;
 }
 
-static void on_reading_chosen(TsExpression *self, GObject *button) {
-  g_autofree char *text = g_strdup(g_object_get_data(button, "expression"));
-  ts_session_visit_text(self->session, self->side, text);
+static void visit(GObject *button, TsSession *session) {
+  ts_session_visit_text(session, GPOINTER_TO_INT(g_object_get_data(button, "side")),
+                        g_object_get_data(button, "text"));
+}
+
+GtkWidget *ts_visit_button_new(TsSession *session, int side, const char *label, const char *text) {
+  GtkWidget *button = gtk_button_new_with_label(label);
+  g_object_set_data(G_OBJECT(button), "side", GINT_TO_POINTER(side));
+  g_object_set_data_full(G_OBJECT(button), "text", g_strdup(text), g_free);
+  g_signal_connect_object(button, "clicked", G_CALLBACK(visit), session, 0);
+  return button;
 }
 
 /* A button for each way to read a pasted descriptor. Returns the question, or NULL. */
@@ -141,13 +165,10 @@ static const char *offer_readings(TsExpression *self, const char *text) {
   g_autoptr(TsArena) arena = ts_arena_new();
   TsReadings readings = ts_descriptor_readings(arena, text);
   ts_remove_children(self->readings);
-  for (int i = 0; i < readings.count; i++) {
-    GtkWidget *button = gtk_button_new_with_label(readings.items[i].label);
-    g_object_set_data_full(G_OBJECT(button), "expression", g_strdup(readings.items[i].expression),
-                           g_free);
-    g_signal_connect_swapped(button, "clicked", G_CALLBACK(on_reading_chosen), self);
-    gtk_box_append(GTK_BOX(self->readings), button);
-  }
+  for (int i = 0; i < readings.count; i++)
+    gtk_box_append(GTK_BOX(self->readings),
+                   ts_visit_button_new(self->session, self->side, readings.items[i].label,
+                                       readings.items[i].expression));
   gtk_widget_set_visible(self->readings, readings.count > 0);
   return readings.count ? readings.question : NULL;
 }
@@ -159,6 +180,9 @@ static void on_scene_changed(TsExpression *self) {
   const TsErrorPrivate *details = ts_error_details(error);
   bool is_ambiguous = g_error_matches(error, TS_ERROR, TS_ERROR_AMBIGUOUS_UNIT);
   bool is_empty = !*outcome->input.texts[self->side];
+  /* A button that has answered goes away. */
+  if (gtk_widget_get_focus_child(self->status_row))
+    gtk_entry_grab_focus_without_selecting(GTK_ENTRY(self->entry));
   const char *question = offer_readings(self, error ? outcome->input.texts[self->side] : "");
   g_autofree char *request = request_of(error, survey_of(outcome, self->side));
   question = question ? question : request;
@@ -179,13 +203,20 @@ static void on_scene_changed(TsExpression *self) {
     message = g_strdup(scene->subtitle);
   gtk_label_set_text(GTK_LABEL(self->status), message);
   gtk_widget_set_tooltip_text(self->status, error ? message : NULL);
-  gtk_widget_set_visible(self->status_row, message != NULL);
-  ts_widget_set_class(self->status, "error", error && !is_ambiguous && !question && !is_empty);
+  gtk_widget_set_visible(self->status_row,
+                         message && !(self->side == TS_A && is_told_by_step(outcome, error)));
+  bool is_wrong = error && !is_ambiguous && !question && !is_empty;
+  ts_widget_set_class(self->status, "error", is_wrong);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->entry), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                 message ? message : "", -1);
   ts_widget_set_class(self->status, "dim-label", !error || is_empty);
   gtk_widget_set_visible(self->as_bytes, is_ambiguous);
   gtk_widget_set_visible(self->as_elements, is_ambiguous);
   gtk_widget_set_visible(self->show_breach, details && details->claimed);
   show_survey(self, outcome);
+  if (self->awaits_pasted && is_wrong && gtk_widget_get_focus_child(self->entry))
+    ts_completion_offer(GTK_ENTRY(self->entry));
+  self->awaits_pasted = false;
 }
 
 static void on_changed(TsExpression *self) {
@@ -225,6 +256,23 @@ static void on_insert(TsExpression *self, const char *inserted, int length, int 
     self->paste_source = g_idle_add_full(G_PRIORITY_HIGH, visit_pasted, self, NULL);
 }
 
+static void on_paste(TsExpression *self) { self->awaits_pasted = true; }
+
+void ts_expression_paste(TsExpression *self) {
+  gtk_widget_grab_focus(self->entry);
+  gtk_editable_select_region(GTK_EDITABLE(self->entry), 0, -1);
+  g_signal_emit_by_name(gtk_editable_get_delegate(GTK_EDITABLE(self->entry)), "paste-clipboard");
+}
+
+static void add_paste_icon(GtkWidget *entry) {
+  g_object_set(entry, "secondary-icon-name", "edit-paste-symbolic", "secondary-icon-tooltip-text",
+               _("Paste as the expression"), NULL);
+}
+
+void ts_expression_add_button(TsExpression *self, GtkWidget *button) {
+  gtk_box_append(GTK_BOX(self->entry_row), button);
+}
+
 static void on_activate(TsExpression *self) {
   if (self->unknowns && ts_unknowns_focus_empty(self->unknowns))
     return;
@@ -259,7 +307,6 @@ static gboolean ts_expression_grab_focus(GtkWidget *widget) {
 }
 
 static void ts_expression_dispose(GObject *object) {
-  g_clear_pointer(&TS_EXPRESSION(object)->completion, gtk_widget_unparent);
   g_clear_handle_id(&TS_EXPRESSION(object)->paste_source, g_source_remove);
   g_clear_pointer(&TS_EXPRESSION(object)->pasted, g_free);
   G_OBJECT_CLASS(ts_expression_parent_class)->dispose(object);
@@ -288,9 +335,12 @@ static void ts_expression_class_init(TsExpressionClass *klass) {
 
 static void ts_expression_init(TsExpression *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  self->completion = ts_completion_attach(GTK_ENTRY(self->entry));
-  g_signal_connect_swapped(gtk_editable_get_delegate(GTK_EDITABLE(self->entry)), "insert-text",
-                           G_CALLBACK(on_insert), self);
+  ts_completion_attach(GTK_ENTRY(self->entry));
+  ts_after_next_frame(self->entry, add_paste_icon);
+  g_signal_connect_swapped(self->entry, "icon-release", G_CALLBACK(ts_expression_paste), self);
+  GtkEditable *text = gtk_editable_get_delegate(GTK_EDITABLE(self->entry));
+  g_signal_connect_swapped(text, "paste-clipboard", G_CALLBACK(on_paste), self);
+  g_signal_connect_swapped(text, "insert-text", G_CALLBACK(on_insert), self);
   GtkEventController *keys = gtk_event_controller_key_new();
   g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
   gtk_widget_add_controller(GTK_WIDGET(self), keys);

@@ -1,6 +1,7 @@
 #include "app/ts-finder.h"
 
 #include "analysis/facts.h"
+#include "app/ts-errand.h"
 #include "app/ts-widgets.h"
 #include "layout/place.h"
 
@@ -30,10 +31,10 @@ typedef struct {
 struct _TsFinder {
   GtkBox parent;
   TsSession *session;
-  Search *search; /* the newest, finished or not */
-  TsJob *job;     /* while it is not */
-  int waiting;    /* presses of Enter that came before the answer */
-  GArray *picks;  /* of TsPick, one for each row */
+  Search *search;   /* the newest, finished or not */
+  TsErrand *errand; /* while it is not */
+  int waiting;      /* presses of Enter that came before the answer */
+  GArray *picks;    /* of TsPick, one for each row */
   GtkWidget *entry, *error, *answers;
 };
 
@@ -82,15 +83,13 @@ static Search *search_new(const TsScene *scene, const char *text) {
   return search;
 }
 
-static void run_search(GTask *task, gpointer source G_GNUC_UNUSED, gpointer data,
-                       GCancellable *cancellable G_GNUC_UNUSED) {
+static void run_search(gpointer data) {
   Search *search = data;
   for (Matches *matches = search->matches;
        !search->error && matches < search->matches + search->count; matches++)
     if (ts_check_addresses(matches->part->mapping, &search->error))
       ts_query_run(&matches->query, matches->part->mapping, search->arena, MOST_LISTED,
                    matches->elements, &matches->count, &search->error);
-  g_task_return_boolean(task, TRUE);
 }
 
 static void select_row(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *value) {
@@ -103,7 +102,7 @@ static void select_row(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVar
 static void select_next(TsFinder *self) {
   TsPick selection = ts_session_get_selection(self->session);
   guint next = 0;
-  self->waiting += self->job != NULL;
+  self->waiting += self->errand != NULL;
   for (guint row = 0; row < self->picks->len; row++) {
     TsPick pick = g_array_index(self->picks, TsPick, row);
     if (pick.part == selection.part && pick.element == selection.element)
@@ -135,12 +134,9 @@ static void show_error(TsFinder *self, const char *message) {
   g_object_set(self->error, "label", message ? message : "", "visible", message != NULL, NULL);
 }
 
-static void on_found(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data) {
-  g_autoptr(TsFinder) self = data;
-  const Search *search = g_task_get_task_data(G_TASK(result));
-  if (search != self->search)
-    return;
-  g_clear_pointer(&self->job, g_atomic_rc_box_release);
+static void on_found(gpointer finder, gpointer data) {
+  TsFinder *self = finder;
+  const Search *search = data;
   g_autoptr(TsArena) arena = ts_arena_new();
   GtkBox *list = GTK_BOX(self->answers);
   ts_remove_children(self->answers);
@@ -151,14 +147,13 @@ static void on_found(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpoint
     gtk_box_append(list, ts_paragraph_new(search->error->message, "dim-label caption"));
   else if (search->count && !self->picks->len)
     gtk_box_append(list, ts_paragraph_new(_("No element is there."), "dim-label"));
+  gtk_widget_set_visible(self->answers, gtk_widget_get_first_child(self->answers) != NULL);
   for (; self->waiting > 0; self->waiting--)
     select_next(self);
 }
 
 static void abandon_search(TsFinder *self) {
-  if (self->job)
-    g_atomic_int_set(&self->job->cancelled, true);
-  g_clear_pointer(&self->job, g_atomic_rc_box_release);
+  ts_errand_drop(&self->errand);
   g_clear_pointer(&self->search, search_unref);
   g_array_set_size(self->picks, 0);
   self->waiting = 0;
@@ -166,6 +161,7 @@ static void abandon_search(TsFinder *self) {
 
 /* The last answer stays meanwhile, so that the list does not flash at each key. */
 static void update(TsFinder *self) {
+  static const TsErrandKind kind = {run_search, on_found, search_unref};
   /* Setting the entry's text comes back here, after the session has replaced its own copy. */
   g_autofree char *text = g_strdup(ts_session_get_highlight(self->session));
   if (!g_str_equal(text, gtk_editable_get_text(GTK_EDITABLE(self->entry))))
@@ -188,9 +184,7 @@ static void update(TsFinder *self) {
     return;
   }
   self->search = search_new(scene, text);
-  g_autoptr(GTask) task = g_task_new(NULL, NULL, on_found, g_object_ref(self));
-  g_task_set_task_data(task, g_atomic_rc_box_acquire(self->search), search_unref);
-  self->job = g_atomic_rc_box_acquire(ts_session_run(self->session, task, run_search));
+  ts_errand_start(&self->errand, self->session, &kind, self, g_atomic_rc_box_acquire(self->search));
 }
 
 static void on_typed(TsFinder *self) {

@@ -4,7 +4,7 @@
 
 static GtkWidget *named(GtkWidget *button, const char *tooltip, const char *name) {
   gtk_widget_set_tooltip_text(button, tooltip);
-  gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+  ts_set_spoken_name(button, name);
   return button;
 }
 
@@ -21,7 +21,7 @@ static GtkWidget *copy_button_new(TsArena *arena, const TsFix *fix) {
       continue;
     g_autoptr(GMenuItem) item =
         g_menu_item_new(ts_format(arena, _("Copy as %s"), ts_notations[i].title), NULL);
-    g_menu_item_set_action_and_target(item, "inspector.copy", "s", code);
+    g_menu_item_set_action_and_target(item, "win.copy-text", "s", code);
     g_menu_append_item(menu, item);
   }
   return named(g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "edit-copy-symbolic", "menu-model",
@@ -54,19 +54,18 @@ static GtkWidget *card_new(TsArena *arena, const TsFixes *fixes, const TsFix *fi
   gtk_box_append(card, GTK_WIDGET(title));
 
   for (int i = 0; !is_given && i < fixes->n_accesses; i++)
-    gtk_box_append(card, ts_paragraph_new(ts_format(arena, "%s: %s", fix->walks[i]->op.name,
+    gtk_box_append(card, ts_paragraph_new(ts_format(arena, _("%s: %s"), fix->walks[i]->op.name,
                                                     ts_fix_change(arena, fixes, fix, i)),
                                           "numeric"));
   if (!is_given) {
     gtk_box_append(card, buttons_new(arena, fix));
     gtk_box_append(card, ts_paragraph_new(fix->text, "monospace caption"));
   }
-  gtk_box_append(card, ts_paragraph_new(
-                           ts_format(arena, "%s %s",
-                                     ts_format(arena, _("Wastes %" PRId64 " bytes."), fix->wasted),
-                                     ts_fix_acceptance(arena, fix)),
-                           "dim-label caption"));
-
+  if (fix->wasted)
+    gtk_box_append(card,
+                   ts_paragraph_new(ts_format(arena, _("Wastes %" PRId64 " bytes."), fix->wasted),
+                                    "dim-label caption"));
+  gtk_box_append(card, ts_paragraph_new(ts_fix_acceptance(arena, fix), "dim-label caption"));
   return GTK_WIDGET(card);
 }
 
@@ -90,5 +89,12 @@ GtkWidget *ts_best_fix_new(const TsFixes *fixes) {
   g_object_set(gtk_button_get_child(GTK_BUTTON(button)), "wrap", TRUE, "max-width-chars", 1,
                "justify", GTK_JUSTIFY_CENTER, NULL);
   gtk_widget_add_css_class(button, "suggested-action");
+  GtkEventController *keys = gtk_shortcut_controller_new();
+  gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(keys), GTK_SHORTCUT_SCOPE_GLOBAL);
+  gtk_shortcut_controller_add_shortcut(
+      GTK_SHORTCUT_CONTROLLER(keys),
+      gtk_shortcut_new_with_arguments(gtk_keyval_trigger_new(GDK_KEY_f, GDK_ALT_MASK),
+                                      gtk_named_action_new("banks.apply"), "s", fix->text));
+  gtk_widget_add_controller(button, keys);
   return named(button, _("Replace the layout; Back undoes it"), label);
 }

@@ -6,7 +6,7 @@
 #include <gtk/gtk.h>
 
 /* Keeps nothing of @fixes. Its buttons activate "banks.apply" and "banks.compare" with a layout's
- * text, and "inspector.copy" with its code. */
+ * text, and "win.copy-text" with its code. */
 GtkWidget *ts_fix_list_new(const TsFixes *fixes);
 
 /* One button that applies the first of them, or NULL if none improves on the layout. */

@@ -1,5 +1,6 @@
 #include "app/ts-identity-pane.h"
 
+#include "app/ts-errand.h"
 #include "app/ts-identity-view.h"
 #include "app/ts-widgets.h"
 
@@ -10,8 +11,6 @@ G_DECLARE_FINAL_TYPE(TsIdentityPane, ts_identity_pane, TS, IDENTITY_PANE, GtkBox
 
 /* The worker touches only the part, and the three fields under it. */
 typedef struct {
-  TsIdentityPane *pane; /* NULL once it has lost interest */
-  TsJob *job;
   TsDocument *document;
   const TsPart *part;
   TsArena *arena;
@@ -24,7 +23,7 @@ struct _TsIdentityPane {
   TsSession *session;
   TsDocument *documents[2]; /* those that the chooser lists */
   const TsPart *part;       /* the one that is shown, or being worked on */
-  Work *work;
+  TsErrand *errand;
   bool is_listing;
   GtkWidget *chooser, *content;
 };
@@ -52,19 +51,14 @@ static void set_content(TsIdentityPane *self, GtkWidget *content) {
 }
 
 static void abandon_work(TsIdentityPane *self) {
-  if (!self->work)
-    return;
-  g_atomic_int_set(&self->work->job->cancelled, true);
-  self->work->pane = NULL;
-  self->work = NULL;
-  self->part = NULL;
+  if (self->errand)
+    self->part = NULL;
+  ts_errand_drop(&self->errand);
 }
 
-static void identify(GTask *task, gpointer source G_GNUC_UNUSED, gpointer data,
-                     GCancellable *cancellable G_GNUC_UNUSED) {
+static void identify(gpointer data) {
   Work *work = data;
   work->identity = ts_identify(work->arena, work->part->mapping, &work->error);
-  g_task_return_boolean(task, TRUE);
 }
 
 static GtkWidget *failure_new(const GError *error) {
@@ -78,21 +72,21 @@ static GtkWidget *failure_new(const GError *error) {
   return box;
 }
 
-static void on_identified(GObject *source G_GNUC_UNUSED, GAsyncResult *result G_GNUC_UNUSED,
-                          gpointer data) {
+static void on_identified(gpointer self, gpointer data) {
+  const Work *work = data;
+  set_content(self,
+              work->identity ? ts_identity_view_new(work->identity) : failure_new(work->error));
+}
+
+static void free_work(gpointer data) {
   g_autofree Work *work = data;
-  if (work->pane) {
-    work->pane->work = NULL;
-    set_content(work->pane,
-                work->identity ? ts_identity_view_new(work->identity) : failure_new(work->error));
-  }
-  g_atomic_rc_box_release(work->job);
   g_clear_error(&work->error);
   ts_arena_unref(work->arena);
   ts_document_unref(work->document);
 }
 
 static void update(TsIdentityPane *self) {
+  static const TsErrandKind kind = {identify, on_identified, free_work};
   int side;
   const TsPart *part = chosen_part(self, &side);
   if (self->is_listing || !gtk_widget_get_mapped(GTK_WIDGET(self)) || (part && part == self->part))
@@ -105,11 +99,8 @@ static void update(TsIdentityPane *self) {
   }
   /* The last answer stays, faded, so that the pane does not flash at each key. */
   gtk_widget_set_sensitive(self->content, FALSE);
-  Work *work = self->work = g_new(Work, 1);
-  *work = (Work){self, NULL, ts_document_ref(self->documents[side]), part, ts_arena_new()};
-  g_autoptr(GTask) task = g_task_new(NULL, NULL, on_identified, work);
-  g_task_set_task_data(task, work, NULL);
-  work->job = g_atomic_rc_box_acquire(ts_session_run(self->session, task, identify));
+  Work work = {ts_document_ref(self->documents[side]), part, ts_arena_new()};
+  ts_errand_start(&self->errand, self->session, &kind, self, g_memdup2(&work, sizeof work));
 }
 
 static void follow_selection(TsIdentityPane *self) {
@@ -125,8 +116,9 @@ static char *title_of(const TsOutcome *outcome, int side, const TsPart *part) {
     return g_strdup(side == TS_A ? _("As bytes") : _("As elements"));
   if (!outcome->shown[TS_B])
     return g_strdup_printf(_("Operand %s"), part->name ? part->name : "");
-  return g_strdup_printf(part->name ? _("Side %s, operand %s") : _("Side %s%s"),
-                         side == TS_A ? "A" : "B", part->name ? part->name : "");
+  const char *letter = side == TS_A ? "A" : "B";
+  return part->name ? g_strdup_printf(_("Side %s, operand %s"), letter, part->name)
+                    : g_strdup_printf(_("Side %s"), letter);
 }
 
 static void list_parts(TsIdentityPane *self, const TsOutcome *outcome) {
@@ -213,6 +205,7 @@ static void ts_identity_pane_unmap(GtkWidget *widget) {
 
 static void ts_identity_pane_dispose(GObject *object) {
   TsIdentityPane *self = TS_IDENTITY_PANE(object);
+  abandon_work(self);
   for (int side = TS_A; side <= TS_B; side++)
     g_clear_pointer(&self->documents[side], ts_document_unref);
   G_OBJECT_CLASS(ts_identity_pane_parent_class)->dispose(object);

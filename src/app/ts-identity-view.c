@@ -17,8 +17,7 @@ static GtkWidget *button_new(const char *action, const char *text, const char *t
                                    GTK_ALIGN_CENTER, "has-frame", FALSE, NULL);
   gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "s", text);
   gtk_actionable_set_action_name(GTK_ACTIONABLE(button), action);
-  gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                 accessible_name, -1);
+  ts_set_spoken_name(button, accessible_name);
   return button;
 }
 
@@ -46,7 +45,7 @@ static void add_notation(GtkBox *view, TsArena *arena, const TsIdentity *identit
   }
   const char *purpose = ts_format(arena, _("Copy as %s"), ts_notations[notation].title);
   gtk_box_append(section,
-                 row_new(heading, button_new("inspector.copy", spelling.text, purpose, purpose),
+                 row_new(heading, button_new("win.copy-text", spelling.text, purpose, purpose),
                          "edit-copy-symbolic"));
   gtk_box_append(
       section,
@@ -59,12 +58,9 @@ static void add_notation(GtkBox *view, TsArena *arena, const TsIdentity *identit
 static GtkWidget *name_row_new(TsArena *arena, const char *name) {
   GtkWidget *open = button_new("identity.open", name, _("Open"), name);
   GtkWidget *label = ts_paragraph_new(name, "");
-  g_autoptr(PangoAttrList) attributes =
-      pango_attr_list_copy(gtk_label_get_attributes(GTK_LABEL(label)));
-  pango_attr_list_insert(attributes, pango_attr_weight_new(PANGO_WEIGHT_NORMAL));
-  gtk_label_set_attributes(GTK_LABEL(label), attributes);
   gtk_button_set_child(GTK_BUTTON(open), label);
   gtk_widget_add_css_class(open, "fact");
+  gtk_widget_add_css_class(open, "name");
   return row_new(open,
                  button_new("identity.compare", name, _("Compare side by side"),
                             ts_format(arena, _("Compare with %s"), name)),

@@ -6,5 +6,5 @@
 #include <gtk/gtk.h>
 
 /* Keeps nothing of @identity. A name's buttons activate "identity.open" and "identity.compare"
- * with its text, and a copy button "inspector.copy". */
+ * with its text, and a copy button "win.copy-text". */
 GtkWidget *ts_identity_view_new(const TsIdentity *identity);

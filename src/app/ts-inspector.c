@@ -3,18 +3,17 @@
 #include "app/ts-about.h"
 #include "app/ts-banks-pane.h"
 #include "app/ts-cell-facts.h"
+#include "app/ts-expression.h"
 #include "app/ts-finder.h"
 #include "app/ts-identity-pane.h"
 #include "app/ts-parameters.h"
 #include "app/ts-widgets.h"
-#include "app/ts-window-private.h"
 
 #include <adwaita.h>
 
 struct _TsInspector {
   GtkBox parent;
   TsSession *session;
-  bool has_had_a_frame;
   GtkWidget *tabs, *details, *about, *facts, *parameters, *sequels, *finder, *cell;
 };
 
@@ -35,42 +34,59 @@ static void on_selection_changed(TsInspector *self) {
   const TsPart *last = NULL;
   const TsPlot *plot;
   for (int i = 0; i < TS_MAX_OPERANDS && (plot = ts_scene_plot(scene, i)); i++) {
-    if (plot->part == last || !ts_session_plot_shows(self->session, plot, pick) ||
-        (scene->documents[TS_B] && i >= 2))
+    int64_t element = ts_scene_follow(scene, plot, pick);
+    if (plot->part == last || element < 0 || (scene->documents[TS_B] && i >= 2))
       continue;
     last = plot->part;
     g_autofree char *title = scene->documents[TS_B] || last->name
                                  ? g_strdup_printf(_("Cell of %s"), plot->heading)
                                  : g_strdup(_("Cell"));
     gtk_box_append(box, ts_label_new(title, "heading"));
-    ts_append_cell_facts(box, last->mapping, ts_session_follow(self->session, plot, pick));
+    ts_append_cell_facts(box, last->mapping, element);
   }
 }
 
-/* An instruction has many facts, under which its sequels would be out of sight. */
+/* On the buttons that lead on, if there are any. */
+static void focus_tab(TsInspector *self) {
+  GtkWidget *tab = gtk_stack_get_visible_child(GTK_STACK(self->tabs));
+  gtk_root_set_focus(gtk_widget_get_root(tab), NULL);
+  if (tab != self->details || !gtk_widget_child_focus(self->sequels, GTK_DIR_TAB_FORWARD))
+    gtk_widget_child_focus(tab, GTK_DIR_TAB_FORWARD);
+}
+
+/* What is wanted most comes first, since a small window shows little. A layout's facts only repeat
+ * its text, and its sequels may need a parameter. */
+static void order_sections(TsInspector *self, const TsDocument *document) {
+  GtkWidget *const orders[2][4] = {{self->about, self->parameters, self->sequels, self->facts},
+                                   {self->about, self->sequels, self->facts, self->parameters}};
+  GtkWidget *const *order = orders[document->value->kind == TS_OBJECT];
+  for (size_t i = 1; i < G_N_ELEMENTS(orders[0]); i++)
+    gtk_box_reorder_child_after(GTK_BOX(gtk_widget_get_parent(self->about)), order[i],
+                                order[i - 1]);
+}
+
 static void on_scene_changed(TsInspector *self) {
   const TsOutcome *outcome = ts_session_get_outcome(self->session);
   const TsDocument *document = outcome->shown[TS_A];
   GtkWidget *const boxes[] = {self->about, self->facts, self->sequels};
-  for (size_t i = 0; i < G_N_ELEMENTS(boxes); i++)
+  bool had_focus = false;
+  for (size_t i = 0; i < G_N_ELEMENTS(boxes); i++) {
+    had_focus |= gtk_widget_get_focus_child(boxes[i]) != NULL;
     ts_remove_children(boxes[i]);
+  }
   if (document) {
     ts_append_summary(GTK_BOX(self->about), document);
     ts_append_document_facts(GTK_BOX(self->facts), document);
     if (!outcome->shown[TS_B] && !outcome->step && !outcome->overlay)
       ts_append_sequels(GTK_BOX(self->sequels), document, self->session);
-    gtk_box_reorder_child_after(GTK_BOX(gtk_widget_get_parent(self->about)), self->sequels,
-                                document->value->kind == TS_OBJECT ? self->about
-                                                                   : self->parameters);
+    order_sections(self, document);
   }
   for (size_t i = 0; i < G_N_ELEMENTS(boxes); i++)
     gtk_widget_set_visible(boxes[i], gtk_widget_get_first_child(boxes[i]) != NULL);
+  ts_widget_set_class(self->tabs, "outdated", ts_shows_other_layout(outcome));
   on_selection_changed(self);
-}
-
-static void copy_text(GSimpleAction *action G_GNUC_UNUSED, GVariant *value, gpointer self) {
-  gdk_clipboard_set_text(gtk_widget_get_clipboard(self), g_variant_get_string(value, NULL));
-  ts_window_toast(TS_WINDOW(gtk_widget_get_root(self)), _("Copied"));
+  if (had_focus)
+    focus_tab(self);
 }
 
 static void fill_shown_tab(TsInspector *self) {
@@ -86,12 +102,24 @@ static void fill_shown_tab(TsInspector *self) {
                                                GTK_POLICY_NEVER, "child", pane, NULL));
 }
 
+static bool shows_tab(TsInspector *self, const char *name) {
+  return g_str_equal(gtk_stack_get_visible_child_name(GTK_STACK(self->tabs)), name);
+}
+
 void ts_inspector_show_tab(TsInspector *self, const char *name) {
-  gtk_stack_set_visible_child_name(GTK_STACK(self->tabs), name);
+  if (shows_tab(self, name))
+    focus_tab(self);
+  else
+    gtk_stack_set_visible_child_name(GTK_STACK(self->tabs), name);
+}
+
+void ts_inspector_show_banks(TsInspector *self, bool shown) {
+  if (shown != shows_tab(self, "banks"))
+    ts_inspector_show_tab(self, shown ? "banks" : "details");
 }
 
 void ts_inspector_focus_finder(TsInspector *self) {
-  ts_inspector_show_tab(self, "details");
+  gtk_stack_set_visible_child(GTK_STACK(self->tabs), self->details);
   gtk_widget_grab_focus(self->finder);
 }
 
@@ -115,27 +143,21 @@ static void ts_inspector_init(TsInspector *self) {
   g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
   g_autoptr(GPropertyAction) tab = g_property_action_new("tab", self->tabs, "visible-child-name");
   g_action_map_add_action(G_ACTION_MAP(actions), G_ACTION(tab));
-  g_action_map_add_action_entries(G_ACTION_MAP(actions), &(GActionEntry){"copy", copy_text, "s"}, 1,
-                                  self);
   ts_share_height(self->details);
   gtk_widget_insert_action_group(GTK_WIDGET(self), "inspector", G_ACTION_GROUP(actions));
 }
 
 /* Drop-downs take milliseconds to make and style, which the first picture need not wait for. */
-static gboolean add_parameters(GtkWidget *widget, GdkFrameClock *clock G_GNUC_UNUSED,
-                               gpointer data G_GNUC_UNUSED) {
+static void add_parameters(GtkWidget *widget) {
   TsInspector *self = TS_INSPECTOR(widget);
-  if (!self->has_had_a_frame) {
-    self->has_had_a_frame = true;
-    return G_SOURCE_CONTINUE;
-  }
-  gtk_box_append(GTK_BOX(self->parameters), ts_parameters_new(self->session));
-  return G_SOURCE_REMOVE;
+  GtkWidget *parameters = ts_parameters_new(self->session);
+  gtk_box_append(GTK_BOX(self->parameters), parameters);
+  g_object_bind_property(parameters, "visible", self->parameters, "visible", G_BINDING_SYNC_CREATE);
 }
 
 void ts_inspector_bind(TsInspector *self, TsSession *session) {
   self->session = session;
-  gtk_widget_add_tick_callback(GTK_WIDGET(self), add_parameters, NULL, NULL);
+  ts_after_next_frame(GTK_WIDGET(self), add_parameters);
   g_signal_connect_object(self->tabs, "notify::visible-child", G_CALLBACK(fill_shown_tab), self,
                           G_CONNECT_SWAPPED);
   self->finder = ts_finder_new(session);

@@ -11,7 +11,10 @@ G_DECLARE_FINAL_TYPE(TsInspector, ts_inspector, TS, INSPECTOR, GtkBox)
 
 void ts_inspector_bind(TsInspector *self, TsSession *session);
 
-/* Shows the inspector, at "details", "identify" or "banks". */
+/* "details", "identify" or "banks". One that is shown already gets the focus. */
 void ts_inspector_show_tab(TsInspector *self, const char *name);
+
+/* Goes to that tab or, if it is shown, from it to the details. */
+void ts_inspector_show_banks(TsInspector *self, bool shown);
 
 void ts_inspector_focus_finder(TsInspector *self);

@@ -62,9 +62,7 @@ static const char *chosen_text(GtkWidget *control) {
   if (GTK_IS_EDITABLE(control))
     return gtk_editable_get_text(GTK_EDITABLE(control));
   GtkDropDown *drop_down = GTK_DROP_DOWN(control);
-  return gtk_drop_down_get_selected(drop_down)
-             ? gtk_string_object_get_string(gtk_drop_down_get_selected_item(drop_down))
-             : "";
+  return gtk_drop_down_get_selected(drop_down) ? ts_drop_down_get_text(drop_down) : "";
 }
 
 static void on_filter_changed(TsInstructionBrowser *self) {
@@ -148,8 +146,7 @@ static GtkWidget *add_drop_down(TsInstructionBrowser *self, TsCriterion criterio
 }
 
 static void add_filters(TsInstructionBrowser *self) {
-  GtkWidget *shape = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
-  gtk_widget_add_css_class(shape, "linked");
+  GtkWidget *shape = ts_linked_box_new();
   for (TsCriterion criterion = 0; criterion < TS_N_CRITERIA; criterion++) {
     if (criterion == TS_BY_M)
       ts_form_append(self->filters, _("Shape"), shape);
@@ -160,6 +157,12 @@ static void add_filters(TsInstructionBrowser *self) {
   gtk_widget_set_tooltip_text(self->controls[TS_BY_LEVEL],
                               _("Only what CUTLASS enumerates when the last digit of "
                                 "CUTLASS_LIBRARY_INSTANTIATION_LEVEL is this"));
+  gtk_grid_attach(
+      GTK_GRID(self->filters),
+      ts_paragraph_new(_("Click a row to draw it. Its level is the lowest at which CUTLASS "
+                         "enumerates it; a dash means none."),
+                       "dim-label caption"),
+      0, TS_N_CRITERIA, 2, 1);
 }
 
 /* The widest text of each column, in characters. Cells of a fixed size need no measuring. */

@@ -24,15 +24,12 @@ static const TsDocument *document_of(TsParameters *self) {
   return outcome->shows_readings ? NULL : outcome->shown[TS_A];
 }
 
-static const char *selected_text(GtkDropDown *drop_down) {
-  return gtk_string_object_get_string(gtk_drop_down_get_selected_item(drop_down));
-}
-
 static void on_argument_chosen(TsParameters *self, GParamSpec *spec G_GNUC_UNUSED,
                                GtkDropDown *drop_down) {
   for (int i = 0; !self->is_loading && i < self->n_arguments; i++)
     if (self->arguments[i] == drop_down) {
-      g_autofree char *text = ts_respell_argument(document_of(self), i, selected_text(drop_down));
+      g_autofree char *text =
+          ts_respell_argument(document_of(self), i, ts_drop_down_get_text(drop_down));
       ts_session_visit_text(self->session, TS_A, text);
     }
 }
@@ -57,7 +54,8 @@ static void on_member_chosen(TsParameters *self) {
 }
 
 static void on_size_changed(TsParameters *self, GtkSpinButton *changed) {
-  if (self->is_loading)
+  /* A field that was replaced while it held typing still commits that, when it loses the focus. */
+  if (self->is_loading || !gtk_widget_is_ancestor(GTK_WIDGET(changed), GTK_WIDGET(self)))
     return;
   const TsDocument *document = document_of(self);
   const int64_t extent[] = {(int64_t)gtk_spin_button_get_value(self->extent[0]),
@@ -72,8 +70,9 @@ static void on_dtype_chosen(TsParameters *self) {
   if (self->is_loading)
     return;
   TsInput input = *ts_session_get_input(self->session);
-  guint place = gtk_drop_down_get_selected(self->dtype);
-  input.dtype = place ? ts_dtypes()[place - 1].type : (TsDType){0};
+  input.dtype = (TsDType){0};
+  if (gtk_drop_down_get_selected(self->dtype) > 0)
+    ts_dtype_parse(ts_drop_down_get_text(self->dtype), &input.dtype);
   input.units[TS_A] = input.units[TS_B] = TS_UNIT_UNSTATED;
   ts_session_visit(self->session, &input);
 }
@@ -136,24 +135,12 @@ static void build(TsParameters *self, const TsDocument *document) {
   gtk_widget_set_visible(GTK_WIDGET(self), gtk_widget_get_first_child(form) != NULL);
 }
 
-/* A value that was typed may be none of the usual choices. */
-static void select_text(GtkDropDown *drop_down, const char *text) {
-  GtkStringList *choices = GTK_STRING_LIST(gtk_drop_down_get_model(drop_down));
-  guint place = 0;
-  while (gtk_string_list_get_string(choices, place) &&
-         !g_str_equal(gtk_string_list_get_string(choices, place), text))
-    place++;
-  if (!gtk_string_list_get_string(choices, place))
-    gtk_string_list_append(choices, text);
-  gtk_drop_down_set_selected(drop_down, place);
-}
-
 static void load_request(TsParameters *self, const TsDocument *document) {
   g_autoptr(TsArena) arena = ts_arena_new();
   if (self->member)
     gtk_drop_down_set_selected(self->member, place_in_series(self, self->entry));
   for (int i = 0; i < self->n_arguments; i++)
-    select_text(self->arguments[i], ts_value_text(arena, document->request.args[i]));
+    ts_drop_down_select_text(self->arguments[i], ts_value_text(arena, document->request.args[i]));
   for (int a = 0; self->extent[0] && a < 2; a++) {
     double step = (double)document->request.extent_step[a],
            extent = (double)document->request.extent[a];
@@ -168,9 +155,12 @@ static void load_request(TsParameters *self, const TsDocument *document) {
 static void load(TsParameters *self, const TsDocument *document) {
   if (document)
     load_request(self, document);
-  const char *name = ts_session_get_input(self->session)->dtype.name;
+  TsDType type = ts_session_get_input(self->session)->dtype;
+  g_autofree char *width = g_strdup_printf("b%d", type.bits);
   if (self->dtype)
-    select_text(self->dtype, name ? name : _("Not given"));
+    ts_drop_down_select_text(self->dtype, type.name   ? type.name
+                                          : type.bits ? width
+                                                      : _("Not given"));
 }
 
 static void on_scene_changed(TsParameters *self) {

@@ -63,8 +63,9 @@ static void on_step(TsPasteBar *self, GtkWidget *button) {
 }
 
 static char *place_of(const TsFind *find) {
-  return g_strdup_printf(find->repeats > 1 ? _("line %d · %s · %d times") : _("line %d · %s"),
-                         find->line, find->notation, find->repeats);
+  return find->repeats > 1 ? g_strdup_printf(_("line %d · %s · %d times"), find->line,
+                                             find->notation, find->repeats)
+                           : g_strdup_printf(_("line %d · %s"), find->line, find->notation);
 }
 
 static GtkWidget *short_label(const char *text, const char *classes) {
@@ -188,21 +189,15 @@ void ts_paste_bar_show(TsPasteBar *self, const TsSurvey *survey, TsRange mistake
   update_pane(self);
 }
 
-static GtkWidget *named(GtkWidget *widget, const char *name) {
-  gtk_widget_set_tooltip_text(widget, name);
-  gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
-  return widget;
-}
-
 static void ts_paste_bar_class_init(TsPasteBarClass *klass G_GNUC_UNUSED) {}
 
 static void ts_paste_bar_init(TsPasteBar *self) {
-  self->previous =
-      named(gtk_button_new_from_icon_name("go-previous-symbolic"), _("Previous Layout (Page Up)"));
+  self->previous = ts_named(gtk_button_new_from_icon_name("go-previous-symbolic"),
+                            _("Previous Layout (Page Up)"));
   self->next =
-      named(gtk_button_new_from_icon_name("go-next-symbolic"), _("Next Layout (Page Down)"));
+      ts_named(gtk_button_new_from_icon_name("go-next-symbolic"), _("Next Layout (Page Down)"));
   self->count = ts_label_new("", "numeric");
-  self->chooser = named(
+  self->chooser = ts_named(
       g_object_new(GTK_TYPE_MENU_BUTTON, "child", self->count, "always-show-arrow", TRUE, NULL),
       _("Layouts in the Text"));
   gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(self->chooser), make_list, self, NULL);
@@ -213,8 +208,7 @@ static void ts_paste_bar_init(TsPasteBar *self) {
   g_signal_connect_swapped(self->next, "clicked", G_CALLBACK(on_step), self);
   g_signal_connect_swapped(self->toggle, "toggled", G_CALLBACK(update_pane), self);
 
-  self->stepper = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
-  gtk_widget_add_css_class(self->stepper, "linked");
+  self->stepper = ts_linked_box_new();
   gtk_box_append(GTK_BOX(self->stepper), self->previous);
   gtk_box_append(GTK_BOX(self->stepper), self->next);
   gtk_box_append(GTK_BOX(self->stepper), self->chooser);

@@ -1,5 +1,7 @@
 #include "app/ts-session.h"
 
+#include "app/ts-errand.h"
+
 #define TYPING_PAUSE_MS 1200
 
 struct _TsSession {
@@ -9,7 +11,7 @@ struct _TsSession {
   guint pause_source;
   TsStyle style;
 
-  TsJob *job; /* of the outcome being computed */
+  TsErrand *errand; /* of the outcome being computed */
   TsOutcome *outcome;
   TsHeldOutcome *held;     /* owns it */
   bool outcome_is_foreign; /* it is still that of the tab that was left */
@@ -39,7 +41,7 @@ enum {
 static guint signals[N_SIGNALS];
 
 const TsInput *ts_session_get_input(TsSession *self) { return &self->input; }
-bool ts_session_is_busy(TsSession *self) { return self->job != NULL; }
+bool ts_session_is_busy(TsSession *self) { return self->errand != NULL; }
 const TsOutcome *ts_session_get_outcome(TsSession *self) { return self->outcome; }
 const TsScene *ts_session_get_scene(TsSession *self) { return self->scene; }
 const GError *ts_session_get_scene_error(TsSession *self) { return self->scene_error; }
@@ -101,6 +103,7 @@ typedef struct {
 } Work;
 
 #define WORK_KEY "ts-work"
+#define SOURCE_KEY "ts-source"
 
 static void run_with_job(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   Work *work = g_object_get_data(G_OBJECT(task), WORK_KEY);
@@ -110,30 +113,29 @@ static void run_with_job(GTask *task, gpointer source, gpointer data, GCancellab
   g_atomic_int_set(&work->job.finished, true);
 }
 
+static void unref_on_main_thread(gpointer object) { g_idle_add_once(g_object_unref, object); }
+
 TsJob *ts_session_run(TsSession *self, GTask *task, GTaskThreadFunc func) {
   Work *work = g_atomic_rc_box_new0(Work);
   work->func = func;
   g_object_set_data_full(G_OBJECT(task), WORK_KEY, work, g_atomic_rc_box_release);
+  /* The worker may hold the task's last reference, and a widget must not be finalized there. */
+  GObject *source = g_task_get_source_object(task);
+  if (source)
+    g_object_set_data_full(G_OBJECT(task), SOURCE_KEY, g_object_ref(source), unref_on_main_thread);
   g_task_run_in_thread(task, run_with_job);
   g_signal_emit(self, signals[JOB_STARTED], 0, &work->job);
   return &work->job;
 }
 
-static void compute(GTask *task, gpointer source G_GNUC_UNUSED, gpointer outcome,
-                    GCancellable *cancellable G_GNUC_UNUSED) {
-  ts_outcome_compute(outcome);
-  g_task_return_boolean(task, TRUE);
-}
+static void compute(gpointer held) { ts_outcome_compute(((TsHeldOutcome *)held)->outcome); }
 
-static void on_computed(GObject *source, GAsyncResult *result, gpointer data G_GNUC_UNUSED) {
-  TsSession *self = TS_SESSION(source);
-  g_autoptr(TsOutcome) outcome = g_task_get_task_data(G_TASK(result));
-  if (g_object_get_data(G_OBJECT(result), WORK_KEY) != self->job)
-    return;
-  self->job = NULL;
+static void on_computed(gpointer session, gpointer computed) {
+  TsSession *self = session;
   g_autoptr(TsHeldOutcome) held = self->held;
   const TsOutcome *old = held->outcome;
-  self->held = ts_outcome_hold(self->outcome = g_steal_pointer(&outcome));
+  self->held = g_rc_box_acquire(computed);
+  self->outcome = self->held->outcome;
   self->selection = self->awaited.selection.is_set || self->outcome_is_foreign
                         ? ts_display_get_pick(&self->awaited, self->outcome)
                         : ts_outcome_carry(old, self->outcome, self->selection);
@@ -149,15 +151,13 @@ static void on_computed(GObject *source, GAsyncResult *result, gpointer data G_G
 }
 
 static void set_input(TsSession *self, const TsInput *input) {
+  static const TsErrandKind kind = {compute, on_computed, (GDestroyNotify)ts_outcome_release};
   g_clear_handle_id(&self->pause_source, g_source_remove);
   ts_input_copy(&self->input, input);
-  if (self->job)
-    g_atomic_int_set(&self->job->cancelled, true);
-  g_autoptr(GTask) task = g_task_new(self, NULL, on_computed, NULL);
   const TsHeldOutcome *previous = self->outcome_is_foreign ? self->past->held : self->held;
-  g_task_set_task_data(task, ts_outcome_new(&self->input, previous ? previous->outcome : NULL),
-                       NULL);
-  self->job = ts_session_run(self, task, compute);
+  ts_errand_start(
+      &self->errand, self, &kind, self,
+      ts_outcome_hold(ts_outcome_new(&self->input, previous ? previous->outcome : NULL)));
   g_signal_emit(self, signals[INPUT_CHANGED], 0);
 }
 
@@ -232,7 +232,7 @@ void ts_session_visit_trace(TsSession *self, TsTrace *trace, bool opens_page) {
 static gboolean on_typing_paused(gpointer data) {
   TsSession *self = data;
   self->pause_source = 0;
-  if (!self->job && !self->outcome->errors[TS_A] && !self->outcome->errors[TS_B] &&
+  if (!self->errand && !self->outcome->errors[TS_A] && !self->outcome->errors[TS_B] &&
       !self->outcome->prediction_error) {
     remember_typing(self);
     g_signal_emit(self, signals[INPUT_CHANGED], 0);
@@ -385,9 +385,8 @@ int64_t ts_session_follow(TsSession *self, const TsPlot *plot, TsPick pick) {
 static void ts_session_dispose(GObject *object) {
   TsSession *self = TS_SESSION(object);
   g_clear_handle_id(&self->pause_source, g_source_remove);
-  if (self->job)
-    g_atomic_int_set(&self->job->cancelled, true);
-  self->job = NULL;
+  ts_errand_drop(&self->errand);
+  self->decorator = NULL;
   G_OBJECT_CLASS(ts_session_parent_class)->dispose(object);
 }
 

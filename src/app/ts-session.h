@@ -80,11 +80,8 @@ void ts_session_set_selection(TsSession *self, TsPick pick);
 /* The element of @plot that stands for @pick, or -1. */
 int64_t ts_session_follow(TsSession *self, const TsPlot *plot, TsPick pick);
 
-static inline bool ts_session_plot_shows(TsSession *self, const TsPlot *plot, TsPick pick) {
-  return ts_session_follow(self, plot, pick) >= 0;
-}
-
-/* Runs @func on a thread, with a job attached, and announces the job. Returns it, unowned. */
+/* Runs @func on a thread, with a job attached, and announces the job. Returns it, unowned. The
+ * task's source object is let go on the main thread, whichever thread frees the task. */
 TsJob *ts_session_run(TsSession *self, GTask *task, GTaskThreadFunc func);
 
 /* Calls @callback with @widget as its first argument, for as long as the widget lives. */

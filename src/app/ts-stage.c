@@ -2,12 +2,15 @@
 
 #include "app/ts-expression.h"
 #include "app/ts-picture.h"
+#include "app/ts-stage-plan.h"
 #include "app/ts-widgets.h"
 #include "figure/legend.h"
 
 #define LEGEND_MARGIN 16
 #define LEGEND_PADDING 4
-#define LEGIBLE_CELL 30
+#define LEGEND_LINE 32 /* its least height */
+#define SIDE_LEGEND_WIDTH 440
+#define LEAST_VIEWS_BESIDE 240
 #define LEAST_VIEWS 96 /* the height that a tall legend leaves them */
 
 struct _TsStage {
@@ -16,10 +19,11 @@ struct _TsStage {
   GtkWidget *scrollers[TS_MAX_SHEETS]; /* made when first needed */
   TsView *views[TS_MAX_SHEETS];
   TsBox boxes[TS_MAX_SHEETS];
+  TsSlots slots[TS_MAX_SHEETS];
   int count;
   bool is_allocating;
   int legend_height; /* only grows while the scene and the width stay, so that views do not jump */
-  int legend_width;
+  int legend_width;  /* less than the stage's if it lies beside the views */
   GskRenderNode *legend;
   guint legend_key; /* a digest of the views' levels of detail */
 };
@@ -48,7 +52,10 @@ static double paint_legend(TsStage *self, TsCanvas *canvas) {
     return 0;
   area.low[TS_Y] += ts_paint_legend(canvas, arrangements, count, area);
   const TsScene *scene = ts_session_get_scene(self->session);
-  area.low[TS_Y] += scene->paint_inset ? scene->paint_inset(canvas, scene, area) : 0;
+  if (scene->paint_inset) {
+    area.low[TS_Y] += LEGEND_PADDING;
+    area.low[TS_Y] += scene->paint_inset(canvas, scene, area);
+  }
   return area.low[TS_Y] + LEGEND_PADDING;
 }
 
@@ -71,17 +78,11 @@ static void on_view_moved(TsStage *self, TsView *view) {
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-/* The steps of a refused expression are its own, and show where it breaks. */
-static bool is_stale(const TsOutcome *outcome) {
-  bool shows_own_steps = outcome->step && outcome->unfolding &&
-                         g_str_equal(outcome->unfolding->text, outcome->input.texts[TS_A]);
-  return !shows_own_steps && ts_shows_other_layout(outcome);
-}
-
 static void on_scene_changed(TsStage *self) {
   const TsScene *scene = ts_session_get_scene(self->session);
   self->count = scene ? scene->n_sheets : 0;
-  ts_widget_set_class(GTK_WIDGET(self), "stale", is_stale(ts_session_get_outcome(self->session)));
+  ts_widget_set_class(GTK_WIDGET(self), "stale",
+                      ts_shows_other_layout(ts_session_get_outcome(self->session)));
   for (int i = 0; i < TS_MAX_SHEETS; i++) {
     if (i < self->count && !self->views[i]) {
       self->views[i] = ts_view_new(self->session);
@@ -89,6 +90,8 @@ static void on_scene_changed(TsStage *self) {
       gtk_widget_set_parent(self->scrollers[i], GTK_WIDGET(self));
       g_signal_connect_swapped(self->views[i], "moved", G_CALLBACK(on_view_moved), self);
     }
+    if (i < self->count)
+      self->slots[i] = ts_slots_of(&scene->sheets[i]);
     if (self->views[i]) {
       ts_view_set_sheet(self->views[i], i < self->count ? &scene->sheets[i] : NULL);
       gtk_widget_set_visible(self->scrollers[i], i < self->count);
@@ -98,60 +101,18 @@ static void on_scene_changed(TsStage *self) {
   queue_layout(self);
 }
 
-/* The first sheet takes @share along @axis. Of three, the others part the rest along @rest_axis. */
-typedef struct {
-  int axis, rest_axis;
-  double share;
-} Split;
-
-static TsBox box_in(Split split, const double size[2], int count, int index) {
-  TsBox box = ts_box(0, 0, size[TS_X], size[TS_Y]);
-  bool is_past = count == 3 ? index > 0 : index % 2;
-  if (count > 1)
-    *(is_past ? &box.low[split.axis] : &box.high[split.axis]) =
-        floor(size[split.axis] * split.share);
-  int rest = count == 3 ? split.rest_axis : !split.axis;
-  if (count == 4 || (count == 3 && is_past))
-    *(index / 2 ? &box.low[rest] : &box.high[rest]) = floor(ts_box_middle(box, rest));
-  return box;
-}
-
-/* Higher where the sheets come out larger, up to the size at which they read well. */
-static double score_split(const TsScene *scene, const double size[2], Split split) {
-  double score = 0;
-  for (int i = 0; i < scene->n_sheets; i++) {
-    TsBox room = ts_box_grow(box_in(split, size, scene->n_sheets, i), -TS_VIEW_PADDING);
-    TsArrangement trial;
-    ts_arrange(&trial, &scene->sheets[i],
-               ts_zoom_to_fit(&scene->sheets[i],
-                              (double[]){ts_box_size(room, TS_X), ts_box_size(room, TS_Y)},
-                              LEGIBLE_CELL));
-    const double *cell = trial.frames[0].cell;
-    score += log(MIN(cell[TS_X], LEGIBLE_CELL) * MIN(cell[TS_Y], LEGIBLE_CELL)) * (i ? 1 : 1.2);
-    /* Cells that can be read are worth more than larger ones that cannot. */
-    score += trial.frames[0].detail.labels <= TS_LABELS_RUNS;
-  }
-  return score - 2 * fabs(split.share - 0.5);
-}
-
 static void allocate_views(TsStage *self, const double size[2]) {
   const TsScene *scene = ts_session_get_scene(self->session);
-  Split split = {TS_X, TS_X, 0.5};
-  double best = -INFINITY;
-  for (int trial = 0; self->count / 2 == 1 && trial < 14 * (self->count - 1); trial++) {
-    int place = trial / 2 % 7;
-    Split candidate = {trial % 2 ? TS_X : TS_Y, trial / 14,
-                       is_comparison(self) ? 0.5 : 0.35 + 0.05 * place};
-    double score = score_split(scene, size, candidate);
-    if (score > best) {
-      best = score;
-      split = candidate;
-    }
-  }
+  if (self->count == 0)
+    return;
+  TsStagePlan plan = ts_stage_plan(scene, size);
+  for (int i = 0; i < self->count; i++)
+    if (ts_choose_slots(&scene->sheets[i], &self->slots[i], plan.boxes[i]))
+      ts_view_set_sheet(self->views[i], &scene->sheets[i]);
   /* Compared views move each other, which may change the scrollbars of one that has its place. */
-  for (int turn = 0; turn < self->count * (self->count && is_comparison(self) ? 2 : 1); turn++) {
+  for (int turn = 0; turn < self->count * (is_comparison(self) ? 2 : 1); turn++) {
     int i = turn % self->count;
-    TsBox box = self->boxes[i] = box_in(split, size, self->count, i);
+    TsBox box = self->boxes[i] = plan.boxes[i];
     GtkRequisition least;
     gtk_widget_get_preferred_size(self->scrollers[i], &least, NULL);
     gtk_widget_size_allocate(self->scrollers[i],
@@ -162,14 +123,23 @@ static void allocate_views(TsStage *self, const double size[2]) {
   }
 }
 
+/* Under the views, a descriptor's bits would leave a low stage no room for its tile. */
+static bool has_legend_beside(TsStage *self, int width, int height) {
+  const TsScene *scene = self->count ? ts_session_get_scene(self->session) : NULL;
+  if (!scene || !scene->paint_inset || height >= TS_LOW_STAGE ||
+      width < SIDE_LEGEND_WIDTH + LEAST_VIEWS_BESIDE)
+    return false;
+  double below = LEGEND_LINE +
+                 scene->paint_inset(NULL, scene, ts_box(0, 0, width - 2 * LEGEND_MARGIN, INFINITY));
+  return ts_stage_plan(scene, (double[]){width - SIDE_LEGEND_WIDTH, height}).score >
+         ts_stage_plan(scene, (double[]){width, MAX(height - below, LEAST_VIEWS)}).score;
+}
+
 /* The legend's height depends on what the views show, which depends on the room that it leaves. */
-static void ts_stage_size_allocate(GtkWidget *widget, int width, int height,
-                                   int baseline G_GNUC_UNUSED) {
-  TsStage *self = TS_STAGE(widget);
+static void allocate_above_legend(TsStage *self, int width, int height) {
   if (width != self->legend_width)
-    self->legend_height = 32;
+    self->legend_height = LEGEND_LINE;
   self->legend_width = width;
-  self->is_allocating = true;
   for (int round = 0; round < 2; round++) {
     allocate_views(self, (double[]){width, height - self->legend_height});
     int needed = MIN((int)paint_legend(self, NULL), MAX(height * 3 / 5, height - LEAST_VIEWS));
@@ -177,9 +147,30 @@ static void ts_stage_size_allocate(GtkWidget *widget, int width, int height,
       break;
     self->legend_height = needed;
   }
+}
+
+static void ts_stage_size_allocate(GtkWidget *widget, int width, int height,
+                                   int baseline G_GNUC_UNUSED) {
+  TsStage *self = TS_STAGE(widget);
+  self->is_allocating = true;
+  if (has_legend_beside(self, width, height)) {
+    allocate_views(self, (double[]){width - SIDE_LEGEND_WIDTH, height});
+    self->legend_width = SIDE_LEGEND_WIDTH;
+    self->legend_height = MIN((int)paint_legend(self, NULL), height);
+  } else {
+    allocate_above_legend(self, width, height);
+  }
   self->is_allocating = false;
   g_clear_pointer(&self->legend, gsk_render_node_unref);
   gtk_widget_queue_draw(widget);
+}
+
+bool ts_stage_is_cramped(TsStage *self) {
+  const double size[] = {gtk_widget_get_width(GTK_WIDGET(self)),
+                         gtk_widget_get_height(GTK_WIDGET(self)) - LEGEND_LINE};
+  const TsScene *scene = ts_session_get_scene(self->session);
+  return scene && size[TS_Y] > 0 &&
+         (scene->paint_inset || is_comparison(self) || !ts_stage_plan(scene, size).has_labels);
 }
 
 static bool locate(TsStage *self, int index, TsPick pick, TsBox *box) {
@@ -231,9 +222,14 @@ static void ts_stage_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     TsRaster raster;
     ts_picture_begin(&raster, widget, self->legend_width, self->legend_height, theme->background);
     paint_legend(self, &raster.canvas);
-    self->legend = ts_picture_end(&raster, gtk_widget_get_height(widget) - self->legend_height);
+    self->legend = ts_picture_end(&raster, 0);
   }
+  int left = gtk_widget_get_width(widget) - self->legend_width,
+      top = (gtk_widget_get_height(widget) - self->legend_height) / (left ? 2 : 1);
+  gtk_snapshot_save(snapshot);
+  gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT((float)left, (float)top));
   gtk_snapshot_append_node(snapshot, self->legend);
+  gtk_snapshot_restore(snapshot);
   for (int i = 0; !is_comparison(self) && i + 1 < self->count; i++)
     snapshot_link(self, snapshot, theme, i);
 }

@@ -10,5 +10,8 @@ G_DECLARE_FINAL_TYPE(TsStage, ts_stage, TS, STAGE, GtkWidget)
 void ts_stage_bind(TsStage *self, TsSession *session);
 TsView *ts_stage_get_view(TsStage *self, int index);
 
+/* Whether the figure would gain by more room. */
+bool ts_stage_is_cramped(TsStage *self);
+
 /* The view with the focus, or all if none has it. A @factor of 0 fits them all. */
 void ts_stage_zoom(TsStage *self, double factor);

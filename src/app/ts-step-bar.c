@@ -103,18 +103,13 @@ static void on_scene_changed(TsStepBar *self) {
     load_swizzle(self, step->swizzle->swizzle, step->flag_bits);
 }
 
-static void name_widget(GtkWidget *widget, const char *name) {
-  gtk_widget_set_tooltip_text(widget, name);
-  gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
-}
-
 static void on_arrow_clicked(TsStepBar *self, GtkWidget *button) {
   gtk_widget_activate_action(button, "win.step", "i", button == self->next ? 1 : -1);
 }
 
 static GtkWidget *add_arrow(TsStepBar *self, GtkBox *box, const char *icon, const char *name) {
   GtkWidget *button = gtk_button_new_from_icon_name(icon);
-  name_widget(button, name);
+  ts_named(button, name);
   g_signal_connect_swapped(button, "clicked", G_CALLBACK(on_arrow_clicked), self);
   gtk_box_append(box, button);
   return button;
@@ -130,7 +125,7 @@ static GtkWidget *make_swizzle_controls(TsStepBar *self) {
     self->numbers[i] = GTK_SPIN_BUTTON(spin);
     gtk_editable_set_width_chars(GTK_EDITABLE(spin), 2);
     gtk_editable_set_max_width_chars(GTK_EDITABLE(spin), 2);
-    name_widget(spin, _(names[i][1]));
+    ts_named(spin, _(names[i][1]));
     g_signal_connect_swapped(spin, "value-changed", G_CALLBACK(on_number_changed), self);
     GtkWidget *label = ts_label_new(names[i][0], "heading");
     gtk_widget_set_margin_start(label, 4);
@@ -143,8 +138,7 @@ static GtkWidget *make_swizzle_controls(TsStepBar *self) {
 static void ts_step_bar_class_init(TsStepBarClass *klass G_GNUC_UNUSED) {}
 
 static void ts_step_bar_init(TsStepBar *self) {
-  GtkBox *arrows = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0));
-  gtk_widget_add_css_class(GTK_WIDGET(arrows), "linked");
+  GtkBox *arrows = GTK_BOX(ts_linked_box_new());
   self->previous = add_arrow(self, arrows, "go-previous-symbolic", _("Previous Step"));
   self->next = add_arrow(self, arrows, "go-next-symbolic", _("Next Step"));
 
@@ -154,7 +148,7 @@ static void ts_step_bar_init(TsStepBar *self) {
   g_object_set(self->title, "ellipsize", PANGO_ELLIPSIZE_START, "max-width-chars", 32, NULL);
   self->jump = g_object_new(GTK_TYPE_MENU_BUTTON, "child", heading, "always-show-arrow", TRUE,
                             "has-frame", FALSE, NULL);
-  name_widget(self->jump, _("Go to a Step"));
+  ts_named(self->jump, _("Go to a Step"));
   gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(self->jump), fill_jumps, self, NULL);
 
   GtkBox *walk = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6));

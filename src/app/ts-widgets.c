@@ -38,6 +38,49 @@ GtkWidget *ts_paragraph_new(const char *text, const char *classes) {
   return label;
 }
 
+const char *ts_sentence(TsArena *arena, const char *clause) {
+  /* TRANSLATORS: a clause, which the full stop makes a sentence. */
+  return ts_format(arena, _("%s."), clause);
+}
+
+/* A button is labelled by its child, which newer versions of GTK prefer to any other name. */
+void ts_set_spoken_name(GtkWidget *control, const char *name) {
+  gtk_accessible_reset_relation(GTK_ACCESSIBLE(control), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(control), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+GtkWidget *ts_named(GtkWidget *control, const char *name) {
+  gtk_widget_set_tooltip_text(control, name);
+  ts_set_spoken_name(control, name);
+  return control;
+}
+
+const char *ts_verdict_icon(bool is_good) {
+  return is_good ? "object-select-symbolic" : "dialog-warning-symbolic";
+}
+
+void ts_drop_down_select_text(GtkDropDown *drop_down, const char *text) {
+  GtkStringList *choices = GTK_STRING_LIST(gtk_drop_down_get_model(drop_down));
+  guint row = 0;
+  while (gtk_string_list_get_string(choices, row) &&
+         !g_str_equal(gtk_string_list_get_string(choices, row), text))
+    row++;
+  if (!gtk_string_list_get_string(choices, row))
+    gtk_string_list_append(choices, text);
+  gtk_drop_down_set_selected(drop_down, row);
+}
+
+const char *ts_drop_down_get_text(GtkDropDown *drop_down) {
+  return gtk_string_object_get_string(gtk_drop_down_get_selected_item(drop_down));
+}
+
+/* From GTK 4.12 on a plain box may have no name. */
+GtkWidget *ts_linked_box_new(void) {
+  GtkWidget *box = g_object_new(GTK_TYPE_BOX, "accessible-role", GTK_ACCESSIBLE_ROLE_GROUP, NULL);
+  gtk_widget_add_css_class(box, "linked");
+  return box;
+}
+
 GtkWidget *ts_form_new(void) {
   return g_object_new(GTK_TYPE_GRID, "row-spacing", 4, "column-spacing", 12, NULL);
 }
@@ -51,8 +94,10 @@ void ts_form_append(GtkWidget *form, const char *name, GtkWidget *value) {
   gtk_widget_set_hexpand(value, TRUE);
   gtk_grid_attach(GTK_GRID(form), label, 0, row, 1, 1);
   gtk_grid_attach(GTK_GRID(form), value, 1, row, 1, 1);
+  const char *words = GTK_IS_BUTTON(value) ? gtk_button_get_label(GTK_BUTTON(value)) : NULL;
+  g_autofree char *spoken = words ? g_strdup_printf(_("%s: %s"), name, words) : g_strdup(name);
   if (!GTK_IS_LABEL(value))
-    gtk_accessible_update_property(GTK_ACCESSIBLE(value), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+    ts_set_spoken_name(value, spoken);
 }
 
 /* Returns the height that the children take in @width, and their extent across in @reach. */
@@ -147,6 +192,49 @@ static void allocate_shared(GtkWidget *box, int width, int height, int baseline 
 
 void ts_share_height(GtkWidget *box) {
   gtk_widget_set_layout_manager(box, gtk_custom_layout_new(NULL, measure_shared, allocate_shared));
+}
+
+static void measure_fitting(GtkWidget *box, GtkOrientation orientation, int across G_GNUC_UNUSED,
+                            int *least, int *natural, int *least_baseline G_GNUC_UNUSED,
+                            int *natural_baseline G_GNUC_UNUSED) {
+  gtk_widget_measure(gtk_widget_get_first_child(box), orientation, -1, least, natural, NULL, NULL);
+  if (orientation == GTK_ORIENTATION_HORIZONTAL)
+    *least = 0;
+}
+
+static void allocate_fitting(GtkWidget *box, int width, int height, int baseline) {
+  GtkWidget *child = gtk_widget_get_first_child(box);
+  int least = MAX(GPOINTER_TO_INT(g_object_get_data(G_OBJECT(box), "least")),
+                  least_size(child, GTK_ORIENTATION_HORIZONTAL, -1));
+  gtk_widget_set_child_visible(child, width >= least);
+  gtk_widget_allocate(child, MAX(width, least), height, baseline, NULL);
+}
+
+void ts_show_where_fitting(GtkWidget *box, int least) {
+  g_object_set_data(G_OBJECT(box), "least", GINT_TO_POINTER(least));
+  gtk_widget_set_layout_manager(box,
+                                gtk_custom_layout_new(NULL, measure_fitting, allocate_fitting));
+}
+
+typedef struct {
+  void (*func)(GtkWidget *widget);
+  bool has_had_a_frame;
+} Deferred;
+
+/* A tick comes before its frame is drawn. */
+static gboolean on_tick(GtkWidget *widget, GdkFrameClock *clock G_GNUC_UNUSED, gpointer data) {
+  Deferred *deferred = data;
+  if (deferred->has_had_a_frame) {
+    deferred->func(widget);
+    return G_SOURCE_REMOVE;
+  }
+  deferred->has_had_a_frame = true;
+  return G_SOURCE_CONTINUE;
+}
+
+void ts_after_next_frame(GtkWidget *widget, void (*func)(GtkWidget *widget)) {
+  gtk_widget_add_tick_callback(widget, on_tick, g_memdup2(&(Deferred){func}, sizeof(Deferred)),
+                               g_free);
 }
 
 /* They are freed later, since one may be the drop-down whose signal has led here. */

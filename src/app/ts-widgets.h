@@ -1,6 +1,8 @@
 /* Small pieces that several panes build. Labels show their text as it is, never as markup. */
 #pragma once
 
+#include "layout/arena.h"
+
 #include <gtk/gtk.h>
 
 /* Left-aligned. @classes are CSS classes between spaces. */
@@ -8,6 +10,24 @@ GtkWidget *ts_label_new(const char *text, const char *classes);
 
 /* The same, wrapping to whatever width it is given. */
 GtkWidget *ts_paragraph_new(const char *text, const char *classes);
+
+/* @clause with the full stop of the user's language. */
+const char *ts_sentence(TsArena *arena, const char *clause);
+
+/* Gives a control without words a tooltip, and a name for screen readers. Returns it. */
+GtkWidget *ts_named(GtkWidget *control, const char *name);
+
+/* What a screen reader says in place of the control's own words. */
+void ts_set_spoken_name(GtkWidget *control, const char *name);
+
+const char *ts_verdict_icon(bool is_good);
+
+/* For a drop-down of a GtkStringList, to which @text is added if it is missing. */
+void ts_drop_down_select_text(GtkDropDown *drop_down, const char *text);
+const char *ts_drop_down_get_text(GtkDropDown *drop_down);
+
+/* A row of controls that are drawn, and spoken of, as one. */
+GtkWidget *ts_linked_box_new(void);
 
 /* A grid of names beside values, and a row appended to it. */
 GtkWidget *ts_form_new(void);
@@ -20,6 +40,14 @@ GtkWidget *ts_wrap_box_new_with_gap(int gap);
 /* For a box of a scrolled window, a separator and another scrolled window. Where both do not fit,
  * the lower gets up to two thirds. */
 void ts_share_height(GtkWidget *box);
+
+/* Makes @box show its only child where it has @least pixels for it, and ask for no room. With a
+ * @least of 0, the child must fit whole. */
+void ts_show_where_fitting(GtkWidget *box, int least);
+
+/* Calls @func once @widget has been drawn again. Start-up puts off in this way what the first
+ * picture need not wait for. */
+void ts_after_next_frame(GtkWidget *widget, void (*func)(GtkWidget *widget));
 
 /* Empties a box or a form. */
 void ts_remove_children(GtkWidget *widget);

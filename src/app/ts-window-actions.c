@@ -1,4 +1,5 @@
 /* The window's commands, apart from those that have a file of their own. */
+#include "app/ts-expression.h"
 #include "app/ts-inspector.h"
 #include "app/ts-instruction-browser.h"
 #include "app/ts-shortcuts.h"
@@ -26,6 +27,15 @@ ACTION(focus_expression) {
   gtk_widget_grab_focus(ts_session_get_input(self->session)->gemm.is_shown ? self->gemm_bar
                         : to_b                                             ? self->expression_b
                                                                            : self->expression_a);
+}
+
+ACTION(paste) {
+  TsWindow *self = window;
+  const TsInput *input = ts_session_get_input(self->session);
+  GtkWidget *expression =
+      input->comparing && !*input->texts[TS_B] ? self->expression_b : self->expression_a;
+  if (gtk_widget_get_mapped(expression))
+    ts_expression_paste(TS_EXPRESSION(expression));
 }
 
 ACTION(focus_search) {
@@ -130,9 +140,11 @@ ACTION(inspect) {
 }
 
 ACTION(find_elements) {
-  g_action_group_activate_action(window, "inspect", g_variant_new_string("details"));
-  if (!ts_session_get_input(session_of(window))->gemm.is_shown)
-    ts_inspector_focus_finder(TS_INSPECTOR(TS_WINDOW(window)->inspector));
+  TsWindow *self = window;
+  if (ts_session_get_input(self->session)->gemm.is_shown)
+    return;
+  gtk_widget_set_visible(self->right, TRUE);
+  ts_inspector_focus_finder(TS_INSPECTOR(self->inspector));
 }
 
 ACTION(show_about) {
@@ -149,6 +161,7 @@ static const GActionEntry actions[] = {
     {"zoom-out", zoom_out},
     {"zoom-fit", zoom_to_fit},
     {"focus-expression", focus_expression},
+    {"paste", paste},
     {"focus-search", focus_search},
     {"focus-figure", focus_figure},
     {"browse-instructions", browse_instructions},

@@ -3,6 +3,8 @@
 #include "app/ts-window-private.h"
 #include "figure/export.h"
 
+#include <errno.h>
+
 /* Up to this size a PNG has two pixels to the point, for print and for dense screens. */
 #define LARGEST_DOUBLED (1 << 22)
 #define LARGEST_COPIED_TABLE (1 << 20)
@@ -55,15 +57,16 @@ static void draw_steps(GTask *task, gpointer window G_GNUC_UNUSED, gpointer data
     g_task_return_error(task, error);
 }
 
-/* The name of the file, or of the first and the last. */
-static char *name_files(const Export *export) {
+static char *describe_success(const Export *export) {
+  if (!export->path)
+    return g_strdup(_("Figure copied"));
   g_autofree char *name = g_filename_display_basename(export->path);
   TsFormat format = TS_FORMAT_PDF;
   if (!export->n_steps || !ts_format_of(name, &format, NULL) || format == TS_FORMAT_PDF)
-    return g_steal_pointer(&name);
+    return g_strdup_printf(_("Exported %s"), name);
   g_autofree char *first = ts_sequence_file_name(name, 0, export->n_steps);
   g_autofree char *last = ts_sequence_file_name(name, export->n_steps - 1, export->n_steps);
-  return g_strdup_printf(_("%s to %s"), first, last);
+  return g_strdup_printf(_("Exported the files from %s to %s"), first, last);
 }
 
 static void on_drawn(GObject *window, GAsyncResult *result, gpointer application) {
@@ -78,10 +81,17 @@ static void on_drawn(GObject *window, GAsyncResult *result, gpointer application
     g_autoptr(GdkContentProvider) content = gdk_content_provider_new_for_bytes("image/png", png);
     gdk_clipboard_set_content(gtk_widget_get_clipboard(GTK_WIDGET(self)), content);
   }
-  g_autofree char *name = export->path ? name_files(export) : NULL;
-  g_autofree char *done =
-      name ? g_strdup_printf(_("Exported %s"), name) : g_strdup(_("Figure copied"));
+  g_autofree char *done = describe_success(export);
   ts_window_toast(self, error ? error->message : done);
+}
+
+/* A name without a format's extension gets the one that was asked for. The chooser has not asked
+ * about replacing that file, so if it exists the name stays, and is refused. */
+static char *complete_path(TsWindow *self, const char *path) {
+  if (!path || ts_format_of(path, &(TsFormat){0}, NULL))
+    return g_strdup(path);
+  g_autofree char *whole = g_strconcat(path, ".", self->export_extension, NULL);
+  return g_strdup(g_file_test(whole, G_FILE_TEST_EXISTS) ? path : whole);
 }
 
 static void start(TsWindow *self, const char *path, int n_steps) {
@@ -90,7 +100,7 @@ static void start(TsWindow *self, const char *path, int n_steps) {
   Export export = {ts_session_copy_scene(self->session, theme ? theme : &ts_theme_light), NULL};
   if (!export.scene)
     return;
-  export.path = g_strdup(path);
+  export.path = complete_path(self, path);
   export.n_steps = n_steps;
   if (n_steps)
     ts_session_get_slide(self->session, &export.slide);
@@ -130,12 +140,14 @@ static char *suggest_name(TsSession *session, const char *extension) {
 
 static void choose_file(GSimpleAction *action G_GNUC_UNUSED, GVariant *extension, gpointer window) {
   TsWindow *self = window;
-  g_autofree char *name = suggest_name(self->session, g_variant_get_string(extension, NULL));
+  self->export_extension = g_intern_string(g_variant_get_string(extension, NULL));
+  g_autofree char *name = suggest_name(self->session, self->export_extension);
   ts_window_choose_file(self, _("Export Figure"), _("_Export"), name, start_export);
 }
 
 static void choose_file_for_steps(GSimpleAction *action G_GNUC_UNUSED,
                                   GVariant *value G_GNUC_UNUSED, gpointer window) {
+  TS_WINDOW(window)->export_extension = "pdf";
   g_autofree char *name = g_strdup_printf("%s.pdf", _("steps"));
   ts_window_choose_file(window, _("Export Steps as One PDF, or as Numbered PNG, SVG or TikZ Files"),
                         _("_Export"), name, start_steps);
@@ -150,6 +162,11 @@ static void on_scene_changed(TsWindow *self) {
 static void copy_image(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
                        gpointer window) {
   start_export(window, NULL);
+}
+
+static void copy_text(GSimpleAction *action G_GNUC_UNUSED, GVariant *text, gpointer window) {
+  gdk_clipboard_set_text(gtk_widget_get_clipboard(window), g_variant_get_string(text, NULL));
+  ts_window_toast(window, _("Copied"));
 }
 
 static void copy_expression(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
@@ -173,18 +190,20 @@ static void copy_table(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GN
   g_autofree char *text = NULL;
   size_t length;
   FILE *stream = open_memstream(&text, &length);
-  bool written = stream && ts_write_table(stream, part->mapping, TS_TABLE_GRID, NULL);
-  if (stream && fclose(stream) == 0 && written) {
+  g_autoptr(GError) error = NULL;
+  bool written = stream && ts_write_table(stream, part->mapping, TS_TABLE_GRID, &error);
+  written = stream && fclose(stream) == 0 && written;
+  if (written)
     gdk_clipboard_set_text(gtk_widget_get_clipboard(window), text);
-    ts_window_toast(window, _("Table copied"));
-  }
+  ts_window_toast(window, written ? _("Table copied") : error ? error->message : g_strerror(errno));
 }
 
 void ts_window_add_export_actions(TsWindow *self) {
   static const GActionEntry actions[] = {
-      {"export", choose_file, "s"}, {"export-theme", NULL, "s", "'light'"},
-      {"copy-image", copy_image},   {"copy-expression", copy_expression},
-      {"copy-table", copy_table},   {"export-steps", choose_file_for_steps},
+      {"export", choose_file, "s"},  {"export-theme", NULL, "s", "'light'"},
+      {"copy-image", copy_image},    {"copy-expression", copy_expression},
+      {"copy-table", copy_table},    {"export-steps", choose_file_for_steps},
+      {"copy-text", copy_text, "s"},
   };
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
   ts_session_watch(self->session, "scene-changed", on_scene_changed, self);

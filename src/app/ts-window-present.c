@@ -113,9 +113,8 @@ static void prepare(Lectern *self) {
   AdwApplicationWindow *window = ADW_APPLICATION_WINDOW(self->window);
   g_autoptr(GtkWidget) content = g_object_ref(adw_application_window_get_content(window));
   GtkWidget *both = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
-  /* From now on toasts lie over both. None is dismissed, which can crash libadwaita 1.2. */
-  g_clear_weak_pointer(&self->window->toast);
-  self->window->toasts = g_object_new(ADW_TYPE_TOAST_OVERLAY, "child", both, NULL);
+  /* From now on toasts lie over both. */
+  self->window->toasts = g_object_new(GTK_TYPE_OVERLAY, "child", both, NULL);
   adw_application_window_set_content(window, GTK_WIDGET(self->window->toasts));
   self->holder = ADW_BIN(adw_bin_new());
   gtk_box_append(GTK_BOX(both), self->content = content);

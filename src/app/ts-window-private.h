@@ -15,10 +15,11 @@ struct _TsWindow {
   guint color_mask;
   GtkFileChooserNative *chooser;
   TsPathFunc on_chosen;
-  GtkWindow *browser; /* of instructions; made on first use */
+  const char *export_extension; /* of the format that the menu asked for */
+  GtkWindow *browser;           /* of instructions; made on first use */
 
-  AdwToastOverlay *toasts;
-  AdwToast *toast; /* the one that is shown */
+  GtkOverlay *toasts;
+  GtkWidget *toast; /* the one that is shown */
   GtkMenuButton *main_button, *export_button;
   GMenuModel *main_menu, *export_menu;
   TsStage *stage;
@@ -33,11 +34,13 @@ struct _TsWindow {
     bool awaits_figure; /* to give it the focus */
   } learn;
   struct {
-    bool needs_width;
+    const TsDocument *shown[2]; /* only to tell when others come */
+    bool needs_width, keeps_left;
     bool has_hidden_left; /* for the figure's sake, and not at the user's wish */
   } room;
   GtkWidget *catalog, *inspector, *progress, *expression_a, *expression_b;
-  GtkWidget *verdict_row, *verdict, *verdict_icon, *next_difference, *colors, *readout;
+  GtkWidget *verdict_row, *verdict, *verdict_icon, *next_difference, *colors_title, *colors,
+      *readout;
 };
 
 /* @text is shown as it is. */

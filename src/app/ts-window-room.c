@@ -1,51 +1,84 @@
-/* What gives way where the window is narrow. */
+/* What gives way where the window is narrow, and what spreads where it is wide. */
+#include "app/ts-widgets.h"
 #include "app/ts-window-private.h"
 
-#define ROOMY_WIDTH                                                                                \
-  1280 /* from which the path or a step of algebra can be read between both panes */
-#define LEAST_READOUT 100
+#define ROOMY_WIDTH 1280 /* from which a figure can be read between both panes */
+#define WIDE_WIDTH 1600
+#define INSPECTOR_WIDTH 280
+#define WIDE_INSPECTOR_WIDTH 360
+#define LEAST_READOUT 100 /* a few letters of it would only be a riddle */
 
 void ts_window_restore_sidebar(TsWindow *self) {
+  bool keeps_left = self->room.keeps_left;
   if (self->room.has_hidden_left)
     gtk_widget_set_visible(self->left, TRUE);
+  self->room.keeps_left = keeps_left;
 }
 
-static void on_sidebar_changed(TsWindow *self) { self->room.has_hidden_left = false; }
+/* Whoever opens the sidebar keeps it. */
+static void on_sidebar_changed(TsWindow *self) {
+  self->room.has_hidden_left = false;
+  self->room.keeps_left = gtk_widget_get_visible(self->left);
+}
 
-/* Only on arrival, so that whoever opens the sidebar again keeps it. */
-static void on_scene_changed(TsWindow *self) {
+/* Someone who goes through the catalog is left to it, and so is a slip of the keys. */
+static bool figure_wants_room(TsWindow *self) {
   const TsOutcome *outcome = ts_session_get_outcome(self->session);
-  bool needs_width =
-      outcome->overlay ? outcome->input.gemm.view.station == TS_PATH : outcome->step > 0;
-  bool arrives = needs_width && !self->room.needs_width;
-  int width = gtk_widget_get_width(GTK_WIDGET(self));
-  self->room.needs_width = needs_width;
-  if (!needs_width) {
+  return !gtk_widget_get_focus_child(self->left) && !outcome->errors[TS_A] &&
+         ts_stage_is_cramped(self->stage);
+}
+
+static void share_width(GtkWidget *window) {
+  TsWindow *self = TS_WINDOW(window);
+  int width = gtk_widget_get_width(window);
+  if (self->is_learning || width == 0)
+    return;
+  if (width >= ROOMY_WIDTH ||
+      (ts_session_get_input(self->session)->gemm.is_shown && !self->room.needs_width)) {
     ts_window_restore_sidebar(self);
-  } else if (arrives && width > 0 && width < ROOMY_WIDTH && !self->is_learning &&
-             gtk_widget_get_visible(self->left) && gtk_widget_get_visible(self->right)) {
+  } else if (!self->room.keeps_left && gtk_widget_get_visible(self->left) &&
+             gtk_widget_get_visible(self->right) &&
+             (self->room.needs_width || figure_wants_room(self))) {
     gtk_widget_set_visible(self->left, FALSE);
     self->room.has_hidden_left = true;
   }
 }
 
-static void measure_readout(GtkWidget *holder, GtkOrientation orientation, int across G_GNUC_UNUSED,
-                            int *least, int *natural, int *least_baseline G_GNUC_UNUSED,
-                            int *natural_baseline G_GNUC_UNUSED) {
-  gtk_widget_measure(gtk_widget_get_first_child(holder), orientation, -1, least, natural, NULL,
-                     NULL);
+/* The path and the steps of the algebra always need the width. A mere change of style moves
+ * nothing, since its buttons would slide from under the pointer. */
+static void on_scene_changed(TsWindow *self) {
+  const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  bool needs_width =
+      outcome->overlay ? outcome->input.gemm.view.station == TS_PATH : outcome->step > 0;
+  bool is_new = memcmp(outcome->shown, self->room.shown, sizeof self->room.shown) != 0;
+  if (needs_width && !self->room.needs_width)
+    self->room.keeps_left = false;
+  self->room.needs_width = needs_width;
+  memcpy(self->room.shown, outcome->shown, sizeof self->room.shown);
+  if (is_new || needs_width || outcome->input.gemm.is_shown)
+    share_width(GTK_WIDGET(self));
 }
 
-/* A few letters of it would only be a riddle. */
-static void allocate_readout(GtkWidget *holder, int width, int height, int baseline) {
-  GtkWidget *readout = gtk_widget_get_first_child(holder);
-  gtk_widget_set_child_visible(readout, width >= LEAST_READOUT);
-  gtk_widget_allocate(readout, width, height, baseline, NULL);
+/* This comes before the widgets have their new sizes. */
+static void on_resized(TsWindow *self, GParamSpec *property G_GNUC_UNUSED, GdkSurface *surface) {
+  int width = gdk_surface_get_width(surface);
+  gtk_widget_set_size_request(self->right,
+                              width < WIDE_WIDTH ? INSPECTOR_WIDTH : WIDE_INSPECTOR_WIDTH, -1);
+  ts_after_next_frame(GTK_WIDGET(self), share_width);
+}
+
+static void on_realized(TsWindow *self) {
+  GdkSurface *surface = gtk_native_get_surface(GTK_NATIVE(self));
+  g_signal_connect_object(surface, "notify::width", G_CALLBACK(on_resized), self,
+                          G_CONNECT_SWAPPED);
+  on_resized(self, NULL, surface);
 }
 
 void ts_window_add_room(TsWindow *self) {
-  gtk_widget_set_layout_manager(gtk_widget_get_parent(self->readout),
-                                gtk_custom_layout_new(NULL, measure_readout, allocate_readout));
+  gtk_widget_set_size_request(self->right, INSPECTOR_WIDTH, -1);
+  ts_show_where_fitting(self->colors_title, 0);
+  ts_show_where_fitting(gtk_widget_get_parent(self->readout), LEAST_READOUT);
+  g_signal_connect_after(self, "realize", G_CALLBACK(on_realized), NULL);
   g_signal_connect_object(self->left, "notify::visible", G_CALLBACK(on_sidebar_changed), self,
                           G_CONNECT_SWAPPED);
   ts_session_watch(self->session, "scene-changed", on_scene_changed, self);

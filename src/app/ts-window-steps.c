@@ -1,6 +1,7 @@
 /* Walking through steps, and the button that unfolds an expression into them. */
 #include "app/ts-expression.h"
 #include "app/ts-step-bar.h"
+#include "app/ts-widgets.h"
 #include "app/ts-window-private.h"
 
 #define STEPS_KEY "ts-steps"
@@ -10,10 +11,6 @@ typedef struct {
   bool has_had_a_frame;
 } Steps;
 
-static GtkWidget *piece_of_expression(TsWindow *window, const char *name) {
-  return GTK_WIDGET(gtk_widget_get_template_child(window->expression_a, TS_TYPE_EXPRESSION, name));
-}
-
 static GSimpleAction *action_of(TsWindow *window, const char *name) {
   return G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(window), name));
 }
@@ -22,7 +19,7 @@ static void add_button(TsWindow *window, Steps *self) {
   self->button =
       g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", _("Unfold"), "has-frame", FALSE, "action-name",
                    "win.unfold", "tooltip-text", _("Show the Expression Step by Step"), NULL);
-  gtk_box_append(GTK_BOX(piece_of_expression(window, "entry_row")), self->button);
+  ts_expression_add_button(TS_EXPRESSION(window->expression_a), self->button);
 }
 
 static void on_scene_changed(TsWindow *window) {
@@ -38,12 +35,6 @@ static void on_scene_changed(TsWindow *window) {
     gtk_widget_set_visible(self->button, unfolds);
   if (outcome->step && !self->bar)
     gtk_box_append(GTK_BOX(window->expressions), self->bar = ts_step_bar_new(window->session));
-  /* The bar has the sentence, which the expression's status would repeat. */
-  if (outcome->step && !ts_session_get_scene_error(window->session) &&
-      (!outcome->errors[TS_A] ||
-       (outcome->unfolding->steps[outcome->step - 1]->is_refusal &&
-        g_str_equal(outcome->unfolding->text, outcome->input.texts[TS_A]))))
-    gtk_widget_hide(piece_of_expression(window, "status_row"));
 }
 
 static void go_to(TsWindow *window, int64_t wanted) {
@@ -69,14 +60,10 @@ static void change_unfolded(GSimpleAction *action G_GNUC_UNUSED, GVariant *unfol
 }
 
 /* The first picture need not wait for the button. */
-static gboolean on_frame(GtkWidget *window, GdkFrameClock *clock G_GNUC_UNUSED, gpointer data) {
-  Steps *self = data;
-  if (self->has_had_a_frame) {
-    on_scene_changed(TS_WINDOW(window));
-    return G_SOURCE_REMOVE;
-  }
+static void on_first_frame(GtkWidget *window) {
+  Steps *self = g_object_get_data(G_OBJECT(window), STEPS_KEY);
   self->has_had_a_frame = true;
-  return G_SOURCE_CONTINUE;
+  on_scene_changed(TS_WINDOW(window));
 }
 
 void ts_window_add_steps(TsWindow *self) {
@@ -85,9 +72,8 @@ void ts_window_add_steps(TsWindow *self) {
       {"go-to-step", NULL, "i", "0", change_step},
       {"unfold", NULL, NULL, "false", change_unfolded},
   };
-  Steps *steps = g_new0(Steps, 1);
-  g_object_set_data_full(G_OBJECT(self), STEPS_KEY, steps, g_free);
+  g_object_set_data_full(G_OBJECT(self), STEPS_KEY, g_new0(Steps, 1), g_free);
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
-  gtk_widget_add_tick_callback(GTK_WIDGET(self), on_frame, steps, NULL);
+  ts_after_next_frame(GTK_WIDGET(self), on_first_frame);
   ts_session_watch(self->session, "scene-changed", on_scene_changed, self);
 }

@@ -1,9 +1,9 @@
 /* The window's frame, and the parts of it that show the session: verdict, colours and readout. */
-#include "app/ts-banks-pane.h"
 #include "app/ts-catalog-pane.h"
 #include "app/ts-expression.h"
 #include "app/ts-inspector.h"
 #include "app/ts-progress.h"
+#include "app/ts-toast.h"
 #include "app/ts-widgets.h"
 #include "app/ts-window-private.h"
 #include "figure/path-scene.h"
@@ -12,22 +12,10 @@ G_DEFINE_FINAL_TYPE(TsWindow, ts_window, ADW_TYPE_APPLICATION_WINDOW)
 
 TsSession *ts_window_get_session(TsWindow *self) { return self->session; }
 
-static void forget_toast(TsWindow *self, AdwToast *toast) {
-  if (toast == self->toast)
-    g_clear_weak_pointer(&self->toast);
-}
-
 void ts_window_toast(TsWindow *self, const char *text) {
-  g_autofree char *markup = g_markup_escape_text(text, -1);
-  /* The newest message takes the place of the last. It reuses the toast, since libadwaita 1.2
-   * crashes if one is dismissed while it appears. */
-  AdwToast *toast = self->toast ? g_object_ref(self->toast) : adw_toast_new("");
-  if (!self->toast)
-    g_signal_connect_swapped(toast, "dismissed", G_CALLBACK(forget_toast), self);
-  g_set_weak_pointer(&self->toast, toast);
-  adw_toast_set_title(toast, markup);
-  adw_toast_set_timeout(toast, 3 + (guint)MIN(strlen(text), 300) / 12);
-  adw_toast_overlay_add_toast(self->toasts, toast);
+  if (self->toast)
+    ts_toast_close(self->toast);
+  g_set_weak_pointer(&self->toast, ts_toast_show(self->toasts, text));
 }
 
 static void update_verdict(TsWindow *self, const TsOutcome *outcome, const TsScene *scene) {
@@ -40,8 +28,7 @@ static void update_verdict(TsWindow *self, const TsOutcome *outcome, const TsSce
   gtk_label_set_text(GTK_LABEL(self->verdict), outcome->comparison_error
                                                    ? outcome->comparison_error->message
                                                    : scene->subtitle);
-  gtk_image_set_from_icon_name(GTK_IMAGE(self->verdict_icon),
-                               is_equal ? "object-select-symbolic" : "dialog-warning-symbolic");
+  gtk_image_set_from_icon_name(GTK_IMAGE(self->verdict_icon), ts_verdict_icon(is_equal));
   ts_widget_set_class(self->verdict_row, "equal", is_equal);
   gtk_widget_set_visible(self->next_difference, outcome->comparison.differing > 0);
 }
@@ -101,7 +88,7 @@ static void on_input_changed(TsWindow *self) {
   const TsInput *input = ts_session_get_input(self->session);
   if (!input->gemm.is_shown && input->banks.is_shown != self->shows_banks) {
     self->shows_banks = input->banks.is_shown;
-    ts_banks_pane_set_shown(self->inspector, self->shows_banks);
+    ts_inspector_show_banks(TS_INSPECTOR(self->inspector), self->shows_banks);
   }
   ts_window_update_actions(self);
 }
@@ -164,8 +151,11 @@ static void ts_window_class_init(TsWindowClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, TsWindow, verdict);
   gtk_widget_class_bind_template_child(widget_class, TsWindow, verdict_icon);
   gtk_widget_class_bind_template_child(widget_class, TsWindow, next_difference);
+  gtk_widget_class_bind_template_child(widget_class, TsWindow, colors_title);
   gtk_widget_class_bind_template_child(widget_class, TsWindow, colors);
   gtk_widget_class_bind_template_child(widget_class, TsWindow, readout);
+  /* Not an accelerator, which would take the keys from a field that has the focus. */
+  gtk_widget_class_add_binding_action(widget_class, GDK_KEY_v, GDK_CONTROL_MASK, "win.paste", NULL);
   gtk_widget_class_bind_template_callback(widget_class, on_color_chosen);
 }
 

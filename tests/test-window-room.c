@@ -1,0 +1,93 @@
+/* A window of 1024 x 600: what gives way, and what moves, so that the figure can be read. */
+#include "driver.h"
+
+#define ROOT GTK_WIDGET(window)
+#define MMA "mma.m16n8k16.f32.f16.f16.f32"
+#define DESCRIPTOR "make_umma_desc<Major::K>(tile_to_shape(Layout_K_SW128_Atom<half_t>, (128,64)))"
+
+static void resize(int width, int height) {
+  gtk_window_set_default_size(GTK_WINDOW(window), width, height);
+  wait_until(ABS(gtk_widget_get_width(ROOT) - width) < 20);
+  settle();
+}
+
+static void show(const char *text) {
+  ts_session_visit_text(session, TS_A, text);
+  settle();
+}
+
+static const TsFrame *frames(void) {
+  return ts_view_get_arrangement(ts_stage_get_view(window->stage, 0))->frames;
+}
+
+START_TEST(the_catalog_gives_way_to_a_figure_without_labels) {
+  resize(1024, 600);
+  ck_assert(gtk_widget_get_visible(window->left));
+  show(MMA);
+  ck_assert(!gtk_widget_get_visible(window->left));
+  resize(1440, 860);
+  wait_until(gtk_widget_get_visible(window->left));
+  resize(1024, 600);
+  wait_until(!gtk_widget_get_visible(window->left));
+  xdo("key F9");
+  show(DESCRIPTOR);
+  ck_assert(gtk_widget_get_visible(window->left));
+}
+
+START_TEST(the_catalog_stays_while_it_is_used) {
+  resize(1024, 600);
+  xdo("key ctrl+f");
+  type_text("SM80_16x8x16_F32F16F16F32_TN\n");
+  wait_until(shown_document()->n_parts == 3);
+  settle();
+  ck_assert(gtk_widget_get_visible(window->left));
+}
+
+START_TEST(operands_lie_in_a_row_only_where_it_is_low) {
+  show(MMA);
+  ck_assert(frames()[1].cells.high[TS_Y] < frames()[2].cells.low[TS_Y]);
+  resize(1024, 600);
+  wait_until(frames()->detail.labels <= TS_LABELS_THREADS);
+  ck_assert(frames()[1].cells.high[TS_X] < frames()[2].cells.low[TS_X]);
+  point_at_element(0, &shown_document()->parts[2], 37);
+  xdo("click 1");
+  ck_assert_ptr_eq(ts_session_get_selection(session).part, &shown_document()->parts[2]);
+  ck_assert_int_eq(ts_session_get_selection(session).element, 37);
+  g_autoptr(TsScene) exported = ts_session_copy_scene(session, &ts_theme_light);
+  ck_assert_int_eq(ts_scene_plot(exported, 2)->slot[TS_Y], 1);
+  resize(1440, 860);
+  ck_assert(frames()[1].cells.high[TS_Y] < frames()[2].cells.low[TS_Y]);
+}
+
+START_TEST(a_descriptor_leaves_its_tile_the_height) {
+  resize(1024, 600);
+  show(DESCRIPTOR);
+  ck_assert(ts_box_size(frames()->cells, TS_Y) > gtk_widget_get_height(ROOT) / 3.0);
+}
+
+START_TEST(a_long_message_is_whole_and_can_be_closed_at_once) {
+  resize(1024, 600);
+  g_autofree char *path = g_strnfill(150, 'x');
+  g_autofree char *message = g_strdup_printf("Cannot write <%s>: no space left", path);
+  for (int i = 0; i < 20; i++) {
+    ts_window_toast(window, message);
+    spin();
+    g_signal_emit_by_name(gtk_widget_get_last_child(window->toast), "clicked");
+  }
+  ck_assert_ptr_null(find_label(ROOT, "no space left"));
+  ts_window_toast(window, message);
+  settle();
+  GtkLabel *label = GTK_LABEL(find_label(ROOT, message));
+  ck_assert(!pango_layout_is_ellipsized(gtk_label_get_layout(label)));
+}
+
+static void add(TCase *tests) {
+  tcase_add_checked_fixture(tests, open_window, close_window);
+  tcase_add_test(tests, the_catalog_gives_way_to_a_figure_without_labels);
+  tcase_add_test(tests, the_catalog_stays_while_it_is_used);
+  tcase_add_test(tests, operands_lie_in_a_row_only_where_it_is_low);
+  tcase_add_test(tests, a_descriptor_leaves_its_tile_the_height);
+  tcase_add_test(tests, a_long_message_is_whole_and_can_be_closed_at_once);
+}
+
+int main(void) { return run_tests("window-room", add); }
