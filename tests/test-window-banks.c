@@ -31,7 +31,7 @@ START_TEST(one_click_fixes_a_row_major_tile_and_back_undoes_it) {
   g_autoptr(TsScene) copy = ts_session_copy_scene(session, &ts_theme_light);
   ck_assert_ptr_nonnull(ts_scene_plot(copy, 0)->spotlight);
   click_label("Details");
-  ck_assert_ptr_null(spotlight(0));
+  wait_until(!spotlight(0));
 }
 
 START_TEST(a_key_applies_the_fix_but_not_that_of_the_layout_before) {

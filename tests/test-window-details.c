@@ -71,9 +71,9 @@ START_TEST(a_long_search_is_left_behind) {
 START_TEST(the_keyboard_stays_in_the_tab) {
   show(ATOM);
   xdo("key alt+7 Tab Return");
-  wait_for_label("0x4000404000010006");
+  wait_for_label("0x4000400000010006");
   settle();
-  ck_assert_ptr_nonnull(gtk_widget_get_focus_child(window->inspector));
+  ck_assert_ptr_nonnull(find_label(gtk_window_get_focus(GTK_WINDOW(window)), "0x4000400000010000"));
 }
 
 START_TEST(typing_in_a_field_that_goes_away_is_dropped) {

@@ -37,7 +37,8 @@ START_TEST(the_catalog_gives_way_to_a_figure_without_labels) {
 START_TEST(the_catalog_stays_while_it_is_used) {
   resize(1024, 600);
   xdo("key ctrl+f");
-  type_text("SM80_16x8x16_F32F16F16F32_TN\n");
+  type_text("SM80_16x8x16_F32F16F16F32_TN");
+  xdo("key Return");
   wait_until(shown_document()->n_parts == 3);
   settle();
   ck_assert(gtk_widget_get_visible(window->left));

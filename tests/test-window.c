@@ -3,10 +3,10 @@
 
 #define ROOT GTK_WIDGET(window)
 
-static void export_to(const char *keys, const char *path) {
+static void export_as(const char *keys, const char *typed, const char *path) {
   xdo("key %s", keys);
   xdo("search --sync --onlyvisible --name ^Export.Figure$ windowfocus --sync key ctrl+a");
-  type_text(path);
+  type_text(typed);
   xdo("key Return");
   wait_until(g_file_test(path, G_FILE_TEST_EXISTS));
   xdo("search --onlyvisible --name ^Tilescope$ windowfocus --sync");
@@ -43,8 +43,9 @@ START_TEST(the_main_job) {
 
   g_autofree char *png = scratch_path("figure.png");
   g_autofree char *svg = scratch_path("figure.svg");
-  export_to("ctrl+e", png);
-  export_to("ctrl+shift+e", svg);
+  g_autofree char *stem = scratch_path("figure");
+  export_as("ctrl+e", png, png);
+  export_as("ctrl+shift+e", stem, svg);
   g_autoptr(GdkTexture) image = gdk_texture_new_from_filename(png, NULL);
   ck_assert_int_ge(gdk_texture_get_width(image), INT64_C(64) * 32);
   g_autofree char *text = read_file(svg);

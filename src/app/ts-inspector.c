@@ -69,11 +69,13 @@ static void on_scene_changed(TsInspector *self) {
   const TsOutcome *outcome = ts_session_get_outcome(self->session);
   const TsDocument *document = outcome->shown[TS_A];
   GtkWidget *const boxes[] = {self->about, self->facts, self->sequels};
-  bool had_focus = false;
-  for (size_t i = 0; i < G_N_ELEMENTS(boxes); i++) {
-    had_focus |= gtk_widget_get_focus_child(boxes[i]) != NULL;
+  bool had_focus =
+      gtk_widget_get_focus_child(self->facts) || gtk_widget_get_focus_child(self->sequels);
+  /* The ancestors of a widget that is removed with the focus would go on from its place. */
+  if (had_focus)
+    gtk_root_set_focus(gtk_widget_get_root(self->tabs), NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(boxes); i++)
     ts_remove_children(boxes[i]);
-  }
   if (document) {
     ts_append_summary(GTK_BOX(self->about), document);
     ts_append_document_facts(GTK_BOX(self->facts), document);
@@ -123,8 +125,15 @@ void ts_inspector_focus_finder(TsInspector *self) {
   gtk_widget_grab_focus(self->finder);
 }
 
+/* The action holds the tabs, which must not outlive the session. */
+static void ts_inspector_dispose(GObject *object) {
+  gtk_widget_insert_action_group(GTK_WIDGET(object), "inspector", NULL);
+  G_OBJECT_CLASS(ts_inspector_parent_class)->dispose(object);
+}
+
 static void ts_inspector_class_init(TsInspectorClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  G_OBJECT_CLASS(klass)->dispose = ts_inspector_dispose;
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/org/tilescope/Tilescope/ts-inspector.ui");
 

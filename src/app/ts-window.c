@@ -112,6 +112,9 @@ static void ts_window_dispose(GObject *object) {
   g_clear_object(&self->chooser);
   g_clear_weak_pointer(&self->browser);
   g_clear_weak_pointer(&self->toast);
+  /* These hold the side panes, which must not outlive the session. */
+  g_action_map_remove_action(G_ACTION_MAP(self), "show-catalog");
+  g_action_map_remove_action(G_ACTION_MAP(self), "show-inspector");
   g_object_run_dispose(G_OBJECT(self->session));
   G_OBJECT_CLASS(ts_window_parent_class)->dispose(object);
 }
