@@ -135,6 +135,12 @@ static void build(TsParameters *self, const TsDocument *document) {
   gtk_widget_set_visible(GTK_WIDGET(self), gtk_widget_get_first_child(form) != NULL);
 }
 
+/* Setting the same number again would wipe what is being typed over it. */
+static void load_number(GtkSpinButton *spin, double value) {
+  if (gtk_spin_button_get_value(spin) != value)
+    gtk_spin_button_set_value(spin, value);
+}
+
 static void load_request(TsParameters *self, const TsDocument *document) {
   g_autoptr(TsArena) arena = ts_arena_new();
   if (self->member)
@@ -146,10 +152,10 @@ static void load_request(TsParameters *self, const TsDocument *document) {
            extent = (double)document->request.extent[a];
     gtk_spin_button_set_range(self->extent[a], MIN(step, extent), MAX(LARGEST_NUMBER, extent));
     gtk_spin_button_set_increments(self->extent[a], step, 4 * step);
-    gtk_spin_button_set_value(self->extent[a], extent);
+    load_number(self->extent[a], extent);
   }
   if (self->stride)
-    gtk_spin_button_set_value(self->stride, (double)document->request.stride);
+    load_number(self->stride, (double)document->request.stride);
 }
 
 static void load(TsParameters *self, const TsDocument *document) {

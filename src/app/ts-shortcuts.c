@@ -113,7 +113,7 @@ static GtkWidget *new_table(void) {
   GtkBox *columns[COLUMNS], *column = NULL;
   for (int i = 0; i < COLUMNS; i++)
     gtk_box_append(GTK_BOX(table),
-                   GTK_WIDGET(columns[i] = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 2))));
+                   GTK_WIDGET(columns[i] = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 1))));
   size_t group = 0;
   for (const Row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
     if (row->keys[0]) {

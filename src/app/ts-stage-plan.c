@@ -33,6 +33,11 @@ static TsFrame fit(const TsSheet *sheet, TsBox box) {
   return trial.frames[0];
 }
 
+/* The logical view, or of a before and an after, the after. */
+static int main_sheet(const TsScene *scene) {
+  return scene->n_sheets == 2 && !scene->sheets[1].plots[0]->is_memory;
+}
+
 /* The score grows up to the size at which the sheets read well. */
 static TsStagePlan plan_split(const TsScene *scene, const double size[2], Split split) {
   TsStagePlan plan = {.score = -2 * fabs(split.share - 0.5), .has_labels = true};
@@ -41,7 +46,7 @@ static TsStagePlan plan_split(const TsScene *scene, const double size[2], Split 
     TsFrame frame = fit(&scene->sheets[i], plan.boxes[i]);
     bool has_labels = frame.detail.labels <= TS_LABELS_RUNS;
     plan.score += log(MIN(frame.cell[TS_X], LEGIBLE_CELL) * MIN(frame.cell[TS_Y], LEGIBLE_CELL)) *
-                  (i ? 1 : 1.2);
+                  (i == main_sheet(scene) ? 1.2 : 1);
     /* Cells that can be read are worth more than larger ones that cannot. */
     plan.score += has_labels;
     plan.has_labels &= has_labels;
