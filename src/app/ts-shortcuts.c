@@ -20,12 +20,14 @@ static const Row rows[] = {
     {N_("Back"), "win.back", {"<Alt>Left"}},
     {N_("Forward"), "win.forward", {"<Alt>Right"}},
     {N_("Go to the expression"), "win.focus-expression", {"<Control>l"}},
+    {N_("Paste as the expression"), NULL, {"<Control>v"}},
     {N_("Go to the figure, or its next view"), "win.focus-figure", {"F6"}},
     {N_("Search the catalog"), "win.focus-search", {"<Control>f"}},
     {N_("Browse instructions"), "win.browse-instructions", {"<Control>i"}},
     {N_("Details"), "win.inspect::details", {"<Alt>7"}},
     {N_("Identify"), "win.inspect::identify", {"<Alt>8"}},
     {N_("Banks"), "win.inspect::banks", {"<Alt>9"}},
+    {N_("Apply the best fix"), NULL, {"<Alt>f"}},
     {N_("Sidebar"), "win.show-catalog", {"F9"}},
     {N_("Inspector"), "win.show-inspector", {"<Shift>F9"}},
 
@@ -111,7 +113,7 @@ static GtkWidget *new_table(void) {
   GtkBox *columns[COLUMNS], *column = NULL;
   for (int i = 0; i < COLUMNS; i++)
     gtk_box_append(GTK_BOX(table),
-                   GTK_WIDGET(columns[i] = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 2))));
+                   GTK_WIDGET(columns[i] = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 1))));
   size_t group = 0;
   for (const Row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
     if (row->keys[0]) {
