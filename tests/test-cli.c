@@ -103,6 +103,14 @@ static const struct {
     {{"eval", "tcgen05.ld"}, 2, "tcgen05.ld.16x256b.x1"},
     {{"eval", "mma.m16n8k64.e4m3"}, 2, "one of mma.sp"},
     {{"eval", "cp.async.bulk"}, 2, "leaves out too much"},
+    {{"where", SWIZZLED, "3", "10", "--json"}, 0, "\"offset\":210,"},
+    {{"where", SWIZZLED, "--byte=0x1a4", "--dtype=f16", "--json"}, 0, "[3,10]"},
+    {{"where", "(col:4, row:2) -> row*4 + col", "row=1,column=3", "--json"}, 0, "\"offset\":7,"},
+    {{"where", "mma.m16n8k16.f32.f16.f16.f32", "--operand=B", "K=9,N=1", "--json"},
+     0,
+     "\"thread\":4,"},
+    {{"where", "RowMajor", "strided=1"}, 2, "cannot select by 'strided'"},
+    {{"where", "PitchLinear", "strided=1", "contiguous=2", "--json"}, 0, "\"offset\":18,"},
     {{"help", "where"}, 0, "--tmem-lane"},
     {{"evl", "4:1"}, 2, "did you mean 'eval'"},
     {{"eval", "(4,", "2):(1,4)"}, 2, "quotes"},
@@ -147,6 +155,15 @@ START_TEST(a_dash_reads_standard_input) {
   g_auto(Run) run =
       run_cli("smem layout:\r\n(_2,_3):(_3,_1)\r\n", (const char *[]){"eval", "-", NULL});
   ck_assert_str_eq(run.out, "(2,3):(3,1)\n");
+  g_auto(Run) word = run_cli("desc: 0x4000404000010040\r\n", (const char *[]){"desc", "-", NULL});
+  assert_contains(word.out, "address 1024");
+}
+
+START_TEST(a_files_text_has_steps) {
+  g_autofree char *text = scratch_path("divide.txt"), *figure = scratch_path("step.svg");
+  ck_assert(g_file_set_contents(text, "logical_divide(24:1, 4:2)\n", -1, NULL));
+  g_auto(Run) run = cli("render", text, "--step=1", "-o", figure);
+  ck_assert_msg(run.status == 0, "%s", run.err);
 }
 
 static const struct {
@@ -268,6 +285,7 @@ static void add(TCase *tests) {
   add_table_test(tests, commands_answer_as_the_contract_says, runs);
   add_table_test(tests, a_short_spelling_says_what_it_is_read_as, short_spellings);
   tcase_add_test(tests, a_title_has_its_spellings_whole);
+  tcase_add_test(tests, a_files_text_has_steps);
   tcase_add_test(tests, a_dash_reads_standard_input);
   add_table_test(tests, a_failed_render_leaves_the_old_file, formats);
   tcase_add_test(tests, the_catalog_lists_every_upstream_name);

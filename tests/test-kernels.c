@@ -146,18 +146,22 @@ START_TEST(rows_atoms_and_descriptors_take_the_same_types) {
   static const char *const sums[] = {"f16", "f32", "s32"};
   static const char *const atoms[] = {"F16BF16", "TF32", "S8", "F8F6F4"};
   g_autoptr(TsArena) arena = ts_arena_new();
+  g_autoptr(GArray) rows = ts_kernels_find(
+      &(TsKernelFilter){{[TS_BY_OPCODE] = "tcgen05", [TS_BY_SCALE] = "none", [TS_BY_N] = "64"}},
+      NULL);
   int legal = 0;
   for (int i = 0; i < 300; i++) {
-    TsKernelFilter filter = {{[TS_BY_OPCODE] = "tcgen05", [TS_BY_SCALE] = "none"}};
-    const char *types = ts_format(arena, "%s,%s,%s,128,64,Major::K,Major::K",
-                                  filter.wanted[TS_BY_A] = inputs[i % 10],
-                                  filter.wanted[TS_BY_B] = inputs[i / 10 % 10],
-                                  filter.wanted[TS_BY_ACCUMULATOR] = sums[i / 100]);
-    g_autoptr(GArray) rows = ts_kernels_find(&filter, NULL);
+    const char *a = inputs[i % 10], *b = inputs[i / 10 % 10], *sum = sums[i / 100];
+    const char *types = ts_format(arena, "%s,%s,%s,128,64,Major::K,Major::K", a, b, sum);
+    bool has_row = false;
+    for (guint r = 0; r < rows->len; r++) {
+      const char *const *own = g_array_index(rows, TsKernel, r).types;
+      has_row |= g_str_equal(own[0], a) && g_str_equal(own[1], b) && g_str_equal(own[2], sum);
+    }
     int n_atoms = 0;
-    for (size_t a = 0; a < G_N_ELEMENTS(atoms); a++)
-      n_atoms += is_read(ts_format(arena, "SM100_MMA_%s_SS<%s>", atoms[a], types));
-    ck_assert_msg(n_atoms == (rows != NULL) &&
+    for (size_t k = 0; k < G_N_ELEMENTS(atoms); k++)
+      n_atoms += is_read(ts_format(arena, "SM100_MMA_%s_SS<%s>", atoms[k], types));
+    ck_assert_msg(n_atoms == has_row &&
                       n_atoms == is_read(ts_format(arena, "make_instr_desc<%s>", types)),
                   "%s", types);
     legal += n_atoms;

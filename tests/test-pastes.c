@@ -206,6 +206,15 @@ START_TEST(doubtful_pastes_are_refused) {
   assert_contains(error->message, mistakes[_i].message);
 }
 
+START_TEST(a_message_cuts_a_formula_between_characters) {
+  GString *text = g_string_new("size((i:4) -> i /* x");
+  for (int i = 0; i < 100; i++)
+    g_string_append(text, "é");
+  g_autofree char *whole = g_string_free(g_string_append(text, " */ + 1, 3, 3)"), FALSE);
+  g_autoptr(GError) error = refusal_of(whole, NULL);
+  assert_contains(error->message, "é…");
+}
+
 START_TEST(a_function_that_doubles_its_work_is_refused) {
   g_autoptr(GString) text = g_string_new("def f(i):\n");
   for (int i = 0; i < 100; i++)
@@ -261,6 +270,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, printouts_mean_what_their_printers_compute);
   add_table_test(tests, variants_give_the_same_value_and_print_back, variants);
   add_table_test(tests, doubtful_pastes_are_refused, mistakes);
+  tcase_add_test(tests, a_message_cuts_a_formula_between_characters);
   tcase_add_test(tests, a_function_that_doubles_its_work_is_refused);
   tcase_add_test(tests, a_swizzled_pointer_that_may_start_anywhere_says_so);
   tcase_add_test(tests, damaged_printouts_never_crash);

@@ -96,14 +96,21 @@ bool ts_query_matches(const TsQuery *query, const TsMapping *mapping, int64_t el
   return true;
 }
 
+/* Addresses are often known in hex. */
+static bool parse_number(const char *text, int64_t least, gint64 *number) {
+  bool is_hex = g_ascii_strncasecmp(text, "0x", 2) == 0;
+  return g_ascii_string_to_signed(text + (is_hex ? 2 : 0), is_hex ? 16 : 10, least, TS_HUGE, number,
+                                  NULL);
+}
+
 /* "5", "0..7", or "_" for all. */
 static bool parse_range(TsQuery *query, TsField field, int axis, const char *text, GError **error) {
   if (g_str_equal(text, "_") || g_str_equal(text, ":") || g_str_equal(text, "*"))
     return true;
   g_auto(GStrv) ends = g_strsplit(text, "..", 2);
   gint64 low, high;
-  if (!ends[0] || !g_ascii_string_to_signed(ends[0], 10, -TS_HUGE, TS_HUGE, &low, NULL) ||
-      !g_ascii_string_to_signed(ends[ends[1] != NULL], 10, low, TS_HUGE, &high, NULL))
+  if (!ends[0] || !parse_number(ends[0], -TS_HUGE, &low) ||
+      !parse_number(ends[ends[1] != NULL], low, &high))
     return ts_fail(error, TS_ERROR_SYNTAX,
                    _("expected a number, a range such as 0..7, or _, not '%s'"), text);
   if (query->count == TS_MAX_CONDITIONS)
@@ -115,20 +122,37 @@ static bool parse_range(TsQuery *query, TsField field, int axis, const char *tex
 
 bool ts_column_comes_first(const TsMapping *mapping) { return mapping->fragment.first_across; }
 
+static bool is_column(const char *name) {
+  return g_str_equal(name, "column") || g_str_equal(name, "col");
+}
+
+/* The axis that is called @name, as a formula's or an MMA's are, or that holds rows or columns. */
+static int find_axis(const TsMapping *mapping, const char *name) {
+  const TsAxis *axes = ts_mapping_place_axes(mapping);
+  /* A thread has a lane too. */
+  for (int a = 0; a < mapping->rank && !(g_str_equal(name, "lane") && ts_has_threads(mapping)); a++)
+    if (g_strcmp0(name, axes[a].name) == 0 ||
+        (is_column(name) && axes[a].name && is_column(axes[a].name)))
+      return a;
+  return is_column(name) || g_str_equal(name, "row")
+             ? is_column(name) ^ ts_column_comes_first(mapping)
+             : -1;
+}
+
 static bool parse_field(TsQuery *query, const char *name, const char *range,
                         const TsMapping *mapping, GError **error) {
   static const char *const names[] = {"row",       "column",      "offset", "byte",  "bank",
                                       "chunk",     "thread",      "warp",   "value", "register",
                                       "tmem_lane", "tmem_column", "cta",    NULL};
-  for (int i = 0; names[i]; i++) {
-    TsField field = (TsField)MAX(i - 1, TS_FIELD_AXIS);
-    if (!g_str_equal(g_str_equal(name, "col") ? "column" : name, names[i]))
-      continue;
-    if (!ts_field_applies(field, mapping) || (field == TS_FIELD_AXIS && i >= mapping->rank))
-      return ts_fail(error, TS_ERROR_INVALID, _("the elements of this layout have no %s"), name);
-    int axis = field == TS_FIELD_AXIS ? i ^ ts_column_comes_first(mapping) : 0;
+  TsField field = TS_FIELD_AXIS;
+  for (int i = 2; names[i]; i++)
+    field = g_str_equal(name, names[i]) ? (TsField)(i - 1) : field;
+  int axis = field == TS_FIELD_AXIS ? find_axis(mapping, name) : 0;
+  if (axis >= 0 &&
+      (!ts_field_applies(field, mapping) || (field == TS_FIELD_AXIS && axis >= mapping->rank)))
+    return ts_fail(error, TS_ERROR_INVALID, _("the elements of this layout have no %s"), name);
+  if (axis >= 0)
     return parse_range(query, field, axis, range, error);
-  }
   const char *nearest = ts_nearest_of(name, names);
   g_autofree char *all = g_strjoinv(", ", (char **)names);
   return ts_fail(error, TS_ERROR_INVALID, _("cannot select by '%s'; expected %s"), name,
@@ -193,7 +217,7 @@ bool ts_query_parse(TsQuery *query, const char *text, const TsMapping *mapping, 
     return ts_fail(error, TS_ERROR_SYNTAX, _("the selection is not UTF-8"));
   g_autoptr(GRegex) inner_space = g_regex_new("\\s*([,=]|\\.\\.)\\s*", 0, 0, NULL);
   g_autofree char *tight = g_regex_replace(inner_space, text, -1, 0, "\\1", 0, NULL);
-  g_auto(GStrv) terms = g_regex_split_simple("\\s+|,(?=[a-z_]+=)", g_strstrip(tight), 0, 0);
+  g_auto(GStrv) terms = g_regex_split_simple("\\s+|,(?=[A-Za-z_]\\w*=)", g_strstrip(tight), 0, 0);
   if (!terms[0])
     return ts_fail(error, TS_ERROR_SYNTAX,
                    _("the selection is empty; expected a coordinate such as 3,5"));

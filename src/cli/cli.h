@@ -42,6 +42,10 @@ typedef struct {
   GOptionGroup *(*more_flags)(void); /* may be NULL */
 } TsCommand;
 
+/* Its value is kept as typed: a filename, in GOption's terms, so that no locale converts it. */
+#define TS_TEXT_FLAG(name, place, help, value)                                                     \
+  { name, 0, 0, G_OPTION_ARG_FILENAME, place, help, value }
+
 extern const TsCommand ts_command_list, ts_command_eval, ts_command_table, ts_command_dump,
     ts_command_render, ts_command_where, ts_command_compare, ts_command_desc,
     ts_command_instructions, ts_command_gemm, ts_command_trace, ts_command_scan,

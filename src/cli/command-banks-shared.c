@@ -30,19 +30,6 @@ gboolean ts_on_access_flag(const char *flag, const char *value, gpointer data G_
   return TRUE;
 }
 
-bool ts_flag_take_input(TsInvocation *invocation, char **value, GError **error) {
-  if (g_strcmp0(*value, "-") != 0)
-    return true;
-  g_autoptr(GString) text = ts_invocation_read_file(invocation, *value, error);
-  if (!text || !ts_source_check(text->str, text->len, error))
-    return false;
-  if (!*g_strchomp(text->str))
-    return ts_fail(error, TS_ERROR_INVALID, _("standard input is empty"));
-  g_free(*value);
-  *value = g_strdup(text->str);
-  return true;
-}
-
 /* As many of each go in pairs. Otherwise an --access belongs to the --op before it. */
 static bool pair_flags(const char **threads, GError **error) {
   for (int i = 0; i < given.n_threads; i++) {

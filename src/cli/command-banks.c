@@ -1,5 +1,6 @@
 #include "cli/command-banks.h"
 
+#include "cli/input.h"
 #include "figure/spotlight.h"
 #include "lang/source.h"
 #include "trace/spawn-timing.h"
@@ -211,9 +212,6 @@ static int run(TsInvocation *invocation, GError **error) {
   return report->survey.conflicting || report->source.conflicting ? TS_EXIT_DIFFERS : TS_EXIT_OK;
 }
 
-#define FLAG(name, place, help, value)                                                             \
-  { name, 0, 0, G_OPTION_ARG_FILENAME, place, help, value }
-
 const TsCommand ts_command_banks = {
     "banks",
     "[EXPR] --op OP",
@@ -228,14 +226,14 @@ const TsCommand ts_command_banks = {
     TS_FLAGS_EXPRESSION | TS_FLAGS_JSON | TS_FLAGS_FIGURE,
     (const GOptionEntry[]){
         TS_ACCESS_FLAGS,
-        FLAG("addresses", &address_list,
-             N_("In place of a layout: each lane's byte address, or _ if it is inactive"),
-             "A,B,..."),
-        FLAG("source", &source_text, N_("The global side of a cp.async: its layout or addresses"),
-             "EXPR|A,B,..."),
-        FLAG("instruction", &instruction_text,
-             N_("The one to list, draw and measure (default: the worst)"), "N"),
-        FLAG("phase", &phase_text, N_("The one to draw (default: the worst)"), "N|all"),
+        TS_TEXT_FLAG("addresses", &address_list,
+                     N_("In place of a layout: each lane's byte address, or _ if it is inactive"),
+                     "A,B,..."),
+        TS_TEXT_FLAG("source", &source_text,
+                     N_("The global side of a cp.async: its layout or addresses"), "EXPR|A,B,..."),
+        TS_TEXT_FLAG("instruction", &instruction_text,
+                     N_("The one to list, draw and measure (default: the worst)"), "N"),
+        TS_TEXT_FLAG("phase", &phase_text, N_("The one to draw (default: the worst)"), "N|all"),
         {"whole", 0, 0, G_OPTION_ARG_NONE, &draws_whole,
          N_("Draw the whole tile, not only the part around the lanes"), NULL},
         {"measure", 0, 0, G_OPTION_ARG_NONE, &measures, N_("Time it on this machine's GPU too"),

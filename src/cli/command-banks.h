@@ -22,9 +22,6 @@ gboolean ts_on_access_flag(const char *flag, const char *value, gpointer data, G
         "TV"                                                                                       \
   }
 
-/* Replaces a flag's @value by standard input, if it is "-". */
-bool ts_flag_take_input(TsInvocation *invocation, char **value, GError **error);
-
 typedef struct {
   int count;
   TsAccess accesses[TS_MAX_ACCESSES];

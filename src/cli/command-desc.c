@@ -187,13 +187,10 @@ static int run(TsInvocation *invocation, GError **error) {
   }
   if (!read_flags(&wanted, error))
     return TS_EXIT_BAD_INPUT;
-  g_autoptr(GString) piped = NULL;
-  if (g_strcmp0(given.decode, "-") == 0 &&
-      !(piped = ts_invocation_read_file(invocation, "-", error)))
+  char **source = given.decode ? &given.decode : invocation->arguments;
+  if (!ts_flag_take_input(invocation, source, error))
     return TS_EXIT_BAD_INPUT;
-  const char *text = piped          ? g_strstrip(piped->str)
-                     : given.decode ? given.decode
-                                    : invocation->arguments[0];
+  const char *text = given.decode ? g_strstrip(*source) : *source;
   uint64_t word;
   bool decodes = given.decode || ts_read_pasted_word(text, &word);
   document = decodes ? NULL : ts_invocation_read(invocation, 0, error);

@@ -3,7 +3,6 @@
 #include "analysis/unfold.h"
 #include "cli/input.h"
 #include "cli/report.h"
-#include "lang/source.h"
 #include "layout/text.h"
 
 #include <stdio.h>
@@ -118,15 +117,9 @@ static int evaluate(TsInvocation *invocation, GError **error) {
 
 /* The steps read the text again, which standard input cannot give twice. */
 static int run(TsInvocation *invocation, GError **error) {
-  if (!wants_steps || !g_str_equal(invocation->arguments[0], "-"))
-    return evaluate(invocation, error);
-  g_autoptr(TsArena) arena = ts_arena_new();
-  g_autoptr(GString) text = ts_invocation_read_file(invocation, "-", error);
-  if (!text || !ts_source_clean(arena, text->str, text->len, error))
-    return TS_EXIT_BAD_INPUT;
-  TsInvocation given = *invocation;
-  given.arguments = &text->str;
-  return evaluate(&given, error);
+  return !wants_steps || ts_flag_take_input(invocation, invocation->arguments, error)
+             ? evaluate(invocation, error)
+             : TS_EXIT_BAD_INPUT;
 }
 
 const TsCommand ts_command_eval = {

@@ -143,9 +143,6 @@ static int run(TsInvocation *invocation, GError **error) {
   return TS_EXIT_OK;
 }
 
-#define TEXT_FLAG(name, place, help, value)                                                        \
-  { name, 0, 0, G_OPTION_ARG_FILENAME, &(place), help, value }
-
 const TsCommand ts_command_instructions = {
     "instructions",
     "",
@@ -157,21 +154,21 @@ const TsCommand ts_command_instructions = {
     0,
     TS_FLAGS_JSON,
     (const GOptionEntry[]){
-        TEXT_FLAG("arch", given[TS_BY_ARCH],
-                  N_("The first architecture that has it, sm50 to sm103"), "ARCH"),
-        TEXT_FLAG("opcode", given[TS_BY_OPCODE], N_("simt, wmma, mma.sync, wgmma or tcgen05"),
-                  "NAME"),
-        TEXT_FLAG("types", types, N_("Element types; _ is any"), "A[,B[,ACCUMULATOR]]"),
-        TEXT_FLAG("shape", shape, N_("The instruction's shape; _ is any"), "M[xN[xK]]"),
-        TEXT_FLAG("cta-group", given[TS_BY_CTA_GROUP], N_("One CTA or a pair"), "1|2"),
-        TEXT_FLAG("sparsity", given[TS_BY_SPARSITY], N_("Whether A is sparse"), "dense|sparse"),
-        TEXT_FLAG("scale", given[TS_BY_SCALE], N_("Block scaling: none, scaled, ue8m0 or ue4m3"),
-                  "TYPE"),
-        TEXT_FLAG("block", given[TS_BY_BLOCK], N_("The dense K that a scale covers"), "16|32"),
-        TEXT_FLAG("level", given[TS_BY_LEVEL],
-                  N_("Only what CUTLASS enumerates at this instruction level"), "0..9"),
-        TEXT_FLAG("cluster", given[TS_BY_CLUSTER], N_("Use this cluster; 0x0 is chosen at launch"),
-                  "MxN"),
+        TS_TEXT_FLAG("arch", &given[TS_BY_ARCH],
+                     N_("The first architecture that has it, sm50 to sm103"), "ARCH"),
+        TS_TEXT_FLAG("opcode", &given[TS_BY_OPCODE], N_("simt, wmma, mma.sync, wgmma or tcgen05"),
+                     "NAME"),
+        TS_TEXT_FLAG("types", &types, N_("Element types; _ is any"), "A[,B[,ACCUMULATOR]]"),
+        TS_TEXT_FLAG("shape", &shape, N_("The instruction's shape; _ is any"), "M[xN[xK]]"),
+        TS_TEXT_FLAG("cta-group", &given[TS_BY_CTA_GROUP], N_("One CTA or a pair"), "1|2"),
+        TS_TEXT_FLAG("sparsity", &given[TS_BY_SPARSITY], N_("Whether A is sparse"), "dense|sparse"),
+        TS_TEXT_FLAG("scale", &given[TS_BY_SCALE],
+                     N_("Block scaling: none, scaled, ue8m0 or ue4m3"), "TYPE"),
+        TS_TEXT_FLAG("block", &given[TS_BY_BLOCK], N_("The dense K that a scale covers"), "16|32"),
+        TS_TEXT_FLAG("level", &given[TS_BY_LEVEL],
+                     N_("Only what CUTLASS enumerates at this instruction level"), "0..9"),
+        TS_TEXT_FLAG("cluster", &given[TS_BY_CLUSTER],
+                     N_("Use this cluster; 0x0 is chosen at launch"), "MxN"),
         {"names", 0, 0, G_OPTION_ARG_NONE, &names,
          N_("Print each row's kernel name, which eval and render take"), NULL},
         {"clusters", 0, 0, G_OPTION_ARG_NONE, &clusters,

@@ -141,7 +141,6 @@ static bool render_tab(TsInvocation *invocation, TsTab *tab, GError **error) {
 
 static bool read_slide(TsInvocation *invocation, TsSlide *slide, GError **error) {
   const TsOptions *options = &invocation->options;
-  const char *argument = invocation->arguments[0];
   if (options->extent[0] || options->stride)
     return ts_fail(error, TS_ERROR_INVALID,
                    _("--extent and --stride do not go with --step or --steps"));
@@ -152,17 +151,19 @@ static bool read_slide(TsInvocation *invocation, TsSlide *slide, GError **error)
                      .picks = {options->pick}},
                     {invocation->style}};
   g_autoptr(TsOverlay) overlay = NULL;
-  g_autoptr(GString) text = NULL;
-  if (ts_names_trace(argument)) {
-    overlay = ts_invocation_open_gemm(invocation, 0, &wanted.input.gemm, error);
-  } else if (ts_refuse_trace_flags(error)) {
-    text = g_str_equal(argument, "-") ? ts_invocation_read_file(invocation, argument, error)
-                                      : g_string_new(argument);
-    wanted.input.texts[TS_A] = text ? text->str : NULL;
+  if (ts_names_trace(invocation->arguments[0])) {
+    if (!(overlay = ts_invocation_open_gemm(invocation, 0, &wanted.input.gemm, error)))
+      return false;
+  } else {
+    if (!ts_refuse_trace_flags(error) ||
+        !ts_flag_take_input(invocation, invocation->arguments, error))
+      return false;
+    /* This puts a file's text in place of its name. A text that is refused has steps too. */
+    g_autoptr(TsDocument) document G_GNUC_UNUSED = ts_invocation_read(invocation, 0, NULL);
+    wanted.input.texts[TS_A] = invocation->arguments[0];
   }
-  if (overlay || text)
-    ts_slide_copy(slide, &wanted);
-  return overlay || text;
+  ts_slide_copy(slide, &wanted);
+  return true;
 }
 
 static bool render_steps(TsInvocation *invocation, GError **error) {

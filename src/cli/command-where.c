@@ -21,8 +21,14 @@ typedef struct {
 
 static char *gather_query(const TsInvocation *invocation) {
   GString *query = g_string_new(at);
-  for (int i = 1; i < invocation->count; i++)
-    g_string_append_printf(query, " %s", invocation->arguments[i]);
+  bool follows_number = false;
+  for (int i = 1; i < invocation->count; i++) {
+    /* "3 5" is one coordinate. */
+    const char *word = invocation->arguments[i];
+    bool is_number = *word && !word[strspn(word, G_CSET_DIGITS)];
+    g_string_append_printf(query, "%c%s", is_number && follows_number ? ',' : ' ', word);
+    follows_number = is_number;
+  }
   for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
     if (fields[i])
       g_string_append_printf(query, " %s=%s", field_names[i], fields[i]);
@@ -196,9 +202,6 @@ static int run(TsInvocation *invocation, GError **error) {
   return count ? TS_EXIT_OK : TS_EXIT_BAD_INPUT;
 }
 
-#define FLAG(name, place, help, value)                                                             \
-  { name, 0, 0, G_OPTION_ARG_FILENAME, place, help, value }
-
 const TsCommand ts_command_where = {
     "where",
     "EXPR SELECTION...",
@@ -212,20 +215,24 @@ const TsCommand ts_command_where = {
     G_MAXINT,
     TS_FLAGS_EXPRESSION | TS_FLAGS_JSON,
     (const GOptionEntry[]){
-        FLAG("at", &at, N_("The elements at a coordinate; each part is N, N..M or _"),
-             "ROW,COLUMN"),
-        FLAG("row", &fields[9], N_("The elements in a row"), "N[..M]"),
-        FLAG("column", &fields[10], N_("The elements in a column"), "N[..M]"),
-        FLAG("offset", &fields[0], N_("The elements at an offset"), "N[..M]"),
-        FLAG("byte", &fields[1], N_("The elements in a byte"), "N[..M]"),
-        FLAG("bank", &fields[2], N_("The elements in a bank"), "N[..M]"),
-        FLAG("thread", &fields[3], N_("The elements that a thread holds"), "N[..M]"),
-        FLAG("warp", &fields[4], N_("The elements that a warp holds or can reach"), "N[..M]"),
-        FLAG("value", &fields[5], N_("Each thread's value of this number"), "N[..M]"),
-        FLAG("register", &fields[6], N_("The elements in a register"), "N[..M]"),
-        FLAG("tmem-lane", &fields[7], N_("The elements in a lane of tensor memory"), "N[..M]"),
-        FLAG("tmem-column", &fields[8], N_("The elements in a column of tensor memory"), "N[..M]"),
-        FLAG("limit", &limit, N_("List at most this many (default: 4096; at most 2^20)"), "N"),
+        TS_TEXT_FLAG("at", &at, N_("The elements at a coordinate; each part is N, N..M or _"),
+                     "ROW,COLUMN"),
+        TS_TEXT_FLAG("row", &fields[9], N_("The elements in a row"), "N[..M]"),
+        TS_TEXT_FLAG("column", &fields[10], N_("The elements in a column"), "N[..M]"),
+        TS_TEXT_FLAG("offset", &fields[0], N_("The elements at an offset"), "N[..M]"),
+        TS_TEXT_FLAG("byte", &fields[1], N_("The elements in a byte"), "N[..M]"),
+        TS_TEXT_FLAG("bank", &fields[2], N_("The elements in a bank"), "N[..M]"),
+        TS_TEXT_FLAG("thread", &fields[3], N_("The elements that a thread holds"), "N[..M]"),
+        TS_TEXT_FLAG("warp", &fields[4], N_("The elements that a warp holds or can reach"),
+                     "N[..M]"),
+        TS_TEXT_FLAG("value", &fields[5], N_("Each thread's value of this number"), "N[..M]"),
+        TS_TEXT_FLAG("register", &fields[6], N_("The elements in a register"), "N[..M]"),
+        TS_TEXT_FLAG("tmem-lane", &fields[7], N_("The elements in a lane of tensor memory"),
+                     "N[..M]"),
+        TS_TEXT_FLAG("tmem-column", &fields[8], N_("The elements in a column of tensor memory"),
+                     "N[..M]"),
+        TS_TEXT_FLAG("limit", &limit, N_("List at most this many (default: 4096; at most 2^20)"),
+                     "N"),
         G_OPTION_ENTRY_NULL},
     run,
 };

@@ -4,7 +4,6 @@
 #include "lang/unknown.h"
 #include "lang/words.h"
 
-/* As typed. Filenames, in GOption's terms, so that no locale converts them. */
 static struct {
   char *dtype, *extent, *stride, *unit, *operand, *pick, **settings;
   char *output, *view, *color, *cell, *theme, *merge, *scale, *title, **highlights;
@@ -12,20 +11,19 @@ static struct {
   char **arguments;
 } given;
 
-#define TEXT_FLAG(name, place, help, value)                                                        \
-  { name, 0, 0, G_OPTION_ARG_FILENAME, &given.place, help, value }
-
 static const GOptionEntry expression_flags[] = {
-    TEXT_FLAG("dtype", dtype, N_("The element type: f16, bf16, e4m3, half_t, b24, ..."), "TYPE"),
-    TEXT_FLAG("extent", extent, N_("The extent of a CUTLASS 2 class or a shared-memory atom"),
-              "A,B"),
-    TEXT_FLAG("stride", stride, N_("The stride of a CUTLASS 2 class"), "N"),
-    TEXT_FLAG("swizzle-unit", unit, N_("What a swizzle with no pointer flag counts"),
-              "bytes|elements"),
-    TEXT_FLAG("operand", operand, N_("One layout of an MMA or a copy"), "NAME"),
+    TS_TEXT_FLAG("dtype", &given.dtype, N_("The element type: f16, bf16, e4m3, half_t, b24, ..."),
+                 "TYPE"),
+    TS_TEXT_FLAG("extent", &given.extent,
+                 N_("The extent of a CUTLASS 2 class or a shared-memory atom"), "A,B"),
+    TS_TEXT_FLAG("stride", &given.stride, N_("The stride of a CUTLASS 2 class"), "N"),
+    TS_TEXT_FLAG("swizzle-unit", &given.unit, N_("What a swizzle with no pointer flag counts"),
+                 "bytes|elements"),
+    TS_TEXT_FLAG("operand", &given.operand, N_("One layout of an MMA or a copy"), "NAME"),
     {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.settings,
      N_("A value that the text leaves open, such as shape=128x64. Repeatable"), "NAME=VALUE"},
-    TEXT_FLAG("pick", pick, N_("One layout of a text that has several, as scan numbers them"), "N"),
+    TS_TEXT_FLAG("pick", &given.pick,
+                 N_("One layout of a text that has several, as scan numbers them"), "N"),
     G_OPTION_ENTRY_NULL,
 };
 
@@ -37,22 +35,25 @@ static const GOptionEntry json_flags[] = {
 static const GOptionEntry figure_flags[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output,
      N_("The figure: a .png, .svg, .pdf, .tex or .tikz file"), "FILE"},
-    TEXT_FLAG("view", view, N_("Which views to draw (default: logical)"), "logical|memory|both"),
-    TEXT_FLAG("color", color,
-              N_("auto, chunk, vector, bank, offset, row, column, tile, thread, warp, register, "
-                 "cta or none"),
-              "MODE"),
-    TEXT_FLAG("cell", cell, N_("A cell's size (default: 32, or an overview past 8192 cells)"),
-              "PIXELS"),
-    TEXT_FLAG("theme", theme, N_("The colours (default: light)"), "light|dark|grey"),
+    TS_TEXT_FLAG("view", &given.view, N_("Which views to draw (default: logical)"),
+                 "logical|memory|both"),
+    TS_TEXT_FLAG("color", &given.color,
+                 N_("auto, chunk, vector, bank, offset, row, column, tile, thread, warp, register, "
+                    "cta or none"),
+                 "MODE"),
+    TS_TEXT_FLAG("cell", &given.cell,
+                 N_("A cell's size (default: 32, or an overview past 8192 cells)"), "PIXELS"),
+    TS_TEXT_FLAG("theme", &given.theme, N_("The colours (default: light)"), "light|dark|grey"),
     {"highlight", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.highlights,
      N_("Fade all but these elements: 3,5 or _,0..7 or bank=4 or thread=5. Repeatable"),
      "SELECTION"},
-    TEXT_FLAG("merge", merge, N_("Draw this many neighbours as one cell"), "vector|register|N"),
+    TS_TEXT_FLAG("merge", &given.merge, N_("Draw this many neighbours as one cell"),
+                 "vector|register|N"),
     {"transpose", 0, 0, G_OPTION_ARG_NONE, &given.transpose, N_("Swap the logical view's axes"),
      NULL},
-    TEXT_FLAG("title", title, N_("A title in place of the expression; empty for none"), "TEXT"),
-    TEXT_FLAG("scale", scale, N_("A PNG's resolution, from 1 to 8 (default: 1)"), "N"),
+    TS_TEXT_FLAG("title", &given.title, N_("A title in place of the expression; empty for none"),
+                 "TEXT"),
+    TS_TEXT_FLAG("scale", &given.scale, N_("A PNG's resolution, from 1 to 8 (default: 1)"), "N"),
     G_OPTION_ENTRY_NULL,
 };
 

@@ -36,6 +36,19 @@ GString *ts_invocation_read_file(TsInvocation *invocation, const char *path, GEr
               : NULL;
 }
 
+bool ts_flag_take_input(TsInvocation *invocation, char **value, GError **error) {
+  if (g_strcmp0(*value, "-") != 0)
+    return true;
+  g_autoptr(GString) text = ts_invocation_read_file(invocation, *value, error);
+  if (!text || !ts_source_check(text->str, text->len, error))
+    return false;
+  if (!*g_strchomp(text->str))
+    return ts_fail(error, TS_ERROR_INVALID, _("standard input is empty"));
+  g_free(*value);
+  *value = g_strdup(text->str);
+  return true;
+}
+
 static bool has_extent(const TsDocument *document, const int64_t extent[2]) {
   const TsLayout *layout = document->value->layout;
   const TsMapping *rule = document->value->kind == TS_RULE ? document->value->mapping : NULL;

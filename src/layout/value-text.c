@@ -133,5 +133,9 @@ const char *ts_value_text(TsArena *arena, const TsValue *value) {
 
 const char *ts_value_excerpt(TsArena *arena, const TsValue *value) {
   const char *text = ts_value_text(arena, value);
-  return strlen(text) <= EXCERPT_LENGTH ? text : ts_format(arena, "%.*s…", EXCERPT_LENGTH, text);
+  if (strlen(text) <= EXCERPT_LENGTH)
+    return text;
+  /* A formula's comments may have characters of several bytes. */
+  const char *end = g_utf8_prev_char(text + EXCERPT_LENGTH + 1);
+  return ts_format(arena, "%.*s…", (int)(end - text), text);
 }
