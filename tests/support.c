@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "trace/run.h"
+
 #include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
@@ -17,6 +19,7 @@ static void remove_tree(const char *path) {
 }
 
 int run_tests(const char *name, AddTests add) {
+  ts_init_locale();
   g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
   scratch = g_dir_make_tmp("tilescope-test-XXXXXX", NULL);
   Suite *suite = suite_create(name);
@@ -108,6 +111,23 @@ char *digest_of(const char *text) {
   char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
   digest[16] = '\0';
   return digest;
+}
+
+TsTrace *simulate(const char *settings) {
+  TsSampleOptions options;
+  ts_sample_options_init(&options);
+  g_auto(GStrv) words = g_strsplit_set(settings, " =", -1);
+  for (char **word = words; *word; word += 2) {
+    TsSampleOption option = 0;
+    while (option < TS_N_SAMPLE_OPTIONS && !g_str_equal(*word, ts_sample_option_name(option)))
+      option++;
+    ck_assert_msg(option < TS_N_SAMPLE_OPTIONS && word[1], "no option %s", *word);
+    ck_assert(ts_sample_option_parse(&options, option, word[1], NULL));
+  }
+  g_autoptr(GError) error = NULL;
+  TsTrace *trace = ts_trace_simulate(&options, &error);
+  ck_assert_msg(trace, "%s: %s", settings, error ? error->message : "");
+  return trace;
 }
 
 void assert_contains(const char *text, const char *part) {

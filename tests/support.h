@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lang/document.h"
+#include "trace/trace.h"
 
 #include <check.h>
 #include <json-glib/json-glib.h>
@@ -31,6 +32,9 @@ char *offsets_of_text(const char *text);
 
 /* The first 16 hex digits of the SHA-256. */
 char *digest_of(const char *text);
+
+/* A run of the CPU model with options such as "arch=sm90 n=8". A refusal fails the test. */
+TsTrace *simulate(const char *settings);
 
 void assert_contains(const char *text, const char *part);
 

@@ -20,18 +20,6 @@ static TsOverlay *lay_over(TsTrace *owned, const char *const *predictions) {
   return ts_overlay_new(trace, predictions, TS_UNIT_UNSTATED, NULL, NULL);
 }
 
-/* "arch=sm90 n=8" */
-static TsTrace *simulate(const char *settings) {
-  TsSampleOptions options;
-  ts_sample_options_init(&options);
-  g_auto(GStrv) words = g_strsplit_set(settings, " =", -1);
-  for (char **word = words; *word; word += 2)
-    for (TsSampleOption option = 0; option < TS_N_SAMPLE_OPTIONS; option++)
-      if (g_str_equal(*word, ts_sample_option_name(option)))
-        ck_assert(ts_sample_option_parse(&options, option, word[1], NULL));
-  return ts_trace_simulate(&options, NULL);
-}
-
 static TsTrace *draw_from_matrix(int seed) {
   g_autoptr(GArray) matrix = ts_sample_matrix(seed % TS_N_SAMPLE_ARCHS);
   g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
