@@ -9,21 +9,6 @@
 
 #define RECORDED TS_SOURCE_DIR "/data/traces/"
 
-/* "arch=sm90 n=8" */
-static TsTrace *simulate(const char *settings) {
-  TsSampleOptions options;
-  ts_sample_options_init(&options);
-  g_auto(GStrv) words = g_strsplit_set(settings, " =", -1);
-  for (char **word = words; *word; word += 2)
-    for (TsSampleOption option = 0; option < TS_N_SAMPLE_OPTIONS; option++)
-      if (g_str_equal(*word, ts_sample_option_name(option)))
-        ck_assert(ts_sample_option_parse(&options, option, word[1], NULL));
-  g_autoptr(GError) error = NULL;
-  TsTrace *trace = ts_trace_simulate(&options, &error);
-  ck_assert_msg(trace, "%s: %s", settings, error ? error->message : "");
-  return trace;
-}
-
 static TsOverlay *predict(TsTrace *trace, const char *stage, const char *text, GError **error) {
   const char *texts[TS_N_STATIONS] = {0};
   texts[ts_trace_find_station(trace, stage, NULL)] = text;
@@ -216,6 +201,7 @@ static const struct {
     {"\"rows\"", "\"raws\"", "\"rows\" is missing"},
     {"\"registers_d\": \"eA", "\"registers_d\": \"eAAAAA", "\"registers_d\" does not unpack"},
     {"\"passes\": {", "\"passes\" {", "not valid JSON"},
+    {"\"passes\"", "\"note\": \"\\u00e9 \\ud83d\\ude00 \\\\u ' /\", \"passes\"", NULL},
     {"\n", "\r\n\t ", NULL},
     {"{\n  \"format", "\xef\xbb\xbf\n{\"note\": [\"}\"], \"format", NULL},
 };
@@ -257,6 +243,18 @@ START_TEST(no_truncation_or_mutation_passes_for_another_trace) {
   ck_assert_ptr_null(read_text(deep, 1 << 20, NULL));
 }
 
+/* json-glib reads each of these as one value, with no string left open. */
+static const char *const lone_quotes[] = {"/*\"*/0", "'\"'", "\"\\u0\"\"", "\"\\ud800\"\""};
+
+START_TEST(no_quote_hides_deep_nesting) {
+  g_autofree char *in = g_strnfill(300000, '['), *out = g_strnfill(300000, ']');
+  g_autofree char *text =
+      g_strdup_printf("{\"a\":%s,\"b\":%s%s,\"c\":%s}", lone_quotes[_i], in, out, lone_quotes[_i]);
+  g_autoptr(GError) error = NULL;
+  ck_assert_ptr_null(read_text(text, strlen(text), &error));
+  assert_contains(error->message, "not valid JSON");
+}
+
 /* Whatever a GPU leaves in its dumps is counted and drawn. */
 START_TEST(any_observation_can_be_drawn) {
   static const char *const samples[] = {"cta-group=2 m=128 n=16 k=16 source-a=tmem ld=16x64b",
@@ -294,13 +292,14 @@ static const struct {
   const char *script, *message;
 } probes[] = {
     {"kill -SEGV $$", "the probe crashed"},
+    {"echo '{\"format\":'; kill -KILL $$", "the probe crashed"},
     {"exec sleep 60", "time limit"},
     {"echo 1/2 >&2; echo 'tilescope-probe: no GPU' >&2; exit 2", "no GPU"},
 };
 
 START_TEST(a_failing_probe_is_only_an_error) {
   g_autoptr(GError) error = NULL;
-  double seconds = _i == 1 ? 0.1 : 60;
+  double seconds = strstr(probes[_i].script, "sleep") ? 0.1 : 60;
   ck_assert_ptr_null(
       ts_spawn_watched((const char *[]){"sh", "-c", probes[_i].script, NULL}, seconds, &error));
   assert_contains(error->message, probes[_i].message);
@@ -336,6 +335,7 @@ static void add(TCase *tests) {
   tcase_add_loop_test(tests, measured_data_is_identified, 0, 2);
   add_table_test(tests, an_altered_file_is_refused_by_name, damages);
   tcase_add_test(tests, no_truncation_or_mutation_passes_for_another_trace);
+  add_table_test(tests, no_quote_hides_deep_nesting, lone_quotes);
   tcase_add_loop_test(tests, any_observation_can_be_drawn, 0, 3);
   add_table_test(tests, a_failing_probe_is_only_an_error, probes);
   tcase_add_test(tests, the_probe_stands_alone);

@@ -34,17 +34,48 @@ bool ts_file_is_json(GBytes *file) {
   return length > 0 && *text == '{';
 }
 
-/* json-glib recurses without a limit, and does not tell a short file from a wrong one. */
+static bool refuse_syntax(GError **error) {
+  return ts_fail(error, TS_ERROR_INVALID, _("it is damaged: it is not valid JSON"));
+}
+
+/* The value of a "\uXXXX" at @text, or -1. */
+static int read_code_unit(const char *text, const char *end) {
+  int unit = end - text >= 6 && text[0] == '\\' && text[1] == 'u' ? 0 : -1;
+  for (int i = 2; unit >= 0 && i < 6; i++)
+    unit = g_ascii_isxdigit(text[i]) ? unit * 16 + g_ascii_xdigit_value(text[i]) : -1;
+  return unit;
+}
+
+/* The length of the escape at @text. 0 for a short "\u" or half a surrogate pair, after which
+ * json-glib skips a character that may be the closing quote. */
+static int measure_escape(const char *text, const char *end) {
+  if (end - text < 2 || text[1] != 'u')
+    return (int)MIN(end - text, 2);
+  int unit = read_code_unit(text, end);
+  if (unit < 0xd800 || unit > 0xdfff)
+    return unit < 0 ? 0 : 6;
+  int second = read_code_unit(text + 6, end);
+  return unit < 0xdc00 && second >= 0xdc00 && second <= 0xdfff ? 12 : 0;
+}
+
+/* json-glib recurses without a limit, and does not tell a short file from a wrong one. It also
+ * takes comments and single quotes, which would hide brackets from this count. */
 static bool check_nesting(const char *text, size_t length, GError **error) {
   int depth = 0, values = 0;
   bool in_string = false;
-  for (size_t i = 0; i < length; i++) {
-    in_string ^= text[i] == '"';
+  for (const char *end = text + length; text < end;) {
+    char c = *text;
+    int step = in_string && c == '\\' ? measure_escape(text, end) : 1;
+    if (step == 0 && !memchr(text, '"', (size_t)(end - text)))
+      break;
+    if (step == 0 || (!in_string && (c == '\'' || c == '/' || c == '#')))
+      return refuse_syntax(error);
+    text += step;
+    in_string ^= c == '"';
     if (in_string)
-      i += text[i] == '\\';
-    else
-      depth += (text[i] == '{' || text[i] == '[') - (text[i] == '}' || text[i] == ']');
-    values += !in_string && (text[i] == ',' || text[i] == '[' || text[i] == '{');
+      continue;
+    depth += (c == '{' || c == '[') - (c == '}' || c == ']');
+    values += c == ',' || c == '[' || c == '{';
     if (values > MAX_VALUES)
       return ts_fail(error, TS_ERROR_LIMIT, _("it is past the limit of 2^20 JSON values"));
     if (depth > TS_MAX_DEPTH)
@@ -64,8 +95,11 @@ JsonObject *ts_json_open(GBytes *file, const char *format, int newest, GError **
   if (!check_nesting(text, length, error))
     return NULL;
   g_autoptr(JsonParser) parser = json_parser_new_immutable();
-  if (!json_parser_load_from_data(parser, text, (gssize)length, NULL))
-    return ts_fail(error, TS_ERROR_INVALID, _("it is damaged: it is not valid JSON"));
+  if (!json_parser_load_from_data(parser, text, (gssize)length, NULL) ||
+      !JSON_NODE_HOLDS_OBJECT(json_parser_get_root(parser))) {
+    refuse_syntax(error);
+    return NULL;
+  }
   JsonObject *root = json_node_get_object(json_parser_get_root(parser));
   return ts_json_check_format(root, format, newest, error) ? json_object_ref(root) : NULL;
 }
@@ -107,7 +141,7 @@ JsonArray *ts_json_get_array(JsonObject *object, const char *key, GError **error
 const char *ts_json_get_string(JsonObject *object, const char *key, GError **error) {
   JsonNode *node = get(object, key, G_TYPE_STRING, error);
   const char *text = node ? json_node_get_string(node) : NULL;
-  /* An escape can spell half of a surrogate pair. */
+  /* json-glib takes octal escapes, which can spell any byte. */
   return !text || g_utf8_validate(text, -1, NULL)
              ? text
              : ts_fail(error, TS_ERROR_INVALID, _("it is damaged: \"%s\" is not valid text"), key);
