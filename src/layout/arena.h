@@ -21,4 +21,7 @@ void *ts_arena_adopt(TsArena *arena, void *block);
 
 #define ts_join(arena, ...) ((char *)ts_arena_adopt(arena, g_strconcat(__VA_ARGS__)))
 
+/* Keeps @other, which its values point into, for as long as it lives. They must form no cycle. */
+void ts_arena_hold(TsArena *arena, TsArena *other);
+
 size_t ts_arena_bytes(const TsArena *arena);

@@ -41,7 +41,8 @@ TsOverlay *ts_overlay_new(TsTrace *trace, const char *const *predictions, TsUnit
                           GError **error) {
   TsArena *arena = ts_arena_new();
   g_autoptr(TsOverlay) overlay = ts_new(arena, TsOverlay, 1);
-  *overlay = (TsOverlay){arena, ts_trace_ref(trace)};
+  *overlay = (TsOverlay){arena, trace};
+  ts_arena_hold(arena, trace->arena);
   for (int index = 0; index < TS_N_STATIONS; index++)
     if (trace->observed[index] &&
         !judge(overlay, index, predictions ? predictions[index] : NULL, unit, error)) {
@@ -53,15 +54,11 @@ TsOverlay *ts_overlay_new(TsTrace *trace, const char *const *predictions, TsUnit
 }
 
 TsOverlay *ts_overlay_ref(TsOverlay *overlay) {
-  ts_trace_ref(overlay->trace);
   ts_arena_ref(overlay->arena);
   return overlay;
 }
 
-void ts_overlay_unref(TsOverlay *overlay) {
-  ts_trace_unref(overlay->trace);
-  ts_arena_unref(overlay->arena);
-}
+void ts_overlay_unref(TsOverlay *overlay) { ts_arena_unref(overlay->arena); }
 
 const char *ts_overlay_summary(TsArena *arena, const TsOverlay *overlay) {
   g_autoptr(GString) where = g_string_new(NULL);

@@ -13,7 +13,7 @@ typedef struct {
 } TsVerdict;
 
 typedef struct {
-  TsArena *arena;
+  TsArena *arena; /* holds the trace's */
   TsTrace *trace;
   TsVerdict stations[TS_N_STATIONS]; /* zeroed where the trace has none */
   int mismatches;
