@@ -3,8 +3,6 @@
 #include "app/ts-widgets.h"
 #include "trace/run.h"
 
-#define LARGEST_OFFSET 0x3fff0
-
 struct _TsGemmForm {
   GtkBox parent;
   TsSample sample; /* the last one that could run */
@@ -117,7 +115,7 @@ static void load_control(TsGemmForm *self, TsSampleOption option) {
                             is_edit(option)         ? 0
                             : option == TS_OPTION_N ? 8
                                                     : step,
-                            is_edit(option) ? LARGEST_OFFSET
+                            is_edit(option) ? TS_SAMPLE_MAX_OFFSET
                             : has_two       ? 2 * step
                                             : TS_SAMPLE_MAX_EXTENT);
   gtk_spin_button_set_increments(spin, step, 4 * step);

@@ -35,7 +35,6 @@ enum {
   X(cuFuncSetAttribute, TsKernel *, int, int)                                                      \
   X(cuMemAlloc_v2, TsDevicePointer *, size_t)                                                      \
   X(cuMemFree_v2, TsDevicePointer)                                                                 \
-  X(cuMemsetD8_v2, TsDevicePointer, uint8_t, size_t)                                               \
   X(cuMemcpyHtoD_v2, TsDevicePointer, const void *, size_t)                                        \
   X(cuMemcpyDtoH_v2, void *, TsDevicePointer, size_t)                                              \
   X(cuLaunchKernel, TsKernel *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,        \
@@ -46,7 +45,7 @@ enum {
 struct TsDriver {
 #define DECLARE(name, ...) int (*(name))(__VA_ARGS__);
   FUNCTIONS(DECLARE)
-  TsDevice device;
+  TsDriverDevice device;
   int handle, cuda_version;
   void *context;
   GHashTable *modules; /* by image */
@@ -115,7 +114,7 @@ static bool find_device(TsDriver *driver, int index, GError **error) {
 }
 
 static bool describe_device(TsDriver *driver, GError **error) {
-  TsDevice *device = &driver->device;
+  TsDriverDevice *device = &driver->device;
   int major, minor, version;
   if (!CALL(cuDeviceGetName, device->name, sizeof device->name, driver->handle) ||
       !CALL(cuDeviceGetAttribute, &major, DEVICE_CAPABILITY_MAJOR, driver->handle) ||
@@ -160,7 +159,7 @@ void ts_driver_close(TsDriver *driver) {
   g_free(driver);
 }
 
-const TsDevice *ts_driver_device(const TsDriver *driver) { return &driver->device; }
+const TsDriverDevice *ts_driver_device(const TsDriver *driver) { return &driver->device; }
 
 TsKernel *ts_driver_kernel(TsDriver *driver, const void *image, const char *name, GError **error) {
   void *module = g_hash_table_lookup(driver->modules, image);
@@ -182,11 +181,6 @@ bool ts_driver_allocate(TsDriver *driver, size_t bytes, TsDevicePointer *pointer
     return false;
   g_array_append_val(driver->allocations, *pointer);
   return true;
-}
-
-bool ts_driver_fill(TsDriver *driver, TsDevicePointer to, uint8_t value, size_t bytes,
-                    GError **error) {
-  return CALL(cuMemsetD8_v2, to, value, bytes);
 }
 
 bool ts_driver_upload(TsDriver *driver, TsDevicePointer to, const void *from, size_t bytes,

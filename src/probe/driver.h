@@ -13,7 +13,7 @@ typedef struct {
   char driver[64];  /* "580.65.06", or "CUDA 13.0" if the driver does not tell its release */
   int capability;   /* 90 for 9.0 */
   int shared_bytes; /* the most that a CTA can ask for */
-} TsDevice;
+} TsDriverDevice;
 
 /* The error says whether the machine lacks a driver, or the driver that GPU. */
 TsDriver *ts_driver_open(int index, GError **error);
@@ -22,14 +22,12 @@ TsDriver *ts_driver_open(int index, GError **error);
 void ts_driver_close(TsDriver *driver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsDriver, ts_driver_close)
 
-const TsDevice *ts_driver_device(const TsDriver *driver);
+const TsDriverDevice *ts_driver_device(const TsDriver *driver);
 
 /* @image is a fatbin or a cubin, which is loaded on first use. */
 TsKernel *ts_driver_kernel(TsDriver *driver, const void *image, const char *name, GError **error);
 
 bool ts_driver_allocate(TsDriver *driver, size_t bytes, TsDevicePointer *pointer, GError **error);
-bool ts_driver_fill(TsDriver *driver, TsDevicePointer to, uint8_t value, size_t bytes,
-                    GError **error);
 bool ts_driver_upload(TsDriver *driver, TsDevicePointer to, const void *from, size_t bytes,
                       GError **error);
 bool ts_driver_download(TsDriver *driver, void *to, TsDevicePointer from, size_t bytes,

@@ -44,7 +44,7 @@ static const char *find_need(const TsSample *sample, int capability) {
 }
 
 static bool can_run(TsMachine *machine, const TsSample *sample, GError **error) {
-  const TsDevice *device = ts_driver_device(((Gpu *)machine)->driver);
+  const TsDriverDevice *device = ts_driver_device(((Gpu *)machine)->driver);
   const char *need = find_need(sample, device->capability);
   if (need)
     return ts_fail(error, TS_ERROR_INVALID, _("%s, and %s has %d.%d"), need, device->name,
@@ -93,7 +93,7 @@ TsMachine *ts_gpu_new(int index, GError **error) {
   TsDevicePointer block;
   if (!driver || !ts_driver_allocate(driver, TS_GLOBAL_BYTES, &block, error))
     return NULL;
-  const TsDevice *device = ts_driver_device(driver);
+  const TsDriverDevice *device = ts_driver_device(driver);
   Gpu *gpu = g_new(Gpu, 1);
   *gpu = (Gpu){{device->name, device->driver, device->capability, can_run, launch_sample, free_gpu},
                g_steal_pointer(&driver),

@@ -4,10 +4,6 @@
  * issue of cuTensorMapEncodeTiled() in NVIDIA's notes for driver 595. The block covers it. */
 #define TMA_REACH (128 << 10)
 
-static size_t operand_bytes(const TsSample *sample, int operand) {
-  return (size_t)(operand ? sample->n : sample->m) * sample->k * sample->element_bytes;
-}
-
 static size_t reserve(TsGlobalPlan *plan, size_t bytes) {
   size_t start = plan->end;
   plan->end += ts_ceil_div((int64_t)bytes, TS_GLOBAL_ALIGNMENT) * TS_GLOBAL_ALIGNMENT;
@@ -18,7 +14,7 @@ TsGlobalPlan ts_plan_global_memory(const TsSample *sample) {
   TsGlobalPlan plan = {0};
   reserve(&plan, sizeof(TsKernelReport));
   for (int operand = 0; operand < 2; operand++)
-    plan.operands[operand] = reserve(&plan, operand_bytes(sample, operand));
+    plan.operands[operand] = reserve(&plan, ts_operand_bytes(sample, operand));
   for (TsDump dump = 0; dump < TS_N_DUMPS; dump++)
     plan.dumps[dump] = reserve(&plan, ts_dump_size(sample, dump));
   g_assert(plan.end <= TS_GLOBAL_BYTES && plan.dumps[0] + TMA_REACH <= TS_GLOBAL_BYTES);
@@ -31,7 +27,7 @@ void ts_launch_pack(const TsSample *sample, const TsLaunch *launch, uint8_t *blo
   memset(block, 0, sizeof(TsKernelReport));
   for (int operand = 0; operand < 2; operand++)
     memcpy(block + plan.operands[operand], launch->operands[operand],
-           operand_bytes(sample, operand));
+           ts_operand_bytes(sample, operand));
 }
 
 bool ts_launch_unpack(const TsSample *sample, TsLaunch *launch, const uint8_t *block,

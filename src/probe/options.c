@@ -57,7 +57,8 @@ static const Alias swizzle_aliases[] = {
 };
 
 static const Option all[TS_N_SAMPLE_OPTIONS] = {
-    {"arch", "ARCH", N_("sm80 (mma.sync), sm90 (wgmma) or sm100 (tcgen05, the default)"), archs,
+    {"arch", "ARCH",
+     N_("sm80 (mma.sync), sm90 (wgmma) or sm100 (tcgen05); by default the newest that runs"), archs,
      arch_aliases},
     {"dtype", "TYPE", N_("f16 (the default), bf16, tf32, e4m3 or i8"), types, type_aliases},
     {"cta-group", "1|2", N_("sm100: one CTA (the default) or a pair")},
@@ -112,13 +113,13 @@ static int find_choice(const Option *option, const char *text) {
   return TS_SAMPLE_UNSET;
 }
 
-/* Not g_ascii_string_to_unsigned(), which can refuse a good number when two threads first call it
- * at once: it takes the errno of a contended lock for its own. */
 static int find_number(const char *text) {
-  char *end;
-  guint64 number = g_ascii_strtoull(text, &end, g_ascii_strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
-  return g_ascii_isdigit(*text) && !*end && number <= LARGEST_NUMBER ? (int)number
-                                                                     : TS_SAMPLE_UNSET;
+  bool is_hex = g_ascii_strncasecmp(text, "0x", 2) == 0;
+  guint64 number;
+  return g_ascii_string_to_unsigned(text + (is_hex ? 2 : 0), is_hex ? 16 : 10, 0, LARGEST_NUMBER,
+                                    &number, NULL)
+             ? (int)number
+             : TS_SAMPLE_UNSET;
 }
 
 bool ts_sample_option_parse(TsSampleOptions *options, TsSampleOption option, const char *text,

@@ -5,7 +5,6 @@
 #define TILE_ALIGNMENT 1024 /* the longest swizzle pattern */
 #define BARRIER_BYTES 32    /* after B's tile */
 #define MOST_LOAD_REGISTERS 32
-#define LARGEST_OFFSET 0x3fff0 /* that a descriptor's 14 bits hold */
 
 #define refuse(error, ...) ts_fail(error, TS_ERROR_INVALID, __VA_ARGS__)
 
@@ -211,9 +210,9 @@ static bool edit_descriptor(TsSample *sample, int operand, GError **error) {
                     name);
     if (option == last && !choose_swizzle(sample, tile, option, &tile->read_swizzle, error))
       return false;
-    if (option != last && (values[option] % TS_CHUNK || values[option] > LARGEST_OFFSET))
-      return refuse(error, _("--%s takes a multiple of 16 up to %d, not %s"), name, LARGEST_OFFSET,
-                    text);
+    if (option != last && (values[option] % TS_CHUNK || values[option] > TS_SAMPLE_MAX_OFFSET))
+      return refuse(error, _("--%s takes a multiple of 16 up to %d, not %s"), name,
+                    TS_SAMPLE_MAX_OFFSET, text);
     g_string_append_printf(flags, "%s--%s %s", flags->len ? " " : "", name, text);
   }
   tile->is_edited = tile->read_lbo != tile->lbo || tile->read_sbo != tile->sbo ||
@@ -311,6 +310,10 @@ bool ts_sample_init(TsSample *sample, const TsSampleOptions *options, GError **e
   else
     assign_tensor_memory(sample);
   return true;
+}
+
+size_t ts_operand_bytes(const TsSample *sample, int operand) {
+  return (size_t)(operand ? sample->n : sample->m) * sample->k * sample->element_bytes;
 }
 
 size_t ts_dump_size(const TsSample *sample, TsDump dump) {

@@ -5,6 +5,8 @@
 #include "layout/base.h"
 #include "probe/sample-data.h"
 
+#define TS_SAMPLE_MAX_OFFSET 0x3fff0 /* the largest LBO or SBO that a descriptor holds */
+
 /* All unset. */
 void ts_sample_options_init(TsSampleOptions *options);
 
@@ -28,6 +30,9 @@ bool ts_sample_init(TsSample *sample, const TsSampleOptions *options, GError **e
 
 /* Whether @arch has the option at all. */
 bool ts_sample_option_applies(TsSampleOption option, TsSampleArch arch);
+
+/* Of A or B, in global memory. */
+size_t ts_operand_bytes(const TsSample *sample, int operand);
 
 /* Of TsSampleOptions: legal choices that between them cover every option of @arch. */
 GArray *ts_sample_matrix(TsSampleArch arch);

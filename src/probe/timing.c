@@ -1,6 +1,6 @@
 #include "probe/timing.h"
 
-#include "analysis/banks-op.h"
+#include "analysis/banks.h"
 #include "probe/driver.h"
 #include "probe/timing/request.h"
 
@@ -12,10 +12,9 @@
 static const void *const timing_fatbin = NULL;
 #endif
 
-#define LINE_BYTES 128
 #define ROUNDS 512
-#define LAUNCHES                                                                                   \
-  3 /* the first warms the instruction cache, and another program may interrupt one */
+/* The first warms the instruction cache, and another program may interrupt one. */
+#define LAUNCHES 3
 
 /* Addresses past the kernel's memory keep their banks, and which of them share a line. */
 static void place_lanes(TsTimingRequest *request, const TsAddresses *addresses) {
@@ -25,10 +24,10 @@ static void place_lanes(TsTimingRequest *request, const TsAddresses *addresses) 
   for (int lane = 0; lane < TS_WARP; lane++) {
     int64_t address = addresses->at[lane];
     int line = 0;
-    while (addresses->at[line] / LINE_BYTES != address / LINE_BYTES)
+    while (addresses->at[line] / TS_LINE_BYTES != address / TS_LINE_BYTES)
       line++;
     request->addresses[lane] =
-        fits ? (int32_t)address : line * LINE_BYTES + (int32_t)(address % LINE_BYTES);
+        fits ? (int32_t)address : line * TS_LINE_BYTES + (int32_t)(address % TS_LINE_BYTES);
     /* Every lane runs ldmatrix, whether or not its address is used. */
     if (!ts_has_lane(addresses->active, lane))
       request->addresses[lane] = request->matrices ? 0 : -1;
@@ -105,7 +104,7 @@ bool ts_timing_main(char **arguments, GError **error) {
   if (!driver || !time_request(driver, &request, &cycles, error))
     return false;
   char number[G_ASCII_DTOSTR_BUF_SIZE];
-  const TsDevice *device = ts_driver_device(driver);
+  const TsDriverDevice *device = ts_driver_device(driver);
   printf("wavefronts %d\ncycles %s\ndevice %s\ndriver %s\n", (int)(cycles + 0.5),
          g_ascii_formatd(number, sizeof number, "%.2f", cycles), device->name, device->driver);
   return true;

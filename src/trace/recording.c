@@ -17,10 +17,6 @@ static int rows_of(const TsSample *sample, int operand) {
   return sample->tiles[operand].rows * sample->ctas;
 }
 
-size_t ts_operand_bytes(const TsSample *sample, int operand) {
-  return (size_t)rows_of(sample, operand) * (size_t)(sample->k * sample->element_bytes);
-}
-
 int ts_operand_index(const TsSample *sample, int operand, int row, int k) {
   return sample->tiles[operand].mn_major ? row + rows_of(sample, operand) * k : k + sample->k * row;
 }

@@ -1,5 +1,5 @@
 /* The raw observations of one run. The operands carry their own coordinates, so what the kernel
- * dumps says where each element went. docs/traces.md has the passes and the file. */
+ * dumps says where each element went. docs/measuring.md has the passes and the file. */
 #pragma once
 
 #include "layout/arena.h"
@@ -56,8 +56,7 @@ const char *ts_recordings_differ(const TsRecording *a, const TsRecording *b);
 /* The rows of an operand over all CTAs, and its columns. */
 void ts_operand_extents(const TsSample *sample, int operand, int extents[2]);
 
-/* Of A or B: its bytes in global memory, and where element (@row, @k) is among its elements. */
-size_t ts_operand_bytes(const TsSample *sample, int operand);
+/* Of A or B: where element (@row, @k) is in global memory, in elements. */
 int ts_operand_index(const TsSample *sample, int operand, int row, int k);
 
 /* Whether the tensor core reads the operand through a descriptor. */

@@ -1,8 +1,8 @@
 #include "trace/route.h"
 
+#include "analysis/banks.h"
 #include "probe/addressing.h"
 
-#define LINE_BYTES 128
 #define WARPGROUP_ROWS 64
 
 typedef struct {
@@ -99,7 +99,7 @@ static int apply_swizzle(Walk *walk, TsSampleSwizzle swizzle, int plain) {
     return plain;
   int unit = swizzle == TS_SAMPLE_SWIZZLE_128_32 ? 2 * TS_CHUNK : TS_CHUNK;
   int mask = say(walk, "xor", _("XOR"), ts_swizzle_address(swizzle, plain) ^ plain,
-                 "%d / %d %% %d × %d", plain, LINE_BYTES, ts_atom_width(swizzle) / unit, unit);
+                 "%d / %d %% %d × %d", plain, TS_LINE_BYTES, ts_atom_width(swizzle) / unit, unit);
   return say(walk, "byte", _("swizzled"), plain ^ mask, "%d ^ %d", plain, mask);
 }
 

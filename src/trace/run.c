@@ -41,10 +41,9 @@ TsTrace *ts_trace_load(const char *path, GError **error) {
 /* `info` prints the device on one line, and then "arch: yes" or "arch: no: why" for each sample. */
 TsDevice *ts_device_query(int device, GError **error) {
   g_autofree char *flag = g_strdup_printf("--device=%d", device);
-  g_autoptr(GBytes) output = ts_probe_spawn((const char *[]){"info", flag, NULL}, error);
-  if (!output)
+  g_autofree char *text = ts_probe_ask((const char *[]){"info", flag, NULL}, error);
+  if (!text)
     return NULL;
-  g_autofree char *text = g_utf8_make_valid(g_bytes_get_data(output, NULL), -1);
   g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
   if (g_strv_length(lines) <= TS_N_SAMPLE_ARCHS)
     return ts_fail(error, TS_ERROR_INVALID, _("the probe does not belong to this Tilescope"));

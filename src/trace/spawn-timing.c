@@ -33,9 +33,9 @@ bool ts_timing_run(TsTiming *timing, const TsMemoryOp *op, const TsAddresses *ad
   for (int lane = 0; lane < TS_WARP; lane++)
     raised.at[lane] -= ts_floor_div(lowest, TS_LINE_BYTES) * TS_LINE_BYTES;
   g_autofree char *list = ts_addresses_text(&raised);
-  g_autoptr(GBytes) output =
-      ts_probe_spawn((const char *[]){"time", "--op", op->name, "--addresses", list, NULL}, error);
-  return output && ts_timing_parse(timing, g_bytes_get_data(output, NULL), error);
+  g_autofree char *output =
+      ts_probe_ask((const char *[]){"time", "--op", op->name, "--addresses", list, NULL}, error);
+  return output && ts_timing_parse(timing, output, error);
 }
 
 const char *ts_timing_text(TsArena *arena, const TsTiming *timing, const TsCost *predicted) {

@@ -121,3 +121,13 @@ GBytes *ts_probe_spawn(const char *const *arguments, GError **error) {
   g_auto(GStrv) argv = g_strv_builder_end(builder);
   return ts_spawn_watched((const char *const *)argv, TS_PROBE_SECONDS, error);
 }
+
+char *ts_probe_ask(const char *const *arguments, GError **error) {
+  g_autoptr(GBytes) output = ts_probe_spawn(arguments, error);
+  if (!output)
+    return NULL;
+  /* Empty bytes may have no data at all. */
+  gsize length;
+  const char *text = g_bytes_get_data(output, &length);
+  return g_utf8_make_valid(text ? text : "", (gssize)length);
+}
