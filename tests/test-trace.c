@@ -5,6 +5,7 @@
 #include "support.h"
 #include "trace/numbers.h"
 #include "trace/run.h"
+#include "trace/search.h"
 #include "trace/spawn.h"
 
 #define RECORDED TS_SOURCE_DIR "/data/traces/"
@@ -243,6 +244,41 @@ START_TEST(no_truncation_or_mutation_passes_for_another_trace) {
   ck_assert_ptr_null(read_text(deep, 1 << 20, NULL));
 }
 
+static const struct {
+  const char *settings, *stage, *text;
+  int count, row, column; /* of the first */
+} searches[] = {
+    {"ld=16x256b", "D", "37,13", 1, 37, 13},
+    {"ld=16x256b", "D.tmem", "thread=54 register=5", 1, 37, 13},
+    {"ld=16x256b", "A", " d : thread=54", 64, 37, 4},
+    {"arch=sm90", "D", "A: offset=72", 1, 1, 0},
+    {"arch=sm90", "A.read", "_,8", 64, 0, 8},
+    {"arch=sm90 major-b=MN", "B", "5,3", 1, 5, 3},
+    {"arch=sm80", "A", "9,3", 1, 9, 3}, /* which two warps hold */
+    {"cta-group=2", "D", "200,7", 1, 200, 7},
+    {"cta-group=2", "A", "offset=72", 2, 1, 0},
+    {"arch=sm90", "D", "thread=500", 0},
+    {"arch=sm90", "D", "64,0", -1},
+    {"arch=sm90", "D", "C:0,0", -1},
+    {"arch=sm90", "A", "thread=5", -1},
+};
+
+START_TEST(elements_are_found_by_what_was_observed) {
+  g_autoptr(TsTrace) trace = simulate(searches[_i].settings);
+  g_autoptr(TsArena) arena = ts_arena_new();
+  g_autoptr(GError) error = NULL;
+  TsFound found;
+  bool is_read =
+      ts_trace_search(&found, arena, trace, ts_trace_find_station(trace, searches[_i].stage, NULL),
+                      searches[_i].text, &error);
+  ck_assert(is_read == !error);
+  ck_assert_int_eq(is_read ? found.count : -1, searches[_i].count);
+  if (searches[_i].count > 0)
+    ck_assert_int_eq(found.elements[0],
+                     searches[_i].row +
+                         searches[_i].column * trace->observed[found.station]->station->extents[0]);
+}
+
 /* json-glib reads each of these as one value, with no string left open. */
 static const char *const lone_quotes[] = {"/*\"*/0", "'\"'", "\"\\u0\"\"", "\"\\ud800\"\""};
 
@@ -335,6 +371,7 @@ static void add(TCase *tests) {
   tcase_add_loop_test(tests, measured_data_is_identified, 0, 2);
   add_table_test(tests, an_altered_file_is_refused_by_name, damages);
   tcase_add_test(tests, no_truncation_or_mutation_passes_for_another_trace);
+  add_table_test(tests, elements_are_found_by_what_was_observed, searches);
   add_table_test(tests, no_quote_hides_deep_nesting, lone_quotes);
   tcase_add_loop_test(tests, any_observation_can_be_drawn, 0, 3);
   add_table_test(tests, a_failing_probe_is_only_an_error, probes);

@@ -32,7 +32,6 @@ START_TEST(an_element_is_followed_through_every_stage) {
   open_page();
   ck_assert_ptr_nonnull(find_label(ROOT, "Simulated by the CPU model"));
   gtk_drop_down_set_selected(GTK_DROP_DOWN(control("Load")), TS_LOAD_16X256B);
-  xdo("key alt+s");
   finish_run();
   int64_t element;
   const TsPart *tile = ts_overlay_find(shown_document(), TS_GEMM_D, 37 + 128 * 13, &element);
@@ -46,6 +45,64 @@ START_TEST(an_element_is_followed_through_every_stage) {
   xdo("key ctrl+Prior");
   ck_assert_int_eq(ts_session_get_selection(session).element, 37 + 128 * 13);
   ck_assert_int_eq(ts_session_get_selection(session).part->mapping->target, TS_TARGET_TMEM);
+}
+
+START_TEST(the_keyboard_alone_finds_an_elements_thread) {
+  open_page();
+  xdo("key alt+l");
+  xdo("key Down Down Down Return");
+  finish_run();
+  xdo("key ctrl+j");
+  type_text("37,13");
+  ck_assert_ptr_nonnull(find_label(window->gemm_route, "thread 54, register 5"));
+  xdo("key ctrl+a");
+  type_text("thread=54");
+  xdo("key Return Return Return Return Return");
+  ck_assert(find_label(ROOT, "6 of 64") && find_label(ROOT, "D (37,13)"));
+  ck_assert_str_eq(ts_session_get_highlight(session), "thread=54");
+  xdo("key ctrl+a");
+  type_text("A:37,29");
+  ck_assert_ptr_nonnull(find_label(window->gemm_route, "offset 2421"));
+  ck_assert_str_eq(ts_session_get_highlight(session), "");
+  type_text("0");
+  ck_assert(find_label(ROOT, "outside") && !ts_session_get_selection(session).part);
+}
+
+START_TEST(a_measurement_is_replaced_only_when_asked) {
+  ts_window_open(window, (const char *[]){TS_SOURCE_DIR "/data/traces/h100-wgmma-f16.json", NULL});
+  finish_run();
+  ck_assert_ptr_null(find_label(ROOT, "with other options"));
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(control("Type")), TS_SAMPLE_BF16);
+  finish_run();
+  ck_assert(overlay()->trace->recording->device && find_label(ROOT, "with other options"));
+  xdo("key alt+s");
+  finish_run();
+  ck_assert(!overlay()->trace->recording->device && !find_label(ROOT, "with other options"));
+  ck_assert_int_eq(overlay()->trace->sample->type, TS_SAMPLE_BF16);
+}
+
+START_TEST(an_observed_layout_is_named_and_explored) {
+  open_page();
+  xdo("key ctrl+Next");
+  xdo("key ctrl+Next");
+  click_label("Identify");
+  wait_until(find_label(window->gemm_route, "Explore it"));
+  settle();
+  click_label("Explore it");
+  g_autofree char *observed = offsets_of(shown_document()->parts[0].mapping);
+  g_autofree char *expected = offsets_of_text("Sw<3,3,3> o 0 o (128,64):(64,1)");
+  ck_assert(g_str_equal(observed, expected));
+}
+
+/* Its end must not reach for the closed window's session. */
+START_TEST(a_run_ends_with_its_window) {
+  open_page();
+  g_autoptr(TsGemmPane) pane = g_object_ref(window->gemm_pane);
+  gtk_spin_button_set_value(GTK_SPIN_BUTTON(control("N")), 256);
+  ts_gemm_pane_run(pane, false);
+  gtk_window_close(GTK_WINDOW(window));
+  ck_assert(!ts_gemm_pane_is_busy(pane));
+  open_window();
 }
 
 START_TEST(a_wrong_belief_is_marked_on_measured_data) {
@@ -70,7 +127,6 @@ START_TEST(an_edited_descriptor_misreads) {
   gtk_spin_button_set_value(GTK_SPIN_BUTTON(control("A SBO")), 2048);
   ck_assert_ptr_nonnull(find_label(ROOT, "With “A SBO” 2048 the tensor core would read"));
   gtk_spin_button_set_value(GTK_SPIN_BUTTON(control("A SBO")), 0);
-  xdo("key alt+s");
   finish_run();
   ck_assert_int_eq(ts_session_get_input(session)->gemm.view.station,
                    ts_station_index(TS_GEMM_A, TS_STATION_READ));
@@ -112,6 +168,10 @@ START_TEST(a_trace_is_saved_and_a_damaged_one_changes_nothing) {
 static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
   tcase_add_test(tests, an_element_is_followed_through_every_stage);
+  tcase_add_test(tests, the_keyboard_alone_finds_an_elements_thread);
+  tcase_add_test(tests, a_measurement_is_replaced_only_when_asked);
+  tcase_add_test(tests, an_observed_layout_is_named_and_explored);
+  tcase_add_test(tests, a_run_ends_with_its_window);
   tcase_add_test(tests, a_wrong_belief_is_marked_on_measured_data);
   tcase_add_test(tests, an_edited_descriptor_misreads);
   tcase_add_test(tests, another_instruction_makes_room_for_itself);

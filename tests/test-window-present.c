@@ -125,6 +125,16 @@ START_TEST(a_simulated_trace_says_so) {
   ck_assert(is_presenting() && find_label(ROOT, "Simulated"));
 }
 
+START_TEST(a_path_plays_in_a_presentation) {
+  xdo("key alt+3");
+  wait_until(ts_session_get_outcome(session)->overlay);
+  settle();
+  click_label("Follow");
+  xdo("key F5");
+  xdo("key alt+p");
+  wait_until(input()->step >= 2);
+}
+
 START_TEST(steps_are_exported_where_there_are_some) {
   visit("(4,8):(8,1)");
   ck_assert(!g_action_group_get_action_enabled(G_ACTION_GROUP(window), "export-steps"));
@@ -143,6 +153,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, a_clicker_walks_the_steps_and_then_the_tabs);
   tcase_add_test(tests, a_clicker_walks_a_lesson);
   tcase_add_test(tests, a_simulated_trace_says_so);
+  tcase_add_test(tests, a_path_plays_in_a_presentation);
   tcase_add_test(tests, steps_are_exported_where_there_are_some);
 }
 

@@ -83,7 +83,9 @@ static void update_prediction(TsGemmBar *self, const TsOutcome *outcome) {
     gtk_editable_set_text(GTK_EDITABLE(self->prediction), text);
   self->is_loading = false;
   gtk_widget_set_tooltip_text(self->prediction, own ? NULL : text);
-  g_object_set(self->prediction, "secondary-icon-name", own ? "edit-undo-symbolic" : NULL, NULL);
+  /* GTK 4.8 makes room for an icon that is only ever set to none. */
+  if (own || gtk_entry_get_icon_name(GTK_ENTRY(self->prediction), GTK_ENTRY_ICON_SECONDARY))
+    g_object_set(self->prediction, "secondary-icon-name", own ? "edit-undo-symbolic" : NULL, NULL);
   if (own)
     g_object_set(self->prediction, "secondary-icon-tooltip-text", _("Back to the catalog's"), NULL);
   ts_widget_set_class(self->prediction, "error", error && outcome->faulty_station == station);
@@ -120,15 +122,18 @@ static GtkWidget *new_box(int spacing, const char *class) {
 }
 
 static GtkWidget *build_banner(TsGemmBar *self) {
-  self->banner = new_box(8, "source");
+  self->banner = new_box(6, "source");
   GtkWidget *lines = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
   gtk_box_append(GTK_BOX(lines), self->source = ts_paragraph_new("", "heading"));
   gtk_box_append(GTK_BOX(lines), self->summary = ts_paragraph_new("", "status"));
   gtk_box_append(GTK_BOX(self->banner), self->icon = gtk_image_new());
   gtk_box_append(GTK_BOX(self->banner), lines);
-  gtk_box_append(GTK_BOX(self->banner),
-                 g_object_new(GTK_TYPE_BUTTON, "label", _("Save Trace…"), "has-frame", FALSE,
-                              "valign", GTK_ALIGN_CENTER, "action-name", "win.save-trace", NULL));
+  GtkWidget *save = g_object_new(GTK_TYPE_BUTTON, "icon-name", "document-save-symbolic",
+                                 "has-frame", FALSE, "tooltip-text", _("Save Trace…"), "valign",
+                                 GTK_ALIGN_CENTER, "action-name", "win.save-trace", NULL);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(save), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 _("Save Trace"), -1);
+  gtk_box_append(GTK_BOX(self->banner), save);
   return self->banner;
 }
 
@@ -183,6 +188,11 @@ static GtkWidget *build_prediction(TsGemmBar *self) {
   for (size_t i = 0; i < G_N_ELEMENTS(children); i++)
     gtk_box_append(GTK_BOX(self->prediction_row), children[i]);
   return self->prediction_row;
+}
+
+void ts_gemm_bar_play(TsGemmBar *self) {
+  if (self->player)
+    ts_gemm_player_toggle(TS_GEMM_PLAYER(self->player));
 }
 
 static gboolean ts_gemm_bar_grab_focus(GtkWidget *widget) {

@@ -9,3 +9,6 @@
 G_DECLARE_FINAL_TYPE(TsGemmBar, ts_gemm_bar, TS, GEMM_BAR, GtkBox)
 
 GtkWidget *ts_gemm_bar_new(TsSession *session);
+
+/* Plays or pauses, if a path is shown. */
+void ts_gemm_bar_play(TsGemmBar *self);

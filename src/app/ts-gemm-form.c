@@ -21,27 +21,28 @@ static const char *const swizzles[] = {N_("None"),      N_("32 bytes"),       N_
                                        N_("128 bytes"), N_("128, 32B atoms"), NULL};
 static const struct {
   const char *title;
+  char key;                   /* goes to the control with Alt; may be 0 */
   const char *const *choices; /* NULL: as on the command line */
 } rows[TS_N_SAMPLE_OPTIONS] = {
-    {N_("MMA"),
+    {N_("MMA"), 'A',
      (const char *const[]){"mma.sync · Ampere", "wgmma · Hopper", "tcgen05 · Blackwell", NULL}},
-    {N_("Type")},
+    {N_("Type"), 'T'},
     {N_("CTAs")},
-    {"M"},
-    {"N"},
-    {"K"},
-    {N_("A from"),
+    {"M", 'M'},
+    {"N", 'N'},
+    {"K", 'K'},
+    {N_("A from"), 'f',
      (const char *const[]){N_("Shared memory"), N_("Registers"), N_("Tensor memory"), NULL}},
-    {N_("A major")},
-    {N_("B major")},
-    {N_("Swizzle"), swizzles},
-    {N_("Load")},
+    {N_("A major"), 'j'},
+    {N_("B major"), 'B'},
+    {N_("Swizzle"), 'w', swizzles},
+    {N_("Load"), 'L'},
     {N_("A LBO")},
     {N_("A SBO")},
-    {N_("A swizzle"), swizzles},
+    {N_("A swizzle"), 0, swizzles},
     {N_("B LBO")},
     {N_("B SBO")},
-    {N_("B swizzle"), swizzles},
+    {N_("B swizzle"), 0, swizzles},
 };
 
 const TsSample *ts_gemm_form_get_sample(TsGemmForm *self) {
@@ -206,6 +207,19 @@ static void on_control_changed(GtkWidget *control, GParamSpec *spec G_GNUC_UNUSE
   try_wanted(self, option);
 }
 
+/* The titles appear in messages too, and so carry no underscore. One that lacks @key gets it in
+ * brackets, as is usual in Chinese. */
+static void add_mnemonic(GtkLabel *label, char key, GtkWidget *control) {
+  g_autoptr(GString) title = g_string_new(gtk_label_get_text(label));
+  const char *letter = strchr(title->str, key);
+  if (letter)
+    g_string_insert_c(title, letter - title->str, '_');
+  else
+    g_string_append_printf(title, "(_%c)", g_ascii_toupper(key));
+  gtk_label_set_text_with_mnemonic(label, title->str);
+  gtk_label_set_mnemonic_widget(label, control);
+}
+
 static void add_control(TsGemmForm *self, GtkWidget *form, TsSampleOption option) {
   const char *const *choices =
       rows[option].choices ? rows[option].choices : ts_sample_option_choices(option);
@@ -224,6 +238,8 @@ static void add_control(TsGemmForm *self, GtkWidget *form, TsSampleOption option
   ts_form_append(form, _(rows[option].title), control);
   self->controls[option] = control;
   self->labels[option] = gtk_widget_get_prev_sibling(control);
+  if (rows[option].key)
+    add_mnemonic(GTK_LABEL(self->labels[option]), rows[option].key, control);
 }
 
 static void ts_gemm_form_finalize(GObject *object) {
@@ -247,7 +263,7 @@ static void ts_gemm_form_init(TsGemmForm *self) {
   GtkWidget *box = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 8,
                                 "margin-top", 6, NULL);
   gtk_box_append(GTK_BOX(box),
-                 ts_paragraph_new(_("The data stays where it is. Run again to see what "
+                 ts_paragraph_new(_("The data stays where it is. The Read stage shows what "
                                     "the tensor core then reads."),
                                   "dim-label caption"));
   gtk_box_append(GTK_BOX(box), edit_form);

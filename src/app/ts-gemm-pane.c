@@ -5,15 +5,19 @@
 #include "show/bundle.h"
 #include "trace/run.h"
 
+#define PAUSE_MS 200 /* after a change of the options, before the model runs them */
+
 struct _TsGemmPane {
   GtkBox parent;
   TsSession *session;
   TsGemmForm *form;
-  GtkWidget *status, *failure, *measure, *simulate;
+  GtkWidget *status, *failure, *outdated, *measure, *simulate;
   TsDevice *device;
   GError *device_error;
   TsTrace *loaded; /* the trace that the form was last set from */
   TsJob *job;      /* of the run under way */
+  bool measures;   /* that run is on the GPU */
+  guint pause_source;
 };
 
 G_DEFINE_FINAL_TYPE(TsGemmPane, ts_gemm_pane, GTK_TYPE_BOX)
@@ -21,7 +25,7 @@ G_DEFINE_FINAL_TYPE(TsGemmPane, ts_gemm_pane, GTK_TYPE_BOX)
 static guint failed_signal;
 
 bool ts_gemm_pane_is_busy(TsGemmPane *self) {
-  return self->job || (!self->device && !self->device_error);
+  return self->job || self->pause_source || (!self->device && !self->device_error);
 }
 
 static bool can_measure(TsGemmPane *self) {
@@ -53,6 +57,22 @@ static void fail(TsGemmPane *self, const char *cause) {
     g_signal_emit(self, failed_signal, 0, gtk_label_get_text(GTK_LABEL(self->failure)));
 }
 
+static const TsTrace *shown_trace(TsGemmPane *self) {
+  return ts_session_get_input(self->session)->gemm.trace;
+}
+
+static bool shows_measurement(TsGemmPane *self) {
+  return shown_trace(self) && shown_trace(self)->recording->device;
+}
+
+/* Whether the controls ask for a sample that is not the trace's. */
+static bool has_moved_on(TsGemmPane *self) {
+  const TsSample *sample = ts_gemm_form_get_sample(self->form);
+  const TsTrace *trace = shown_trace(self);
+  return sample &&
+         (!trace || memcmp(&sample->options, &trace->sample->options, sizeof sample->options) != 0);
+}
+
 static void update_buttons(TsGemmPane *self) {
   const TsSample *sample = ts_gemm_form_get_sample(self->form);
   const char *obstacle = self->device_error       ? self->device_error->message
@@ -65,6 +85,7 @@ static void update_buttons(TsGemmPane *self) {
                                               : self->device ? self->device->name
                                                              : _("Looking for a GPU…"));
   show_failure(self, ts_gemm_form_get_refusal(self->form));
+  gtk_widget_set_visible(self->outdated, shows_measurement(self) && has_moved_on(self));
   gtk_widget_set_sensitive(self->measure, can_measure(self));
   gtk_widget_set_sensitive(self->simulate, sample != NULL);
   ts_widget_set_class(self->measure, "suggested-action", can_measure(self));
@@ -81,10 +102,11 @@ static void find_device(GTask *task, gpointer self G_GNUC_UNUSED, gpointer data 
     g_task_return_error(task, error);
 }
 
-static void on_device_found(GObject *object, GAsyncResult *result, gpointer data G_GNUC_UNUSED) {
-  TsGemmPane *self = TS_GEMM_PANE(object);
+/* The pane is the callback's and not the task's, whose thread may be the last to let go of that. */
+static void on_device_found(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data) {
+  g_autoptr(TsGemmPane) self = data;
   self->device = g_task_propagate_pointer(G_TASK(result), &self->device_error);
-  if (self->form)
+  if (self->session)
     update_buttons(self);
 }
 
@@ -106,8 +128,8 @@ static void run(GTask *task, gpointer self G_GNUC_UNUSED, gpointer data,
     g_task_return_error(task, error);
 }
 
-static void on_run(GObject *object, GAsyncResult *result, gpointer data G_GNUC_UNUSED) {
-  TsGemmPane *self = TS_GEMM_PANE(object);
+static void on_run(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data) {
+  g_autoptr(TsGemmPane) self = data;
   g_autoptr(GError) error = NULL;
   g_autoptr(TsTrace) trace = g_task_propagate_pointer(G_TASK(result), &error);
   if (((Run *)g_task_get_task_data(G_TASK(result)))->job != self->job)
@@ -118,12 +140,14 @@ static void on_run(GObject *object, GAsyncResult *result, gpointer data G_GNUC_U
     g_clear_pointer(&self->loaded, ts_trace_unref);
     self->loaded = ts_trace_ref(trace);
     ts_session_visit_trace(self->session, trace, false);
+    update_buttons(self);
   } else if (error->domain != TS_JOB_CANCELLED) {
     fail(self, error->message);
   }
 }
 
 static void abandon_run(TsGemmPane *self) {
+  g_clear_handle_id(&self->pause_source, g_source_remove);
   if (self->job)
     g_atomic_int_set(&self->job->cancelled, true);
   self->job = NULL;
@@ -137,14 +161,32 @@ void ts_gemm_pane_run(TsGemmPane *self, bool may_measure) {
   }
   abandon_run(self);
   show_failure(self, NULL);
-  Run *request = g_memdup2(&(Run){sample->options, may_measure && can_measure(self)}, sizeof(Run));
-  g_autoptr(GTask) task = g_task_new(self, NULL, on_run, NULL);
+  self->measures = may_measure && can_measure(self);
+  Run *request = g_memdup2(&(Run){sample->options, self->measures}, sizeof(Run));
+  g_autoptr(GTask) task = g_task_new(NULL, NULL, on_run, g_object_ref(self));
   g_task_set_task_data(task, request, g_free);
   self->job = request->job = ts_session_run(self->session, task, run);
 }
 
 static void on_measure(TsGemmPane *self) { ts_gemm_pane_run(self, true); }
 static void on_simulate(TsGemmPane *self) { ts_gemm_pane_run(self, false); }
+
+static void on_paused(gpointer data) {
+  TsGemmPane *self = data;
+  self->pause_source = 0;
+  on_simulate(self);
+}
+
+/* A simulation follows the controls. A measurement, shown or under way, is never replaced unasked.
+ */
+static void on_options_changed(TsGemmPane *self) {
+  update_buttons(self);
+  if (self->job && self->measures)
+    return;
+  abandon_run(self);
+  if (has_moved_on(self) && !shows_measurement(self))
+    self->pause_source = g_timeout_add_once(PAUSE_MS, on_paused, self);
+}
 
 /* A trace from a file or from the history brings its options, and takes the place of a run. */
 static void on_input_changed(TsGemmPane *self) {
@@ -198,31 +240,37 @@ static GtkWidget *add_row(GtkWidget *box, GtkWidget *first, GtkWidget *second) {
 static GtkWidget *build_footer(TsGemmPane *self) {
   GtkWidget *box = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
                                 "css-classes", (const char *[]){"inspector", NULL}, NULL);
+  self->outdated =
+      ts_paragraph_new(_("The figure was measured with other options."), "warning caption");
+  gtk_box_append(GTK_BOX(box), self->outdated);
   gtk_box_append(GTK_BOX(box), self->status = ts_paragraph_new("", "dim-label caption"));
   gtk_box_append(GTK_BOX(box), self->failure = ts_paragraph_new("", "error caption"));
   add_row(box, self->measure = gtk_button_new_with_mnemonic(_("_Run on GPU")),
           self->simulate = gtk_button_new_with_mnemonic(_("_Simulate")));
   g_signal_connect_swapped(self->measure, "clicked", G_CALLBACK(on_measure), self);
   g_signal_connect_swapped(self->simulate, "clicked", G_CALLBACK(on_simulate), self);
-  GtkWidget *recorded = g_object_new(GTK_TYPE_MENU_BUTTON, "label", _("Recorded"), "direction",
-                                     GTK_ARROW_UP, "has-frame", FALSE, "tooltip-text",
-                                     _("Traces that were measured on a GPU"), NULL);
+  GtkWidget *recorded = g_object_new(GTK_TYPE_MENU_BUTTON, "label", _("R_ecorded"), "use-underline",
+                                     TRUE, "direction", GTK_ARROW_UP, "has-frame", FALSE,
+                                     "tooltip-text", _("Traces that were measured on a GPU"), NULL);
   gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(recorded), list_recorded, self, NULL);
   add_row(box, recorded,
           g_object_new(GTK_TYPE_BUTTON, "label", _("Open…"), "has-frame", FALSE, "action-name",
-                       "win.open", NULL));
+                       "win.open", "tooltip-text",
+                       _("A trace, such as one that tilescope-probe wrote on a GPU server"), NULL));
   return box;
 }
 
-static void ts_gemm_pane_dispose(GObject *object) {
-  TsGemmPane *self = TS_GEMM_PANE(object);
+/* A run holds the pane, which may then outlive its window and the session. */
+static void on_session_gone(gpointer self, GObject *session G_GNUC_UNUSED) {
   abandon_run(self);
-  self->form = NULL;
-  G_OBJECT_CLASS(ts_gemm_pane_parent_class)->dispose(object);
+  TS_GEMM_PANE(self)->session = NULL;
 }
 
 static void ts_gemm_pane_finalize(GObject *object) {
   TsGemmPane *self = TS_GEMM_PANE(object);
+  if (self->session)
+    g_object_weak_unref(G_OBJECT(self->session), on_session_gone, self);
+  abandon_run(self);
   g_clear_pointer(&self->device, ts_device_free);
   g_clear_pointer(&self->loaded, ts_trace_unref);
   g_clear_error(&self->device_error);
@@ -230,7 +278,6 @@ static void ts_gemm_pane_finalize(GObject *object) {
 }
 
 static void ts_gemm_pane_class_init(TsGemmPaneClass *klass) {
-  G_OBJECT_CLASS(klass)->dispose = ts_gemm_pane_dispose;
   G_OBJECT_CLASS(klass)->finalize = ts_gemm_pane_finalize;
   /* With a message that the pane cannot show, being hidden. */
   failed_signal = g_signal_new("failed", TS_TYPE_GEMM_PANE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
@@ -246,17 +293,18 @@ static void ts_gemm_pane_init(TsGemmPane *self) {
                                              "overlay-scrolling", FALSE, NULL));
   gtk_box_append(GTK_BOX(self), gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
   gtk_box_append(GTK_BOX(self), build_footer(self));
-  g_signal_connect_swapped(self->form, "changed", G_CALLBACK(update_buttons), self);
-  update_buttons(self);
 }
 
 TsGemmPane *ts_gemm_pane_new(TsSession *session) {
   TsGemmPane *self = g_object_new(TS_TYPE_GEMM_PANE, "hexpand", TRUE, NULL);
   self->session = session;
+  g_object_weak_ref(G_OBJECT(session), on_session_gone, self);
   ts_session_watch(session, "input-changed", on_input_changed, self);
   ts_session_watch(session, "tab-changed", abandon_run, self);
   on_input_changed(self);
-  g_autoptr(GTask) task = g_task_new(self, NULL, on_device_found, NULL);
+  update_buttons(self);
+  g_signal_connect_swapped(self->form, "changed", G_CALLBACK(on_options_changed), self);
+  g_autoptr(GTask) task = g_task_new(NULL, NULL, on_device_found, g_object_ref(self));
   g_task_run_in_thread(task, find_device);
   return self;
 }

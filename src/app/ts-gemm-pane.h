@@ -14,5 +14,5 @@ TsGemmPane *ts_gemm_pane_new(TsSession *session);
 /* On the GPU if it can run the options and @may_measure, and otherwise on the model. */
 void ts_gemm_pane_run(TsGemmPane *self, bool may_measure);
 
-/* Whether a run, or the search for a GPU, is under way. */
+/* Whether a run, or the search for a GPU, is under way or about to start. */
 bool ts_gemm_pane_is_busy(TsGemmPane *self);

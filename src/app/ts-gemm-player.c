@@ -58,7 +58,9 @@ static gboolean advance(gpointer data) {
   return G_SOURCE_CONTINUE;
 }
 
-static void on_play(TsGemmPlayer *self) {
+void ts_gemm_player_toggle(TsGemmPlayer *self) {
+  if (!shown_path(self))
+    return;
   if (self->timer) {
     pause_playing(self);
     return;
@@ -124,22 +126,15 @@ static GtkWidget *build_controls(TsGemmPlayer *self) {
             *buttons = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
   gtk_widget_add_css_class(buttons, "linked");
   add_button(self, buttons, "go-previous-symbolic", _("Previous Step"), on_back);
-  self->play = add_button(self, buttons, "media-playback-start-symbolic", "", on_play);
+  self->play =
+      add_button(self, buttons, "media-playback-start-symbolic", "", ts_gemm_player_toggle);
   add_button(self, buttons, "go-next-symbolic", _("Next Step"), on_forward);
-  GtkEventController *keys = gtk_shortcut_controller_new();
-  gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(keys), GTK_SHORTCUT_SCOPE_GLOBAL);
-  gtk_shortcut_controller_add_shortcut(
-      GTK_SHORTCUT_CONTROLLER(keys),
-      gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_p, GDK_ALT_MASK),
-                       gtk_signal_action_new("clicked")));
-  gtk_widget_add_controller(self->play, keys);
 
   self->position = gtk_adjustment_new(0, 0, 1, 1, 4, 0);
   g_signal_connect_swapped(self->position, "value-changed", G_CALLBACK(on_scrubbed), self);
   GtkWidget *scale = g_object_new(GTK_TYPE_SCALE, "adjustment", self->position, "round-digits", 0,
                                   "hexpand", TRUE, NULL);
-  gtk_accessible_update_property(GTK_ACCESSIBLE(scale), GTK_ACCESSIBLE_PROPERTY_LABEL, _("Step"),
-                                 -1);
+  name_widget(scale, _("Step"));
   self->counter = ts_label_new("", "numeric dim-label");
   g_object_set(self->counter, "width-chars", 6, "xalign", 1.0, NULL);
   gtk_box_append(GTK_BOX(row), buttons);
@@ -180,6 +175,7 @@ GtkWidget *ts_gemm_player_new(TsSession *session, GtkWidget *extra) {
   self->session = session;
   gtk_box_append(GTK_BOX(self->controls), extra);
   ts_session_watch(session, "input-changed", on_input_changed, self);
+  ts_session_watch(session, "tab-changed", pause_playing, self);
   ts_session_watch(session, "scene-changed", on_scene_changed, self);
   on_scene_changed(self);
   return GTK_WIDGET(self);

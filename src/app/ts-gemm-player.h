@@ -10,3 +10,6 @@ G_DECLARE_FINAL_TYPE(TsGemmPlayer, ts_gemm_player, TS, GEMM_PLAYER, GtkBox)
 
 /* It shows only with the path. @extra goes at the end of its controls. */
 GtkWidget *ts_gemm_player_new(TsSession *session, GtkWidget *extra);
+
+/* Plays or pauses, if a path is shown. */
+void ts_gemm_player_toggle(TsGemmPlayer *self);

@@ -1,15 +1,16 @@
 #include "app/ts-gemm-route.h"
 
-#include "analysis/identify.h"
+#include "app/ts-gemm-finder.h"
+#include "app/ts-gemm-identity.h"
 #include "app/ts-widgets.h"
 #include "trace/route.h"
 
 #define WORDS_SHOWN 8
-#define NAMES_SHOWN 3
 
 struct _TsGemmRoute {
   GtkBox parent;
   TsSession *session;
+  GtkWidget *head, *instruction, *options, *finder;
   GtkBox *content;
   /* What it shows, so that a step along the path leaves it alone. */
   TsOverlay *overlay;
@@ -26,11 +27,7 @@ static GtkBox *add_section(TsGemmRoute *self, const char *title, const char *cla
 }
 
 static void add_text(GtkBox *section, const char *text, const char *classes) {
-  GtkWidget *label = ts_paragraph_new(text, classes);
-  gtk_label_set_selectable(GTK_LABEL(label), TRUE);
-  /* Not "focusable": a selectable label without that takes Tab, and never passes it on. */
-  gtk_widget_set_can_focus(label, FALSE);
-  gtk_box_append(section, label);
+  gtk_box_append(section, ts_gemm_text_new(text, classes));
 }
 
 static void add_arithmetic(GtkBox *section, TsArena *arena, const TsHop *hop) {
@@ -81,22 +78,9 @@ static void add_route(TsGemmRoute *self, TsArena *arena, const TsOverlay *overla
   }
 }
 
-static void on_link_clicked(GtkButton *button, TsGemmRoute *self) {
-  ts_session_visit_text(self->session, TS_A, g_object_get_data(G_OBJECT(button), "expression"));
-}
-
-static GtkWidget *new_link(TsGemmRoute *self, const char *label, const char *expression) {
-  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", label, "halign", GTK_ALIGN_START,
-                                   "tooltip-text", _("Open it on the Explore page"), "css-classes",
-                                   (const char *[]){"flat", "fact", NULL}, NULL);
-  g_object_set_data_full(G_OBJECT(button), "expression", g_strdup(expression), g_free);
-  g_signal_connect(button, "clicked", G_CALLBACK(on_link_clicked), self);
-  return button;
-}
-
 static void add_word(TsGemmRoute *self, GtkWidget *form, const char *name, const char *word,
                      const char *expression) {
-  GtkWidget *link = new_link(self, word, expression);
+  GtkWidget *link = ts_gemm_link_new(self->session, word, expression);
   gtk_widget_add_css_class(link, "monospace");
   ts_form_append(form, name, link);
 }
@@ -134,38 +118,17 @@ static void add_instruction(TsGemmRoute *self, TsArena *arena, const TsTrace *tr
   gtk_box_append(add_section(self, _("Instruction descriptor"), "heading"), form);
 }
 
-/* An operand has at most 2^16 elements, so this takes a few milliseconds. */
-static void on_identify(GtkButton *button, TsGemmRoute *self) {
-  const TsOutcome *outcome = ts_session_get_outcome(self->session);
-  g_autoptr(TsArena) arena = ts_arena_new();
-  g_autoptr(GError) error = NULL;
-  const TsMapping *mapping =
-      ts_trace_mapping(arena, outcome->overlay->trace, outcome->input.gemm.view.station, &error);
-  const TsIdentity *identity = mapping ? ts_identify(arena, mapping, &error) : NULL;
-  const TsSpelling *cute = identity ? &identity->spellings[TS_AS_CUTE] : NULL;
-  GtkBox *section = GTK_BOX(gtk_widget_get_parent(GTK_WIDGET(button)));
-  gtk_widget_set_visible(GTK_WIDGET(button), FALSE);
-  if (!cute || !cute->text) {
-    add_text(section, cute ? cute->obstacle : error->message, "dim-label");
-    return;
-  }
-  add_text(section, cute->text, "monospace");
-  for (int i = 0; i < MIN(identity->n_names, NAMES_SHOWN); i++)
-    add_text(section, identity->names[i].text, "dim-label");
-  GtkWidget *link = new_link(self, _("Explore it"), cute->text);
-  gtk_box_append(section, link);
-  gtk_widget_grab_focus(link);
+static void add_identity(TsGemmRoute *self, TsArena *arena) {
+  const char *title =
+      ts_format(arena, _("The layout observed at %s"), ts_station_name(self->station));
+  gtk_box_append(add_section(self, title, "heading"),
+                 ts_gemm_identity_new(self->session, self->overlay->trace, self->station));
 }
 
-static void add_identity(TsGemmRoute *self, TsArena *arena, int station) {
-  GtkWidget *button =
-      g_object_new(GTK_TYPE_BUTTON, "label", _("Identify"), "halign", GTK_ALIGN_START,
-                   "css-classes", (const char *[]){"flat", "fact", NULL}, NULL);
-  g_signal_connect(button, "clicked", G_CALLBACK(on_identify), self);
-  gtk_box_append(
-      add_section(self, ts_format(arena, _("The layout observed at %s"), ts_station_name(station)),
-                  "heading"),
-      button);
+static void show_title(TsGemmRoute *self, const char *title) {
+  g_auto(GStrv) parts = g_strsplit(title, " · ", 2);
+  gtk_label_set_text(GTK_LABEL(self->instruction), parts[0]);
+  gtk_label_set_text(GTK_LABEL(self->options), parts[1]);
 }
 
 static bool take_subject(TsGemmRoute *self, const TsOutcome *outcome, TsPick pick) {
@@ -189,21 +152,18 @@ static void update(TsGemmRoute *self) {
   if (!take_subject(self, outcome, pick))
     return;
   ts_remove_children(GTK_WIDGET(self->content));
+  gtk_widget_set_visible(self->head, outcome->overlay != NULL);
   if (!outcome->overlay)
     return;
   g_autoptr(TsArena) arena = ts_arena_new();
   const TsTrace *trace = outcome->overlay->trace;
-  const char *details = strstr(trace->title, " · ");
-  add_text(add_section(self, ts_format(arena, "%.*s", (int)(details - trace->title), trace->title),
-                       "title-4"),
-           details + strlen(" · "), "dim-label");
-  gtk_box_append(self->content, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
+  show_title(self, trace->title);
   if (pick.part)
     add_route(self, arena, self->overlay);
   else
     add_section(self, _("Select a cell to see where that element was at each stage."), "dim-label");
-  if (outcome->input.gemm.view.station >= 0)
-    add_identity(self, arena, outcome->input.gemm.view.station);
+  if (self->station >= 0)
+    add_identity(self, arena);
   if (trace->sample->arch == TS_SAMPLE_SM80)
     return;
   gtk_box_append(self->content, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
@@ -219,22 +179,34 @@ static void ts_gemm_route_finalize(GObject *object) {
   G_OBJECT_CLASS(ts_gemm_route_parent_class)->finalize(object);
 }
 
+static gboolean ts_gemm_route_grab_focus(GtkWidget *widget) {
+  return gtk_widget_grab_focus(TS_GEMM_ROUTE(widget)->finder);
+}
+
 static void ts_gemm_route_class_init(TsGemmRouteClass *klass) {
+  GTK_WIDGET_CLASS(klass)->grab_focus = ts_gemm_route_grab_focus;
   G_OBJECT_CLASS(klass)->finalize = ts_gemm_route_finalize;
 }
 
 static void ts_gemm_route_init(TsGemmRoute *self) {
-  self->content = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 10,
-                               "css-classes", (const char *[]){"inspector", NULL}, NULL);
+  self->head = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 3,
+                            "visible", FALSE, NULL);
+  gtk_box_append(GTK_BOX(self->head), self->instruction = ts_paragraph_new("", "title-4"));
+  gtk_box_append(GTK_BOX(self->head), self->options = ts_gemm_text_new("", "dim-label"));
+  self->content = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 10));
+  GtkWidget *column = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing",
+                                   10, "css-classes", (const char *[]){"inspector", NULL}, NULL);
+  gtk_box_append(GTK_BOX(column), self->head);
+  gtk_box_append(GTK_BOX(column), GTK_WIDGET(self->content));
   gtk_box_append(GTK_BOX(self), gtk_separator_new(GTK_ORIENTATION_VERTICAL));
-  gtk_box_append(GTK_BOX(self),
-                 g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->content, "hexpand", TRUE,
-                              "hscrollbar-policy", GTK_POLICY_NEVER, NULL));
+  gtk_box_append(GTK_BOX(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", column, "hexpand",
+                                             TRUE, "hscrollbar-policy", GTK_POLICY_NEVER, NULL));
 }
 
 GtkWidget *ts_gemm_route_new(TsSession *session) {
   TsGemmRoute *self = g_object_new(TS_TYPE_GEMM_ROUTE, "hexpand", TRUE, NULL);
   self->session = session;
+  gtk_box_append(GTK_BOX(self->head), self->finder = ts_gemm_finder_new(session));
   ts_session_watch(session, "scene-changed", update, self);
   ts_session_watch(session, "selection-changed", update, self);
   update(self);

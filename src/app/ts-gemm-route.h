@@ -1,4 +1,5 @@
-/* The right of the GEMM page: the run, the selected element at each stage, and the descriptors. */
+/* The right of the GEMM page: the run, the selected element at each stage, and the descriptors.
+ * It takes the focus on its Find field. */
 #pragma once
 
 #include "app/ts-session.h"

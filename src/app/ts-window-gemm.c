@@ -3,6 +3,34 @@
 #include "app/ts-gemm-route.h"
 #include "app/ts-window-private.h"
 
+#define TRACE_KEY "ts-trace-to-save"
+
+static void find(TsWindow *self) {
+  if (!ts_session_get_input(self->session)->gemm.is_shown)
+    return;
+  gtk_widget_set_visible(self->right, TRUE);
+  gtk_widget_grab_focus(self->gemm_route);
+}
+
+static gboolean play(GtkWidget *window, GVariant *value G_GNUC_UNUSED,
+                     gpointer data G_GNUC_UNUSED) {
+  ts_gemm_bar_play(TS_GEMM_BAR(TS_WINDOW(window)->gemm_bar));
+  return TRUE;
+}
+
+/* The window takes Alt+P, since a presentation hides the player, and a hidden widget takes no key.
+ */
+static void add_keys(TsWindow *self) {
+  GtkEventController *keys = gtk_shortcut_controller_new();
+  gtk_shortcut_controller_add_shortcut(
+      GTK_SHORTCUT_CONTROLLER(keys),
+      gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_p, GDK_ALT_MASK),
+                       gtk_callback_action_new(play, NULL, NULL)));
+  gtk_widget_add_controller(GTK_WIDGET(self), keys);
+  g_signal_connect_swapped(g_action_map_lookup_action(G_ACTION_MAP(self), "find"), "activate",
+                           G_CALLBACK(find), self);
+}
+
 static void build(TsWindow *self) {
   g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
   gtk_css_provider_load_from_resource(style, "/org/tilescope/Tilescope/gemm.css");
@@ -14,6 +42,7 @@ static void build(TsWindow *self) {
   g_signal_connect_swapped(self->gemm_pane, "failed", G_CALLBACK(ts_window_toast), self);
   gtk_box_append(GTK_BOX(self->right), self->gemm_route = ts_gemm_route_new(self->session));
   gtk_box_append(GTK_BOX(self->top), self->gemm_bar = ts_gemm_bar_new(self->session));
+  add_keys(self);
 }
 
 void ts_window_show_panes(TsWindow *self) {
@@ -24,7 +53,7 @@ void ts_window_show_panes(TsWindow *self) {
   if (!self->gemm_pane)
     return;
   bool arrives = gemm->is_shown && gtk_widget_get_visible(self->expressions);
-  /* The inspector waits for a layout: its threads could outlast a trace's mappings. */
+  /* The inspector waits for a layout, so that it never describes a trace. */
   bool shows_trace = gemm->is_shown || ts_session_get_outcome(self->session)->overlay;
   gtk_widget_set_visible(self->inspector, !shows_trace);
   gtk_widget_set_visible(self->expressions, !gemm->is_shown);
@@ -42,7 +71,8 @@ static void change_view(GSimpleAction *action, GVariant *value, gpointer window)
     input.gemm.view.shows_predicted = g_variant_get_boolean(value);
   } else {
     int station = g_variant_get_int32(value);
-    if (station >= TS_N_STATIONS || (station >= 0 && !input.gemm.trace->observed[station]))
+    if (station < TS_PATH || station >= TS_N_STATIONS ||
+        (station >= 0 && !input.gemm.trace->observed[station]))
       return;
     input.gemm.view.station = station;
     input.step = 0;
@@ -69,14 +99,17 @@ static void save_trace_as(TsWindow *self, const char *path) {
   g_autoptr(GError) error = NULL;
   g_autofree char *name = g_filename_display_basename(path);
   g_autofree char *done = g_strdup_printf(_("Saved %s"), name);
-  ts_recording_save(ts_session_get_input(self->session)->gemm.trace->recording, path, &error);
+  g_autoptr(TsTrace) trace = g_object_steal_data(G_OBJECT(self), TRACE_KEY);
+  ts_recording_save(trace->recording, path, &error);
   ts_window_toast(self, error ? error->message : done);
 }
 
 static void save_trace(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED,
                        gpointer window) {
-  g_autofree char *stem =
-      ts_window_name_trace(ts_session_get_input(TS_WINDOW(window)->session)->gemm.trace);
+  TsTrace *trace = ts_session_get_input(TS_WINDOW(window)->session)->gemm.trace;
+  /* A run may end, and replace it, while the name is being chosen. */
+  g_object_set_data_full(window, TRACE_KEY, ts_trace_ref(trace), (GDestroyNotify)ts_trace_unref);
+  g_autofree char *stem = ts_window_name_trace(trace);
   g_autofree char *name = g_strconcat(stem, ".json", NULL);
   ts_window_choose_file(window, _("Save Trace"), _("_Save"), name, save_trace_as);
 }

@@ -1,0 +1,18 @@
+/* Finding elements in a trace by what was observed of them. */
+#pragma once
+
+#include "trace/trace.h"
+
+typedef struct {
+  int station;         /* that was named, or else the one that was given */
+  const char *query;   /* the text without the station's name */
+  const int *elements; /* of its operand, each once */
+  int count;
+} TsFound;
+
+/* @text is a query such as "37,13" or "thread=54", about @station unless it begins with another, as
+ * in "A:3,5" or "D.tmem: warp=1". One that means nothing there goes to the operand's other
+ * stations.
+ */
+bool ts_trace_search(TsFound *found, TsArena *arena, const TsTrace *trace, int station,
+                     const char *text, GError **error);
