@@ -75,6 +75,32 @@ START_TEST(each_tab_has_its_slide_and_its_history) {
   ck_assert_str_eq(ts_session_get_highlight(session), "thread=5");
 }
 
+static TsBox cells_shown(void) {
+  return ts_view_get_arrangement(ts_stage_get_view(window->stage, 0))->frames[0].cells;
+}
+
+START_TEST(each_tab_has_its_zoom) {
+  open_all("(64,64):(64,1)", "SM80_16x8x16_F32F16F16F32_TN", "(64,64):(1,64)");
+  double fitted = cell_size(0);
+  xdo("key F6 ctrl+plus ctrl+plus ctrl+plus ctrl+plus");
+  ts_session_set_selection(session, (TsPick){shown_document()->parts, 50 * 64 + 40});
+  settle();
+  TsBox zoomed = cells_shown();
+  ck_assert(cell_size(0) > 3 * fitted && zoomed.low[TS_X] < 0);
+  xdo("key ctrl+Tab");
+  ck_assert_double_eq(cell_size(0), fitted);
+  xdo("key ctrl+Tab");
+  const char *const ways_back[] = {"ctrl+Tab", "ctrl+t", "ctrl+Tab ctrl+Tab ctrl+Tab"};
+  for (size_t i = 0; i < G_N_ELEMENTS(ways_back); i++) {
+    xdo("key %s", ways_back[i]);
+    TsBox again = cells_shown();
+    for (int a = 0; a < 2; a++) {
+      ck_assert_double_eq(ts_box_size(again, a), ts_box_size(zoomed, a));
+      ck_assert_double_eq(again.low[a], zoomed.low[a]);
+    }
+  }
+}
+
 START_TEST(tabs_are_renamed_moved_closed_and_reopened) {
   open_all("2:1", "3:1", "4:1");
   ck_assert_int_eq(n_tabs(), 3);
@@ -314,6 +340,7 @@ START_TEST(random_commands_do_no_harm) {
 static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
   tcase_add_test(tests, each_tab_has_its_slide_and_its_history);
+  tcase_add_test(tests, each_tab_has_its_zoom);
   tcase_add_test(tests, tabs_are_renamed_moved_closed_and_reopened);
   tcase_add_test(tests, a_mistake_shows_no_other_tabs_picture);
   tcase_add_test(tests, slow_work_stays_out_of_other_tabs);

@@ -11,7 +11,7 @@ static void widen_pane(TsWindow *self) {
                          MAX(gtk_paned_get_position(split_of(self)), READING_WIDTH));
 }
 
-static const TsReading *reading_of(TsWindow *self) {
+const TsReading *ts_window_get_reading(TsWindow *self) {
   return self->learn.pane ? ts_learn_pane_get_reading(self->learn.pane) : NULL;
 }
 
@@ -25,16 +25,11 @@ static void on_scene_changed(TsWindow *self) {
                             ts_session_get_scene(self->session));
 }
 
-static bool is_presenting(TsWindow *self) {
-  g_autoptr(GVariant) state = g_action_group_get_action_state(G_ACTION_GROUP(self), "present");
-  return state && g_variant_get_boolean(state);
-}
-
 /* A presentation hides the pane, and so the step's words become the caption. */
 static void update_caption(TsWindow *self) {
-  const TsReading *reading = reading_of(self);
+  const TsReading *reading = ts_window_get_reading(self);
   bool had_caption = self->learn.has_caption;
-  self->learn.has_caption = reading && is_presenting(self);
+  self->learn.has_caption = reading && ts_window_is_presenting(self);
   g_autofree char *words = self->learn.has_caption ? ts_reading_describe(reading) : NULL;
   const char *own = reading ? reading->lesson->steps[reading->step].slide.display.caption : NULL;
   if (words || had_caption)
@@ -45,17 +40,17 @@ static void on_changed(TsWindow *self) {
   update_caption(self);
   g_simple_action_set_enabled(
       G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), "lesson-step")),
-      reading_of(self) != NULL);
+      ts_window_get_reading(self) != NULL);
 }
 
 /* The picture gets the inspector's room unless the step speaks of that. */
 static void on_step_shown(TsWindow *self) {
-  const TsReading *reading = reading_of(self);
+  const TsReading *reading = ts_window_get_reading(self);
   const TsLessonStep *step = &reading->lesson->steps[reading->step];
   gtk_widget_set_visible(self->right, step->shows_inspector);
   widen_pane(self);
   self->learn.awaits_figure = step->question != NULL;
-  if (!step->question && !is_presenting(self))
+  if (!step->question && !ts_window_is_presenting(self))
     gtk_widget_grab_focus(GTK_WIDGET(self->learn.pane));
 }
 

@@ -24,10 +24,22 @@ static TsCaption *need_caption(Lectern *self) {
 
 static Lectern *lectern_of(gpointer window) { return g_object_get_data(window, "lectern"); }
 
+bool ts_window_is_presenting(TsWindow *self) {
+  g_autoptr(GVariant) state = g_action_group_get_action_state(G_ACTION_GROUP(self), "present");
+  return state && g_variant_get_boolean(state);
+}
+
+/* In a lesson the steps are the slides. */
 static void update_tab(Lectern *self) {
+  TsScreen *screen = TS_SCREEN(adw_bin_get_child(self->holder));
+  const TsReading *reading = ts_window_get_reading(self->window);
+  if (reading) {
+    ts_screen_set_tab(screen, reading->lesson->steps[reading->step].title, reading->step,
+                      reading->lesson->n_steps);
+    return;
+  }
   g_autoptr(TsWorkspace) tabs = ts_window_copy_tabs(self->window);
-  ts_screen_set_tab(TS_SCREEN(adw_bin_get_child(self->holder)), tabs->tabs[tabs->current].title,
-                    tabs->current, tabs->n_tabs);
+  ts_screen_set_tab(screen, tabs->tabs[tabs->current].title, tabs->current, tabs->n_tabs);
 }
 
 static void on_caption_changed(TsWindow *window) {

@@ -55,8 +55,6 @@ void ts_window_add_tab_bar(TsWindow *self) {
                                  -1);
   GtkWidget *bar = g_object_new(ADW_TYPE_TAB_BAR, "view", view, "end-action-widget", add, NULL);
   g_object_set_data(G_OBJECT(self), BAR_KEY, bar);
-  g_object_bind_property(self, "fullscreened", bar, "visible",
-                         G_BINDING_SYNC_CREATE | G_BINDING_INVERT_BOOLEAN);
   GtkWidget *header = gtk_widget_get_ancestor(GTK_WIDGET(self->main_button), ADW_TYPE_HEADER_BAR);
   gtk_widget_insert_after(bar, gtk_widget_get_parent(header), header);
 }

@@ -1,6 +1,7 @@
 /* Tabs. There is one session and one set of widgets, and each tab takes its turn in them. */
 #include "app/ts-window-tabs.h"
 
+#include "app/ts-spots.h"
 #include "trace/json-file.h"
 #include "trace/recording-read.h"
 
@@ -12,6 +13,7 @@
 typedef struct {
   TsTab saved;
   TsPast *past;
+  TsSpots spots;
   int position; /* where it was closed */
 } Tab;
 
@@ -20,6 +22,7 @@ typedef struct {
   Tab *shown;
   GPtrArray *closed; /* the newest last */
   bool is_replacing;
+  bool awaits_scene; /* the stage has yet to show this tab, and to take its spots */
 } Tabs;
 
 static void clear_tab(gpointer data) {
@@ -90,6 +93,25 @@ static void on_input_changed(TsWindow *self) {
     update_title(page, ts_session_get_input(self->session));
 }
 
+/* Only now do the views have the sizes that bound their positions. Nothing is painted yet. */
+static void on_laid_out(TsWindow *self) {
+  Tabs *tabs = tabs_of(self);
+  if (!tabs->awaits_scene || ts_session_is_busy(self->session))
+    return;
+  tabs->awaits_scene = false;
+  ts_stage_set_spots(self->stage, &tabs->shown->spots);
+}
+
+static void on_realized(GtkWidget *window) {
+  g_signal_connect_object(gtk_widget_get_frame_clock(window), "layout", G_CALLBACK(on_laid_out),
+                          window, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+}
+
+static void take_spots(TsWindow *self) {
+  if (!tabs_of(self)->awaits_scene)
+    tabs_of(self)->shown->spots = ts_stage_get_spots(self->stage);
+}
+
 static void show_selected(TsWindow *self) {
   Tabs *tabs = tabs_of(self);
   AdwTabPage *page = adw_tab_view_get_selected_page(tabs->view);
@@ -104,6 +126,8 @@ static void show_selected(TsWindow *self) {
   }
   ts_window_set_learning(self, false);
   ts_session_get_slide(self->session, &left->saved.slide);
+  take_spots(self);
+  tabs->awaits_scene = true;
   tabs->shown = g_rc_box_acquire(tab);
   left->past = ts_session_switch(self->session, &tab->saved.slide, g_steal_pointer(&tab->past));
   release_tab(left);
@@ -174,6 +198,23 @@ TsWorkspace *ts_window_copy_tabs(TsWindow *self) {
   return workspace;
 }
 
+static JsonObject *clone_object(JsonObject *object) {
+  g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), object);
+  g_autofree char *text = json_to_string(node, FALSE);
+  g_autoptr(JsonNode) clone = json_from_string(text, NULL);
+  return clone ? json_node_dup_object(clone) : json_object_ref(object);
+}
+
+/* json-glib's counts of references are not atomic. */
+TsWorkspace *ts_window_copy_tabs_for_thread(TsWindow *self) {
+  TsWorkspace *workspace = ts_window_copy_tabs(self);
+  for (TsTab *tab = workspace->tabs; tab < workspace->tabs + workspace->n_tabs; tab++) {
+    g_autoptr(JsonObject) shared = tab->unread;
+    tab->unread = shared ? clone_object(shared) : NULL;
+  }
+  return workspace;
+}
+
 void ts_window_replace_tabs(TsWindow *self, const TsWorkspace *workspace) {
   Tabs *tabs = tabs_of(self);
   tabs->is_replacing = true;
@@ -210,7 +251,10 @@ static void duplicate(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNU
                       gpointer window) {
   TsTab tab = {0};
   ts_session_get_slide(TS_WINDOW(window)->session, &tab.slide);
-  ts_window_add_tab(window, &tab);
+  take_spots(window);
+  TsSpots spots = tabs_of(window)->shown->spots;
+  if (ts_window_add_tab(window, &tab))
+    tabs_of(window)->shown->spots = spots;
   ts_tab_clear(&tab);
 }
 
@@ -234,10 +278,9 @@ static void reopen(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_U
 /* Both go round at the ends, but a talk ends with its last tab. */
 static void step_or_move(GSimpleAction *action, GVariant *steps, gpointer window) {
   AdwTabView *view = tabs_of(window)->view;
-  g_autoptr(GVariant) presents = g_action_group_get_action_state(window, "present");
   int64_t wanted = (int64_t)current_position(view) + g_variant_get_int32(steps);
   int position = (int)ts_floor_mod(wanted, adw_tab_view_get_n_pages(view));
-  if (position != wanted && presents && g_variant_get_boolean(presents))
+  if (position != wanted && ts_window_is_presenting(window))
     return;
   if (g_str_equal(g_action_get_name(G_ACTION(action)), "move-tab"))
     adw_tab_view_reorder_page(view, adw_tab_view_get_selected_page(view), position);
@@ -274,5 +317,6 @@ void ts_window_add_tabs(TsWindow *self) {
   g_signal_connect_object(tabs->view, "close-page", G_CALLBACK(on_close_page), self,
                           G_CONNECT_SWAPPED);
   ts_session_watch(self->session, "input-changed", on_input_changed, self);
+  g_signal_connect_after(self, "realize", G_CALLBACK(on_realized), NULL);
   ts_window_add_workspace_actions(self);
 }

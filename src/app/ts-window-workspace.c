@@ -1,5 +1,6 @@
 /* The workspace file that the tabs belong to: its name, saving, and the question before changes are
- * lost. Tabs that belong to no file are kept in the state folder, and need no question. */
+ * lost. Tabs that belong to no file are kept in the state folder, and need a question only
+ * if that fails. */
 #include "app/ts-window-tabs.h"
 
 #include <glib/gstdio.h>
@@ -19,7 +20,6 @@ typedef struct {
   char *path;         /* NULL until a file is opened or saved */
   TsWorkspace *saved; /* what it holds */
   char *stamp;        /* of the file, when it held that */
-  GtkWidget *label;   /* made with the first name */
   guint title_source;
   Sequel *sequel;
   GtkWindow *question;
@@ -57,38 +57,17 @@ static bool has_changes(TsWindow *self) {
   return differs;
 }
 
-static char *name_of(const char *path) {
-  char *name = g_filename_display_basename(path);
-  if (g_str_has_suffix(name, TS_WORKSPACE_SUFFIX) && !g_str_equal(name, TS_WORKSPACE_SUFFIX))
-    name[strlen(name) - strlen(TS_WORKSPACE_SUFFIX)] = '\0';
-  return name;
-}
-
-static void update_title(gpointer window) {
-  TsWindow *self = window;
-  Binding *binding = binding_of(self);
-  binding->title_source = 0;
-  /* The pages' buttons stand where the header bar would show the title. */
-  if (!binding->label) {
-    binding->label = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END,
-                                  "max-width-chars", 28, "margin-start", 6, "margin-end", 6, NULL);
-    gtk_widget_add_css_class(binding->label, "dim-label");
-    adw_header_bar_pack_start(
-        ADW_HEADER_BAR(gtk_widget_get_ancestor(GTK_WIDGET(self->main_button), ADW_TYPE_HEADER_BAR)),
-        binding->label);
-  }
-  g_autofree char *name = name_of(binding->path);
-  g_autofree char *marked = g_strconcat(has_changes(self) ? "• " : "", name, NULL);
-  g_autofree char *title = g_strdup_printf(_("%s – Tilescope"), marked);
-  g_autofree char *whole = g_filename_display_name(binding->path);
-  gtk_window_set_title(GTK_WINDOW(self), title);
-  g_object_set(binding->label, "label", marked, "tooltip-text", whole, NULL);
+static void update_title(gpointer self) {
+  binding_of(self)->title_source = 0;
+  ts_window_show_title(self, binding_of(self)->path, has_changes(self));
 }
 
 void ts_window_note_change(TsWindow *self) {
   Binding *binding = binding_of(self);
   if (binding->path && !binding->title_source)
     binding->title_source = g_idle_add_once(update_title, self);
+  if (!binding->path)
+    ts_window_back_up_tabs(self);
 }
 
 /* It changes whenever the file is written. NULL if there is no file. */
@@ -116,9 +95,7 @@ static void bind_to(TsWindow *self, char *path, TsWorkspace *saved) {
 static void go_on(TsWindow *self) {
   Sequel *sequel = g_steal_pointer(&binding_of(self)->sequel);
   if (sequel->workspace) {
-    if (ts_window_put_tabs_away(self) && gtk_widget_get_mapped(GTK_WIDGET(self)) &&
-        adw_tab_view_get_n_pages(ts_window_get_tab_view(self)) > 1 && !binding_of(self)->path)
-      ts_window_toast(self, _("Your other tabs come back at the next start"));
+    ts_window_put_tabs_away(self, NULL);
     ts_window_replace_tabs(self, sequel->workspace);
     bind_to(self, g_steal_pointer(&sequel->path), g_steal_pointer(&sequel->workspace));
     if (sequel->then)
@@ -182,13 +159,32 @@ static void save_again(TsWindow *self) {
         (Response){"save-as", _("Save _As…")});
 }
 
+/* For tabs that belong to no file. Returns false if it had to ask what to do with them. */
+static bool keep_for_next_start(TsWindow *self) {
+  const Sequel *sequel = binding_of(self)->sequel;
+  g_autoptr(GError) error = NULL;
+  ts_window_set_learning(self, false);
+  if (ts_window_put_tabs_away(self, &error) && sequel->workspace &&
+      gtk_widget_get_mapped(GTK_WIDGET(self)) &&
+      adw_tab_view_get_n_pages(ts_window_get_tab_view(self)) > 1)
+    ts_window_toast(self, _("Your other tabs come back at the next start"));
+  if (!error || !gtk_widget_get_mapped(GTK_WIDGET(self)) || !ts_window_tabs_are_work(self))
+    return true;
+  g_autofree char *body =
+      g_strdup_printf(_("They cannot be kept for the next start: %s"), error->message);
+  ask(self, _("Save the Tabs Elsewhere?"), body, (Response){"discard", _("_Discard")},
+      (Response){"save-as", _("Save _As…")});
+  return false;
+}
+
 /* Goes on with the sequel, or asks first. A save or a question under way comes back to it. */
 static void make_safe(TsWindow *self) {
   Binding *binding = binding_of(self);
   if (!binding->sequel || binding->is_saving || binding->question)
     return;
   if (!has_changes(self)) {
-    go_on(self);
+    if (binding->path || keep_for_next_start(self))
+      go_on(self);
     return;
   }
   g_autofree char *name = g_filename_display_basename(binding->path);
@@ -207,15 +203,19 @@ void ts_window_open_workspace(TsWindow *self, TsWorkspace *workspace, const char
 
 static gboolean on_close_request(TsWindow *self) {
   Binding *binding = binding_of(self);
-  if (binding->may_close || (!binding->is_saving && !has_changes(self))) {
-    g_clear_handle_id(&binding->title_source, g_source_remove);
-    g_clear_pointer(&binding->path, g_free);
-    return GDK_EVENT_PROPAGATE;
+  if (!binding->may_close) {
+    drop_sequel(self);
+    binding->sequel = g_new0(Sequel, 1);
+    if (binding->is_saving || binding->question || has_changes(self)) {
+      make_safe(self);
+      return GDK_EVENT_STOP;
+    }
+    if (!binding->path && !keep_for_next_start(self))
+      return GDK_EVENT_STOP;
   }
-  drop_sequel(self);
-  binding->sequel = g_new0(Sequel, 1);
-  make_safe(self);
-  return GDK_EVENT_STOP;
+  g_clear_handle_id(&binding->title_source, g_source_remove);
+  g_clear_pointer(&binding->path, g_free);
+  return GDK_EVENT_PROPAGATE;
 }
 
 static void write_file(GTask *task, gpointer window G_GNUC_UNUSED, gpointer data,
@@ -254,7 +254,7 @@ static void on_saved(GObject *window, GAsyncResult *result, gpointer data) {
 static void save_to(TsWindow *self, const char *path) {
   Binding *binding = binding_of(self);
   Saving *saving = g_new(Saving, 1);
-  *saving = (Saving){ts_window_copy_tabs(self), g_strdup(path)};
+  *saving = (Saving){ts_window_copy_tabs_for_thread(self), g_strdup(path)};
   binding->is_saving = true;
   g_autoptr(GTask) task = g_task_new(self, NULL, on_saved, saving);
   g_task_set_task_data(task, saving, NULL);
