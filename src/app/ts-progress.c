@@ -17,9 +17,21 @@ static void cancel_all(TsProgress *self) {
     g_atomic_int_set(&((TsJob *)self->jobs->pdata[i])->cancelled, true);
 }
 
+/* The theme's own background is translucent, and the figure's headings would show through. */
+static void make_opaque(TsProgress *self) {
+  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
+  gtk_css_provider_load_from_data(style, ".toolbar.osd { background: #303030; }", -1);
+  gtk_style_context_add_provider_for_display(gtk_widget_get_display(GTK_WIDGET(self)),
+                                             GTK_STYLE_PROVIDER(style),
+                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+}
+
 static void build(TsProgress *self) {
+  make_opaque(self);
   self->bar =
       g_object_new(GTK_TYPE_PROGRESS_BAR, "valign", GTK_ALIGN_CENTER, "width-request", 180, NULL);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->bar), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 _("Progress"), -1);
   GtkWidget *cancel = gtk_button_new_with_mnemonic(_("_Cancel"));
   g_signal_connect_swapped(cancel, "clicked", G_CALLBACK(cancel_all), self);
   gtk_box_append(GTK_BOX(self), self->bar);
@@ -35,10 +47,15 @@ static void show_progress(TsProgress *self, TsJob *job) {
     gtk_progress_bar_pulse(GTK_PROGRESS_BAR(self->bar));
 }
 
+/* A cancelled one may go on unseen, as when it waits for a pipe. */
+static bool is_over(TsJob *job) {
+  return g_atomic_int_get(&job->finished) || g_atomic_int_get(&job->cancelled);
+}
+
 static gboolean poll_jobs(gpointer data) {
   TsProgress *self = data;
   for (guint i = self->jobs->len; i-- > 0;)
-    if (g_atomic_int_get(&((TsJob *)self->jobs->pdata[i])->finished))
+    if (is_over(self->jobs->pdata[i]))
       g_ptr_array_remove_index(self->jobs, i);
   bool is_slow = self->jobs->len && (++self->polls > 1 || gtk_widget_get_visible(GTK_WIDGET(self)));
   if (is_slow && !self->bar)

@@ -6,15 +6,31 @@
 #include <glib/gstdio.h>
 
 #define SMALL_FILE (1 << 16)
+#define STANDARD_INPUT "/dev/stdin"
+#define FOLDER_KEY "ts-folder"
+
+static void remember_folder(TsWindow *self, const char *path) {
+  g_autofree char *whole = g_canonicalize_filename(path, NULL);
+  g_object_set_data_full(G_OBJECT(self), FOLDER_KEY, g_path_get_dirname(whole), g_free);
+}
+
+/* Where the last file was, or else where Tilescope was started. */
+static GFile *choose_folder(TsWindow *self) {
+  const char *folder = g_object_get_data(G_OBJECT(self), FOLDER_KEY);
+  return g_file_new_for_path(folder && g_file_test(folder, G_FILE_TEST_IS_DIR) ? folder : ".");
+}
 
 static void on_file_chosen(TsWindow *self, int response) {
   g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
   g_autoptr(GFile) file =
       response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser)) : NULL;
-  if (file && g_file_peek_path(file))
-    self->on_chosen(self, g_file_peek_path(file));
-  else if (file)
+  const char *path = file ? g_file_peek_path(file) : NULL;
+  if (path) {
+    remember_folder(self, path);
+    self->on_chosen(self, path);
+  } else if (file) {
     ts_window_toast(self, _("Choose a folder on this computer"));
+  }
 }
 
 void ts_window_choose_file(TsWindow *self, const char *title, const char *verb, const char *name,
@@ -25,11 +41,11 @@ void ts_window_choose_file(TsWindow *self, const char *title, const char *verb, 
   self->chooser = gtk_file_chooser_native_new(
       title, GTK_WINDOW(self), name ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN,
       verb, NULL);
-  const char *workspace = ts_window_get_workspace_path(self);
-  g_autofree char *folder = workspace ? g_path_get_dirname(workspace) : NULL;
-  g_autoptr(GFile) start = folder ? g_file_new_for_path(folder) : NULL;
-  if (start)
-    gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(self->chooser), start, NULL);
+  /* A workspace's own name is offered in its own folder. */
+  if (name && g_str_has_suffix(name, TS_WORKSPACE_SUFFIX) && ts_window_get_workspace_path(self))
+    remember_folder(self, ts_window_get_workspace_path(self));
+  g_autoptr(GFile) start = choose_folder(self);
+  gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(self->chooser), start, NULL);
   if (name)
     gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(self->chooser), name);
   gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->chooser), TRUE);
@@ -39,7 +55,8 @@ void ts_window_choose_file(TsWindow *self, const char *title, const char *verb, 
 
 /* One argument, and what it has turned out to be. */
 typedef struct {
-  char *path; /* NULL for an expression */
+  char *path;   /* NULL for an expression */
+  bool is_file; /* and not a pipe */
   char *text;
   TsTrace *trace;
   TsWorkspace *workspace;
@@ -59,10 +76,14 @@ static void clear_item(gpointer data) {
 
 static Item item_of(const char *argument) {
   Item item = {0};
+  GStatBuf status;
   if (g_str_has_prefix(argument, "file:/"))
     item.path = g_filename_from_uri(argument, NULL, &item.error);
+  else if (g_str_equal(argument, "-"))
+    item.path = g_strdup(STANDARD_INPUT);
   else if (g_str_has_suffix(argument, ".json") || g_str_has_suffix(argument, TS_WORKSPACE_SUFFIX) ||
-           g_file_test(argument, G_FILE_TEST_IS_REGULAR))
+           (g_stat(argument, &status) == 0 &&
+            (S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode))))
     item.path = g_strdup(argument);
   else
     item.text = g_utf8_make_valid(argument, -1);
@@ -94,6 +115,8 @@ static void read_items(GArray *items) {
     if (!file)
       continue;
     g_autofree char *name = g_filename_display_basename(item->path);
+    item->is_file =
+        !g_str_equal(item->path, STANDARD_INPUT) && g_file_test(item->path, G_FILE_TEST_IS_REGULAR);
     TsFileKind kind = ts_file_kind(file, item->path);
     if (kind == TS_FILE_TRACE)
       item->trace = ts_trace_read(file, name, &item->error);
@@ -143,11 +166,14 @@ static void show_items(TsWindow *self, gpointer data) {
   }
 }
 
-/* The first workspace takes the window, and all else joins it. */
+/* The first workspace that can be saved back takes the window, and all else joins it. */
 static void open_items(TsWindow *self, GArray *items) {
+  for (guint i = 0; i < items->len; i++)
+    if (g_array_index(items, Item, i).is_file)
+      remember_folder(self, g_array_index(items, Item, i).path);
   for (guint i = 0; i < items->len; i++) {
     Item *item = &g_array_index(items, Item, i);
-    if (item->workspace) {
+    if (item->workspace && item->is_file) {
       ts_window_open_workspace(self, g_steal_pointer(&item->workspace), item->path, show_items,
                                g_array_ref(items), (GDestroyNotify)g_array_unref);
       return;
@@ -156,16 +182,18 @@ static void open_items(TsWindow *self, GArray *items) {
   show_items(self, items);
 }
 
-static void read_slowly(GTask *task, gpointer window G_GNUC_UNUSED, gpointer items,
+static void read_slowly(GTask *task, gpointer source G_GNUC_UNUSED, gpointer items,
                         GCancellable *cancellable G_GNUC_UNUSED) {
   read_items(items);
-  g_task_return_boolean(task, TRUE);
+  g_task_return_boolean(task, ts_job_tick(1, 1, NULL));
 }
 
-static void on_read(GObject *window, GAsyncResult *result, gpointer data G_GNUC_UNUSED) {
+static void on_read(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer data) {
+  g_autoptr(TsWindow) self = data;
   /* A window that has closed meanwhile has left its application. */
-  if (gtk_window_get_application(GTK_WINDOW(window)))
-    open_items(TS_WINDOW(window), g_task_get_task_data(G_TASK(result)));
+  if (g_task_propagate_boolean(G_TASK(result), NULL) &&
+      gtk_window_get_application(GTK_WINDOW(self)))
+    open_items(self, g_task_get_task_data(G_TASK(result)));
 }
 
 void ts_window_open(TsWindow *self, const char *const *arguments) {
@@ -178,7 +206,7 @@ void ts_window_open(TsWindow *self, const char *const *arguments) {
     g_array_append_val(items, item);
   }
   if (is_slow) {
-    g_autoptr(GTask) task = g_task_new(self, NULL, on_read, NULL);
+    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_read, g_object_ref(self));
     g_task_set_task_data(task, g_steal_pointer(&items), (GDestroyNotify)g_array_unref);
     ts_session_run(self->session, task, read_slowly);
   } else if (items->len) {
@@ -204,6 +232,8 @@ static gboolean on_drop(TsWindow *self, const GValue *value) {
     g_autofree char *uri = path ? g_filename_to_uri(path, NULL, NULL) : NULL;
     if (uri)
       g_strv_builder_add(builder, uri);
+    else
+      ts_window_toast(self, _("Only a file on this computer can be opened"));
   }
   g_auto(GStrv) uris = g_strv_builder_end(builder);
   ts_window_open(self, (const char *const *)uris);
@@ -214,6 +244,8 @@ void ts_window_add_file_actions(TsWindow *self) {
   g_action_map_add_action_entries(G_ACTION_MAP(self), &(GActionEntry){"open", choose_to_open}, 1,
                                   self);
   GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+  /* Or else a field under the pointer would take the file's name as text. */
+  gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(target), GTK_PHASE_CAPTURE);
   g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), self);
   gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(target));
 }
