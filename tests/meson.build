@@ -86,6 +86,7 @@ if adwaita.found() and xvfb_run.found()
     'window-access',
     'window-banks',
     'window-details',
+    'window-files',
     'window-follow',
     'window-gemm',
     'window-identify',
@@ -93,6 +94,7 @@ if adwaita.found() and xvfb_run.found()
     'window-paste',
     'window-present',
     'window-random',
+    'window-room',
     'window-steps',
     'window-tabs',
   ]
