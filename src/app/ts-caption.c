@@ -118,17 +118,17 @@ static GtkWidget *make_editor(TsCaption *self) {
   GtkWidget *done = gtk_button_new_with_label(_("Done"));
   gtk_widget_set_valign(done, GTK_ALIGN_START);
   g_signal_connect_swapped(done, "clicked", G_CALLBACK(finish), self);
-  GtkWidget *grid =
-      g_object_new(GTK_TYPE_GRID, "row-spacing", 4, "column-spacing", 6, "hexpand", TRUE, NULL);
-  gtk_grid_attach(GTK_GRID(grid), g_object_new(GTK_TYPE_FRAME, "child", scroller, NULL), 0, 0, 1,
-                  1);
-  gtk_grid_attach(GTK_GRID(grid), done, 1, 0, 1, 1);
-  gtk_grid_attach(GTK_GRID(grid),
-                  ts_paragraph_new(_("Exports carry the caption. Put code between `backticks`. "
-                                     "Shift+Enter starts a new line."),
-                                   "dim-label caption"),
-                  0, 1, 1, 1);
-  return grid;
+  /* Not a grid, whose width for a given height newer versions of GTK find at odds with the rest. */
+  GtkBox *row = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6));
+  GtkBox *editor = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 4));
+  gtk_box_append(row, g_object_new(GTK_TYPE_FRAME, "child", scroller, "hexpand", TRUE, NULL));
+  gtk_box_append(row, done);
+  gtk_box_append(editor, GTK_WIDGET(row));
+  gtk_box_append(editor,
+                 ts_paragraph_new(_("Exports carry the caption. Put code between `backticks`. "
+                                    "Shift+Enter starts a new line."),
+                                  "dim-label caption"));
+  return GTK_WIDGET(editor);
 }
 
 static void ts_caption_finalize(GObject *object) {
