@@ -84,6 +84,12 @@ START_TEST(a_limit_is_reached_and_then_named) {
 }
 END_TEST
 
+START_TEST(a_long_spelling_is_refused_at_once) {
+  assert_refuses(ONE_SECOND "{ printf mma; repeat 200000 .f16; } | ts eval -",
+                 "unknown instruction");
+}
+END_TEST
+
 START_TEST(an_inverse_that_memory_cannot_hold_is_refused) {
   if (*MEMORY_CAP)
     assert_refuses("ulimit -v 800000; ts identify '(8192,8192):(1009,100003)'", "enough memory");
@@ -191,6 +197,7 @@ END_TEST
 
 static void add_tests(TCase *tests) {
   add_table_test(tests, a_limit_is_reached_and_then_named, limits);
+  tcase_add_test(tests, a_long_spelling_is_refused_at_once);
   tcase_add_test(tests, an_inverse_that_memory_cannot_hold_is_refused);
   tcase_add_loop_test(tests, an_inverse_lists_every_owner, 0, 2);
   add_table_test(tests, a_failed_write_keeps_the_old_file, writers);

@@ -11,6 +11,8 @@ static int by_text(gconstpointer a, gconstpointer b) {
 
 /* PTX takes qualifiers in almost any order, but the order of types and majors tells them apart. */
 char *ts_instruction_key(const char *spelling) {
+  if (strnlen(spelling, TS_LONGEST_SPELLING + 1) > TS_LONGEST_SPELLING)
+    return g_strdup("^."); /* of no instruction */
   g_autoptr(GString) text = g_string_new(spelling);
   g_string_replace(text, ".row.col", ".row_col", 1);
   g_string_replace(text, "sp::ordered_metadata", "sp", 1);

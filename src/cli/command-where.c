@@ -195,7 +195,7 @@ static int run(TsInvocation *invocation, GError **error) {
   int count = search(invocation, document, MIN(room, 1 << 20), matches, error);
   if (count)
     (invocation->json ? print_json : print_text)(document->arena, matches, count);
-  else
+  else if (!invocation->operand || ts_document_part(document, invocation->operand, NULL))
     suggest_accumulator(document, error);
   for (int i = 0; i < TS_MAX_OPERANDS; i++)
     g_clear_pointer(&matches[i].elements, g_array_unref);

@@ -116,7 +116,7 @@ static const char *skip_qualifiers(const char *p) {
     size_t length = strspn(word, TS_WORD);
     bool is_hardware_name = g_ascii_isdigit(*word) || g_str_has_prefix(word, "L2");
     if (word == p || length == 0 || word[length] == '(' || word[length] == '<' ||
-        (!is_hardware_name && strcspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") < length))
+        (!is_hardware_name && strspn(word, G_CSET_a_2_z G_CSET_DIGITS "_") < length))
       return p;
     p = word + length;
   }

@@ -1,10 +1,11 @@
 #include "lang/names.h"
 
-#include "catalog/catalog.h"
+#include "catalog/ptx.h"
 #include "lang/builtins.h"
 #include "lang/words.h"
 
 #define MAX_NAME 96
+#define MOST_QUALIFIERS 32
 
 /* Edits, counting a swap of neighbours as one and ignoring case. */
 static int distance(const char *a, const char *b) {
@@ -85,22 +86,39 @@ char *ts_nearest_name(const char *name, const char *const *extra) {
   return g_strdup(ts_nearest_of(name, (const char *const *)candidates));
 }
 
+/* The edits from each of @words to @qualifier. Instructions share most of theirs, so it is kept. */
+static const int *edits_to(GHashTable *kept, const char *qualifier, char **words) {
+  int *edits = g_hash_table_lookup(kept, qualifier);
+  if (edits)
+    return edits;
+  edits = g_new0(int, MOST_QUALIFIERS);
+  for (int i = 0; words[i]; i++)
+    edits[i] = distance(words[i], qualifier);
+  g_hash_table_insert(kept, g_strdup(qualifier), edits);
+  return edits;
+}
+
 const char *ts_nearest_instruction(const char *spelling) {
-  g_auto(GStrv) words = g_strsplit(spelling, ".", 32);
+  g_autofree char *start = g_strndup(spelling, TS_LONGEST_SPELLING);
+  g_auto(GStrv) words = g_strsplit(start, ".", MOST_QUALIFIERS);
+  g_autoptr(GHashTable) kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   const char *best = "";
-  int best_score = G_MININT;
-  for (guint i = 0; i < ts_catalog_presets()->len; i++) {
+  int best_score = G_MININT, count = (int)g_strv_length(words);
+  for (guint i = 0; count && i < ts_catalog_presets()->len; i++) {
     const char *candidate = ((const TsPreset *)ts_catalog_presets()->pdata[i])->instruction;
-    g_auto(GStrv) known = g_strsplit(candidate ? candidate : "", ".", -1);
     if (!candidate)
       continue;
-    int score = 100 * g_str_equal(known[0], words[0]) - (int)g_strv_length(known);
-    for (char **word = words + 1; *word; word++) {
-      int edits = 4;
-      for (char **other = known; *other; other++)
-        edits = MIN(edits, distance(*word, *other));
-      score -= 3 * edits;
+    g_auto(GStrv) known = g_strsplit(candidate, ".", -1);
+    int score = 100 * g_str_equal(known[0], words[0]), least[MOST_QUALIFIERS];
+    for (int w = 0; w < count; w++)
+      least[w] = 4;
+    for (char **other = known; *other; other++, score--) {
+      const int *edits = edits_to(kept, *other, words);
+      for (int w = 0; w < count; w++)
+        least[w] = MIN(least[w], edits[w]);
     }
+    for (int w = 1; w < count; w++)
+      score -= 3 * least[w];
     if (score > best_score) {
       best_score = score;
       best = candidate;
