@@ -152,7 +152,8 @@ static bool read_slide(TsInvocation *invocation, TsSlide *slide, GError **error)
                     {invocation->style}};
   g_autoptr(TsOverlay) overlay = NULL;
   if (ts_names_trace(invocation->arguments[0])) {
-    if (!(overlay = ts_invocation_open_gemm(invocation, 0, &wanted.input.gemm, error)))
+    overlay = ts_invocation_open_gemm(invocation, 0, &wanted.input.gemm, error);
+    if (!overlay)
       return false;
   } else {
     if (!ts_refuse_trace_flags(error) ||

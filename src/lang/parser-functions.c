@@ -227,7 +227,7 @@ static TsNode *parse_rest(TsParser *parser, const TsToken *first, TsDialect dial
   leave(parser, &outside);
   TsNode list = {TS_NODE_TUPLE, first->start, .n_template = self.n_parameters};
   TsNode fields = {TS_NODE_FORMULA, first->start, .is_pasted = true,
-                   .dialect = dialect == TS_DIALECT_C && has_unsigned(parser, outside.token)
+                   .dialect = dialect == TS_DIALECT_C && has_unsigned(parser, first)
                                   ? TS_DIALECT_EITHER
                                   : dialect,
                    .subject = body ? ts_node_from_list(parser, list, names) : NULL};

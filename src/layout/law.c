@@ -42,12 +42,15 @@ bool ts_law_same(TsAlgebra *algebra, const TsValue *claimed, const TsValue *trut
 bool ts_law_within(TsAlgebra *algebra, const TsValue *claimed, int64_t size) {
   if (!ts_check_work(claimed->layout->size, algebra->error))
     return false;
-  for (int64_t i = 0; i < claimed->layout->size && !algebra->breach.reason; i++)
+  for (int64_t i = 0; i < claimed->layout->size && !algebra->breach.reason; i++) {
+    if ((i & TICK_MASK) == 0 && !ts_job_tick(i, claimed->layout->size, algebra->error))
+      return false;
     if ((uint64_t)ts_value_at(claimed, i) >= (uint64_t)size)
       ts_law_breach(algebra, ts_format(algebra->arena,
                                        _("element %" PRId64 " is %" PRId64
                                          ", which is no index of the layout"),
                                        i, ts_value_at(claimed, i)));
+  }
   return true;
 }
 
