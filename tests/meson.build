@@ -23,6 +23,7 @@ names = [
   'cases',
   'cli',
   'descriptors',
+  'export',
   'figure',
   'fuzz',
   'identify',
@@ -85,6 +86,7 @@ if adwaita.found() and xvfb_run.found()
     'window-access',
     'window-banks',
     'window-details',
+    'window-files',
     'window-follow',
     'window-gemm',
     'window-identify',
@@ -92,6 +94,7 @@ if adwaita.found() and xvfb_run.found()
     'window-paste',
     'window-present',
     'window-random',
+    'window-room',
     'window-steps',
     'window-tabs',
   ]

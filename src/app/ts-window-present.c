@@ -24,10 +24,22 @@ static TsCaption *need_caption(Lectern *self) {
 
 static Lectern *lectern_of(gpointer window) { return g_object_get_data(window, "lectern"); }
 
+bool ts_window_is_presenting(TsWindow *self) {
+  g_autoptr(GVariant) state = g_action_group_get_action_state(G_ACTION_GROUP(self), "present");
+  return state && g_variant_get_boolean(state);
+}
+
+/* In a lesson the steps are the slides. */
 static void update_tab(Lectern *self) {
+  TsScreen *screen = TS_SCREEN(adw_bin_get_child(self->holder));
+  const TsReading *reading = ts_window_get_reading(self->window);
+  if (reading) {
+    ts_screen_set_tab(screen, reading->lesson->steps[reading->step].title, reading->step,
+                      reading->lesson->n_steps);
+    return;
+  }
   g_autoptr(TsWorkspace) tabs = ts_window_copy_tabs(self->window);
-  ts_screen_set_tab(TS_SCREEN(adw_bin_get_child(self->holder)), tabs->tabs[tabs->current].title,
-                    tabs->current, tabs->n_tabs);
+  ts_screen_set_tab(screen, tabs->tabs[tabs->current].title, tabs->current, tabs->n_tabs);
 }
 
 static void on_caption_changed(TsWindow *window) {
@@ -113,9 +125,8 @@ static void prepare(Lectern *self) {
   AdwApplicationWindow *window = ADW_APPLICATION_WINDOW(self->window);
   g_autoptr(GtkWidget) content = g_object_ref(adw_application_window_get_content(window));
   GtkWidget *both = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
-  /* From now on toasts lie over both. None is dismissed, which can crash libadwaita 1.2. */
-  g_clear_weak_pointer(&self->window->toast);
-  self->window->toasts = g_object_new(ADW_TYPE_TOAST_OVERLAY, "child", both, NULL);
+  /* From now on toasts lie over both. */
+  self->window->toasts = g_object_new(GTK_TYPE_OVERLAY, "child", both, NULL);
   adw_application_window_set_content(window, GTK_WIDGET(self->window->toasts));
   self->holder = ADW_BIN(adw_bin_new());
   gtk_box_append(GTK_BOX(both), self->content = content);
