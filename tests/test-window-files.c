@@ -72,6 +72,9 @@ START_TEST(a_trace_comes_through_a_pipe_unless_it_is_cancelled) {
   xdo("sleep 1");
   ck_assert_ptr_null(ts_session_get_input(session)->gemm.trace);
   open_all(pipe);
+  close(open(pipe, O_WRONLY));
+  wait_until(find_label(ROOT, "pipe is empty"));
+  open_all(pipe);
   send_trace(pipe);
   wait_until(find_label(ROOT, "Measured on NVIDIA H100"));
 }

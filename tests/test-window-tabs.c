@@ -232,6 +232,17 @@ START_TEST(nothing_is_lost_to_another_workspace) {
   ck_assert_str_eq(text_a(), "4:1");
 }
 
+START_TEST(changes_are_discarded_and_the_window_closes) {
+  g_autofree char *path = open_sample();
+  GtkApplication *application = gtk_window_get_application(GTK_WINDOW(window));
+  xdo("key ctrl+t ctrl+q");
+  focus("^Save.Changes");
+  ck_assert(g_spawn_command_line_async("xdotool key alt+d", NULL));
+  wait_until(!gtk_application_get_windows(application));
+  ck_assert_int_eq(count_saved(path), 6);
+  open_window();
+}
+
 START_TEST(a_lesson_leaves_a_workspace_alone) {
   g_free(open_sample());
   open_all(TS_SOURCE_DIR "/data/lessons/01-shape-and-stride.json");
@@ -348,6 +359,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, a_workspace_is_saved_and_marks_its_changes);
   tcase_add_test(tests, what_another_window_saved_is_not_replaced_unasked);
   tcase_add_test(tests, nothing_is_lost_to_another_workspace);
+  tcase_add_test(tests, changes_are_discarded_and_the_window_closes);
   tcase_add_test(tests, a_lesson_leaves_a_workspace_alone);
   tcase_add_test(tests, a_damaged_workspace_changes_nothing);
   tcase_add_test(tests, many_errors_at_once_do_no_harm);

@@ -100,7 +100,10 @@ static bool may_be_slow(const Item *item) {
 
 static char *read_text(GBytes *file, const char *name, GError **error) {
   size_t length = g_bytes_get_size(file);
-  const char *text = length ? g_bytes_get_data(file, NULL) : "";
+  const char *text = g_bytes_get_data(file, NULL);
+  /* As when the command before a pipe has failed. */
+  if (length == 0)
+    return ts_fail(error, TS_ERROR_INVALID, _("%s is empty"), name);
   if (length > TS_MAX_TEXT)
     return ts_fail(error, TS_ERROR_LIMIT, _("%s is past the limit of 1 MiB for text"), name);
   if (!g_utf8_validate_len(text, length, NULL))

@@ -113,7 +113,8 @@ static void choose_name(TsWindow *window);
 
 static void on_answered(TsWindow *self, const char *response) {
   Binding *binding = binding_of(self);
-  binding->question = NULL;
+  /* The answer may close the window, and libadwaita 1.2 would go on to use it. */
+  gtk_window_set_transient_for(g_steal_pointer(&binding->question), NULL);
   if (g_str_equal(response, "save"))
     save_again(self);
   else if (g_str_equal(response, "replace"))
