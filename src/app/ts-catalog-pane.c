@@ -168,13 +168,17 @@ static void ts_catalog_pane_class_init(TsCatalogPaneClass *klass) {
   gtk_widget_class_bind_template_callback(widget_class, on_unbind);
 }
 
+/* The first picture need not wait for the rows. */
+static void fill_list(GtkWidget *widget) { on_search_changed(TS_CATALOG_PANE(widget)); }
+
 static void ts_catalog_pane_init(TsCatalogPane *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   self->rows = g_list_store_new(TS_TYPE_CATALOG_ROW);
   g_autoptr(GtkSelectionModel) model =
       GTK_SELECTION_MODEL(gtk_no_selection_new(G_LIST_MODEL(self->rows)));
   gtk_list_view_set_model(GTK_LIST_VIEW(self->list), model);
-  on_search_changed(self);
+  self->matches = g_ptr_array_new();
+  ts_after_next_frame(GTK_WIDGET(self), fill_list);
 }
 
 void ts_catalog_pane_bind(TsCatalogPane *self, TsSession *session) { self->session = session; }

@@ -156,22 +156,22 @@ static void ts_inspector_init(TsInspector *self) {
   gtk_widget_insert_action_group(GTK_WIDGET(self), "inspector", G_ACTION_GROUP(actions));
 }
 
-/* Drop-downs take milliseconds to make and style, which the first picture need not wait for. */
-static void add_parameters(GtkWidget *widget) {
+/* The details take milliseconds to make and style, which the first picture need not wait for. */
+static void fill_details(GtkWidget *widget) {
   TsInspector *self = TS_INSPECTOR(widget);
   GtkWidget *parameters = ts_parameters_new(self->session);
   gtk_box_append(GTK_BOX(self->parameters), parameters);
   g_object_bind_property(parameters, "visible", self->parameters, "visible", G_BINDING_SYNC_CREATE);
+  ts_session_watch(self->session, "scene-changed", on_scene_changed, self);
+  ts_session_watch(self->session, "selection-changed", on_selection_changed, self);
+  on_scene_changed(self);
 }
 
 void ts_inspector_bind(TsInspector *self, TsSession *session) {
   self->session = session;
-  ts_after_next_frame(GTK_WIDGET(self), add_parameters);
+  ts_after_next_frame(GTK_WIDGET(self), fill_details);
   g_signal_connect_object(self->tabs, "notify::visible-child", G_CALLBACK(fill_shown_tab), self,
                           G_CONNECT_SWAPPED);
   self->finder = ts_finder_new(session);
   gtk_box_prepend(GTK_BOX(gtk_widget_get_parent(self->cell)), self->finder);
-  ts_session_watch(session, "scene-changed", on_scene_changed, self);
-  ts_session_watch(session, "selection-changed", on_selection_changed, self);
-  on_scene_changed(self);
 }
