@@ -1,8 +1,8 @@
-/* Times a GEMM's path in a 1920 x 1080 window that it fills. A frame runs from the start of the
- * frame clock's cycle to the end of its painting. A change runs from asking for a step to the end
- * of its first frame. Prints a JSON line of milliseconds for each sample. */
+/* Times a GEMM's path in a 1920 x 1080 window that it fills. A change runs from asking for a step
+ * to the end of its first frame. Prints a JSON line of milliseconds for each sample. */
 #include "app/ts-frame-memory.h"
 #include "app/ts-view.h"
+#include "frame-timer.h"
 #include "trace/run.h"
 
 #include <adwaita.h>
@@ -12,32 +12,18 @@
 
 static TsSession *session;
 static TsView *view;
-static gint64 frame_start, frame_time;
-
-static void on_frame_begins(void) { frame_start = g_get_monotonic_time(); }
-static void on_frame_ends(void) { frame_time = g_get_monotonic_time() - frame_start; }
+static GtkWindow *window;
 
 static void on_scene_changed(void) {
   const TsScene *scene = ts_session_get_scene(session);
   ts_view_set_sheet(view, scene ? &scene->sheets[0] : NULL);
 }
 
-static double await_frame(void) {
+static double await_picture(void) {
   while (ts_session_is_busy(session))
     g_main_context_iteration(NULL, TRUE);
   gtk_widget_queue_draw(GTK_WIDGET(view));
-  for (frame_time = 0; frame_time == 0;)
-    g_main_context_iteration(NULL, TRUE);
-  return (double)frame_time / 1000;
-}
-
-static int by_value(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double percentile(GArray *times, guint percent) {
-  g_array_sort(times, by_value);
-  return times->len ? g_array_index(times, double, (times->len - 1) * percent / 100) : NAN;
+  return await_frame(window);
 }
 
 static void time_sample(TsTrace *trace) {
@@ -47,16 +33,16 @@ static void time_sample(TsTrace *trace) {
   input.gemm = (TsGemmInput){true, trace, {TS_PATH}};
   input.step = 0;
   ts_session_visit(session, &input);
-  await_frame();
+  await_picture();
   int last = ts_session_get_outcome(session)->n_steps;
   for (int i = 0; i < MOST_STEPS; i++) {
     gint64 start = g_get_monotonic_time();
     ts_session_go_to_step(session, 1 + i * (last - 1) / (MOST_STEPS - 1));
-    await_frame();
+    await_picture();
     double time = (double)(g_get_monotonic_time() - start) / 1000;
     g_array_append_val(changes, time);
     while (ts_view_is_flying(view)) {
-      time = await_frame();
+      time = await_picture();
       g_array_append_val(frames, time);
     }
   }
@@ -72,13 +58,10 @@ int main(void) {
   session = g_object_new(TS_TYPE_SESSION, NULL);
   view = ts_view_new(session);
   g_signal_connect(session, "scene-changed", G_CALLBACK(on_scene_changed), NULL);
-  GtkWidget *window = g_object_new(
-      GTK_TYPE_WINDOW, "decorated", FALSE, "default-width", 1920, "default-height", 1080, "child",
-      g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", view, NULL), NULL);
-  gtk_window_present(GTK_WINDOW(window));
-  GdkFrameClock *clock = gtk_widget_get_frame_clock(window);
-  g_signal_connect(clock, "before-paint", G_CALLBACK(on_frame_begins), NULL);
-  g_signal_connect_after(clock, "after-paint", G_CALLBACK(on_frame_ends), NULL);
+  window = g_object_new(GTK_TYPE_WINDOW, "decorated", FALSE, "default-width", 1920,
+                        "default-height", 1080, "child",
+                        g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", view, NULL), NULL);
+  gtk_window_present(window);
 
   /* Each architecture's default, and then the largest sample. */
   for (int arch = 0; arch <= TS_N_SAMPLE_ARCHS; arch++) {

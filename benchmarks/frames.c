@@ -1,10 +1,10 @@
 /* Times frames of a 1920 x 1080 window: Tilescope's view, and the same cells drawn with plain cairo
- * and Pango. A frame runs from the start of the frame clock's cycle to the end of its painting, so
- * it includes GTK's own work. Prints a JSON line for each argument, a size of cell. */
+ * and Pango. Prints a JSON line for each argument, a size of cell. */
 #include "app/ts-frame-memory.h"
 #include "app/ts-view-private.h"
 #include "figure/paint.h"
 #include "figure/raster.h"
+#include "frame-timer.h"
 
 #include <adwaita.h>
 #include <stdio.h>
@@ -25,7 +25,6 @@ static TsView *view;
 static GtkWidget *scroller, *plain, *empty;
 static double cell;
 static int frame;
-static gint64 frame_start, frame_time;
 
 static void draw_plain(GtkDrawingArea *area G_GNUC_UNUSED, cairo_t *cr, int width, int height,
                        gpointer data G_GNUC_UNUSED) {
@@ -61,17 +60,6 @@ static GtkWidget *empty_new(void) {
   return adw_bin_new();
 }
 
-static void on_frame_begins(void) { frame_start = g_get_monotonic_time(); }
-static void on_frame_ends(void) { frame_time = g_get_monotonic_time() - frame_start; }
-
-static double await_frame(void) {
-  gdk_frame_clock_request_phase(gtk_widget_get_frame_clock(GTK_WIDGET(window)),
-                                GDK_FRAME_CLOCK_PHASE_PAINT);
-  for (frame_time = 0; frame_time == 0;)
-    g_main_context_iteration(NULL, TRUE);
-  return (double)frame_time / 1000;
-}
-
 static void move(Motion motion) {
   GtkAdjustment *across = view->adjustments[TS_X];
   bool can_pan = gtk_adjustment_get_upper(across) > gtk_adjustment_get_page_size(across) + 8;
@@ -87,24 +75,18 @@ static void move(Motion motion) {
     ts_view_zoom_at(view, cell * (1.01 + 0.01 * (frame % 2)), 0, 0, false);
 }
 
-static int by_value(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The median, in milliseconds. @worst rises to the 95th percentile. */
 static double time_frames(Motion motion, double *worst) {
-  double times[FRAMES];
-  int count = 0;
+  g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
   gint64 end = g_get_monotonic_time() + MOST_MICROSECONDS;
-  for (frame = 0; count < FRAMES && (count == 0 || g_get_monotonic_time() < end); frame++) {
+  for (frame = 0; times->len < FRAMES && (!times->len || g_get_monotonic_time() < end); frame++) {
     move(motion);
-    double time = await_frame();
+    double time = await_frame(window);
     if (frame >= 2 || time > 200)
-      times[count++] = time;
+      g_array_append_val(times, time);
   }
-  qsort(times, (size_t)count, sizeof *times, by_value);
-  *worst = MAX(*worst, times[(count - 1) * 95 / 100]);
-  return times[count / 2];
+  *worst = MAX(*worst, percentile(times, 95));
+  return percentile(times, 50);
 }
 
 /* The drawing alone, into memory: the best of a few tries. */
@@ -136,9 +118,9 @@ static void show_tile(int rows, int columns) {
     g_main_context_iteration(NULL, TRUE);
   gtk_window_set_child(window, scroller);
   gtk_widget_queue_draw(scroller);
-  await_frame();
+  await_frame(window);
   ts_view_zoom_at(view, cell, 0, 0, false);
-  await_frame();
+  await_frame(window);
 }
 
 static void on_scene_changed(void) {
@@ -159,13 +141,10 @@ int main(int argc, char **argv) {
   window = g_object_new(GTK_TYPE_WINDOW, "decorated", FALSE, "default-width", WIDTH,
                         "default-height", HEIGHT, NULL);
   gtk_window_present(window);
-  GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(window));
-  g_signal_connect(clock, "before-paint", G_CALLBACK(on_frame_begins), NULL);
-  g_signal_connect_after(clock, "after-paint", G_CALLBACK(on_frame_ends), NULL);
 
   gtk_window_set_child(window, scroller);
   for (gint64 end = g_get_monotonic_time() + WARM_UP_MICROSECONDS; g_get_monotonic_time() < end;)
-    await_frame();
+    await_frame(window);
   for (int i = 1; i < argc; i++) {
     double worst = 0, ignored = 0, times[3];
     cell = g_ascii_strtod(argv[i], NULL);

@@ -1,3 +1,5 @@
-executable('bench-frames', 'frames.c', dependencies: [app])
+foreach name : ['frames', 'flights']
+  executable('bench-' + name, name + '.c', 'frame-timer.c', dependencies: app)
+endforeach
+executable('bench-interactions', 'interactions.c', dependencies: app)
 executable('bench-empty-window', 'empty-window.c', dependencies: adwaita)
-executable('bench-flights', 'flights.c', dependencies: [app])
