@@ -303,6 +303,7 @@ if adwaita.found()
       'app/ts-about.c',
       'app/ts-banks-pane.c',
       'app/ts-banks-stepper.c',
+      'app/ts-boxes.c',
       'app/ts-caption.c',
       'app/ts-catalog-pane.c',
       'app/ts-cell-facts.c',

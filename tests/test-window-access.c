@@ -111,6 +111,33 @@ static void check_names(GString *faults) {
       complain(faults, controls->pdata[i], "has no name");
 }
 
+static GtkLabel *find_wrapping_label(GtkWidget *widget) {
+  if (!gtk_widget_get_mapped(widget) ||
+      gtk_widget_get_request_mode(widget) == GTK_SIZE_REQUEST_CONSTANT_SIZE)
+    return NULL;
+  GtkLabel *found = GTK_IS_LABEL(widget) ? GTK_LABEL(widget) : NULL;
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child && !found;
+       child = gtk_widget_get_next_sibling(child))
+    found = find_wrapping_label(child);
+  return found;
+}
+
+/* Wrapped text belongs in a ts_row_new(): GTK's own row shapes it dozens of times to measure it. */
+static void check_rows(GtkWidget *widget, GString *faults) {
+  GtkLayoutManager *layout = gtk_widget_get_layout_manager(widget);
+  GtkLabel *label =
+      GTK_IS_BOX(widget) && GTK_IS_BOX_LAYOUT(layout) &&
+              gtk_orientable_get_orientation(GTK_ORIENTABLE(layout)) == GTK_ORIENTATION_HORIZONTAL
+          ? find_wrapping_label(widget)
+          : NULL;
+  if (label)
+    g_string_append_printf(faults, "a plain row, a %s, wraps '%.20s'; ", G_OBJECT_TYPE_NAME(widget),
+                           gtk_label_get_text(label));
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+       child = gtk_widget_get_next_sibling(child))
+    check_rows(child, faults);
+}
+
 static void check_size(GString *faults) {
   int width, height;
   gtk_widget_set_visible(window->left, TRUE);
@@ -153,6 +180,7 @@ START_TEST(controls_are_named_and_reached_in_a_small_window) {
   check_size(faults);
   check_names(faults);
   check_tab(faults);
+  check_rows(ROOT, faults);
   ck_assert_msg(faults->len == 0, "after %s: %.900s", places[_i].actions, faults->str);
 }
 

@@ -37,8 +37,7 @@ static const char *const op_names[TS_N_PARTIES] = {
     "st.global.b256 st.global.b128 st.global.b64 st.global.b32 st.global.b16 st.global.b8"};
 
 static GtkWidget *verdict_new(bool is_good, const char *headline, const char *details) {
-  GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6),
-            *lines = gtk_box_new(GTK_ORIENTATION_VERTICAL, 1);
+  GtkWidget *row = ts_row_new(6), *lines = gtk_box_new(GTK_ORIENTATION_VERTICAL, 1);
   gtk_widget_set_css_classes(row, (const char *[]){"verdict", is_good ? "equal" : NULL, NULL});
   gtk_box_append(GTK_BOX(row), gtk_image_new_from_icon_name(ts_verdict_icon(is_good)));
   gtk_box_append(GTK_BOX(lines), ts_paragraph_new(headline, "heading numeric"));

@@ -118,8 +118,7 @@ static GtkWidget *make_editor(TsCaption *self) {
   GtkWidget *done = gtk_button_new_with_label(_("Done"));
   gtk_widget_set_valign(done, GTK_ALIGN_START);
   g_signal_connect_swapped(done, "clicked", G_CALLBACK(finish), self);
-  /* Not a grid, whose width for a given height newer versions of GTK find at odds with the rest. */
-  GtkBox *row = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6));
+  GtkBox *row = GTK_BOX(ts_row_new(6));
   GtkBox *editor = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 4));
   gtk_box_append(row, g_object_new(GTK_TYPE_FRAME, "child", scroller, "hexpand", TRUE, NULL));
   gtk_box_append(row, done);

@@ -30,8 +30,8 @@ static GtkWidget *copy_button_new(TsArena *arena, const TsFix *fix) {
 }
 
 static GtkWidget *buttons_new(TsArena *arena, const TsFix *fix) {
-  GtkWidget *row =
-      g_object_new(GTK_TYPE_BOX, "spacing", 6, "margin-top", 3, "margin-bottom", 4, NULL);
+  GtkWidget *row = ts_make_row(
+      g_object_new(GTK_TYPE_BOX, "spacing", 6, "margin-top", 3, "margin-bottom", 4, NULL));
   GtkWidget *apply =
       named(button_new(_("Apply"), "banks.apply", fix), _("Replace the layout; Back undoes it"),
             ts_format(arena, _("Apply: %s"), fix->summary));
@@ -47,7 +47,7 @@ static GtkWidget *card_new(TsArena *arena, const TsFixes *fixes, const TsFix *fi
   GtkBox *card = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 3));
   gtk_widget_set_css_classes(GTK_WIDGET(card), (const char *[]){"card", "fix", NULL});
   bool is_given = fix == &fixes->before;
-  GtkBox *title = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6));
+  GtkBox *title = GTK_BOX(ts_row_new(6));
   gtk_box_append(title, ts_paragraph_new(fix->summary, "heading"));
   if (is_given)
     gtk_box_append(title, copy_button_new(arena, fix));

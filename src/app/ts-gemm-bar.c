@@ -117,8 +117,9 @@ static void on_scene_changed(TsGemmBar *self) {
 }
 
 static GtkWidget *new_box(int spacing, const char *class) {
-  return g_object_new(GTK_TYPE_BOX, "spacing", spacing, "css-classes",
-                      (const char *[]){class, NULL}, NULL);
+  GtkWidget *row = ts_row_new(spacing);
+  gtk_widget_set_css_classes(row, (const char *[]){class, NULL});
+  return row;
 }
 
 static GtkWidget *build_banner(TsGemmBar *self) {

@@ -198,6 +198,7 @@ static void ts_gemm_route_init(TsGemmRoute *self) {
                                    10, "css-classes", (const char *[]){"inspector", NULL}, NULL);
   gtk_box_append(GTK_BOX(column), self->head);
   gtk_box_append(GTK_BOX(column), GTK_WIDGET(self->content));
+  ts_make_row(self);
   gtk_box_append(GTK_BOX(self), gtk_separator_new(GTK_ORIENTATION_VERTICAL));
   gtk_box_append(GTK_BOX(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", column, "hexpand",
                                              TRUE, "hscrollbar-policy", GTK_POLICY_NEVER, NULL));

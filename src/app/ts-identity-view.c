@@ -23,7 +23,7 @@ static GtkWidget *button_new(const char *action, const char *text, const char *t
 
 /* @content, with @button as a small icon at its right. */
 static GtkWidget *row_new(GtkWidget *content, GtkWidget *button, const char *icon) {
-  GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
+  GtkWidget *row = ts_row_new(6);
   gtk_widget_set_hexpand(content, TRUE);
   gtk_box_append(GTK_BOX(row), content);
   gtk_button_set_child(GTK_BUTTON(button), g_object_new(GTK_TYPE_IMAGE, "icon-name", icon,

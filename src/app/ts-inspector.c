@@ -152,6 +152,7 @@ static void ts_inspector_init(TsInspector *self) {
   g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
   g_autoptr(GPropertyAction) tab = g_property_action_new("tab", self->tabs, "visible-child-name");
   g_action_map_add_action(G_ACTION_MAP(actions), G_ACTION(tab));
+  ts_make_row(self);
   ts_share_height(self->details);
   gtk_widget_insert_action_group(GTK_WIDGET(self), "inspector", G_ACTION_GROUP(actions));
 }

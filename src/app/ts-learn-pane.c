@@ -1,5 +1,6 @@
 #include "app/ts-learn-pane.h"
 
+#include "app/ts-boxes.h"
 #include "app/ts-lesson-list.h"
 
 #include <adwaita.h>
@@ -213,7 +214,7 @@ static void ts_learn_pane_class_init(TsLearnPaneClass *klass) {
 static void ts_learn_pane_init(TsLearnPane *self) {
   self->list = g_object_new(ADW_TYPE_BIN, "hexpand", TRUE, NULL);
   self->card = g_object_new(TS_TYPE_LESSON_CARD, "hexpand", TRUE, NULL);
-  gtk_box_append(GTK_BOX(self), self->list);
+  gtk_box_append(GTK_BOX(ts_make_row(self)), self->list);
   gtk_box_append(GTK_BOX(self), self->card);
 }
 

@@ -127,7 +127,8 @@ static GtkWidget *button_new(const char *label, const char *action) {
 }
 
 static void add_head(TsLessonCard *self) {
-  GtkWidget *head = add(GTK_WIDGET(self), box_new(GTK_ORIENTATION_HORIZONTAL, 4, 6, 6, 4));
+  GtkWidget *head =
+      add(GTK_WIDGET(self), ts_make_row(box_new(GTK_ORIENTATION_HORIZONTAL, 4, 6, 6, 4)));
   gtk_widget_set_margin_end(head, MARGIN);
   GtkWidget *list =
       add(head, g_object_new(GTK_TYPE_BUTTON, "icon-name", "view-list-symbolic", "has-frame", FALSE,
@@ -149,7 +150,7 @@ static void add_body(TsLessonCard *self) {
   self->prompt = add(body, ts_paragraph_new("", "dim-label"));
   self->verdict =
       add(body, g_object_new(GTK_TYPE_BOX, "accessible-role", GTK_ACCESSIBLE_ROLE_ALERT, NULL));
-  gtk_widget_add_css_class(self->verdict, "verdict");
+  gtk_widget_add_css_class(ts_make_row(self->verdict), "verdict");
   self->icon = add(self->verdict,
                    g_object_new(GTK_TYPE_IMAGE, "valign", GTK_ALIGN_START, "margin-top", 9, NULL));
   GtkWidget *lines = add(self->verdict, box_new(GTK_ORIENTATION_VERTICAL, 2, 8, 8, 8));

@@ -11,8 +11,8 @@ static GtkWidget *row_new(const TsLesson *lesson, int index, bool is_done) {
   GtkWidget *lines = gtk_box_new(GTK_ORIENTATION_VERTICAL, 1);
   gtk_box_append(GTK_BOX(lines), ts_paragraph_new(lesson->title, "heading"));
   gtk_box_append(GTK_BOX(lines), ts_paragraph_new(lesson->summary, "caption dim-label"));
-  GtkWidget *box =
-      g_object_new(GTK_TYPE_BOX, "spacing", 8, "margin-top", 6, "margin-bottom", 6, NULL);
+  GtkWidget *box = ts_make_row(
+      g_object_new(GTK_TYPE_BOX, "spacing", 8, "margin-top", 6, "margin-bottom", 6, NULL));
   gtk_box_append(GTK_BOX(box), mark);
   gtk_box_append(GTK_BOX(box), lines);
   GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, "action-target",

@@ -212,7 +212,7 @@ static void ts_paste_bar_init(TsPasteBar *self) {
   gtk_box_append(GTK_BOX(self->stepper), self->previous);
   gtk_box_append(GTK_BOX(self->stepper), self->next);
   gtk_box_append(GTK_BOX(self->stepper), self->chooser);
-  GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
+  GtkWidget *row = ts_row_new(6);
   gtk_widget_add_css_class(row, "paste-bar");
   gtk_box_append(GTK_BOX(row), self->stepper);
   gtk_box_append(GTK_BOX(row), self->place);

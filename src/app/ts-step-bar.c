@@ -119,7 +119,7 @@ static GtkWidget *make_swizzle_controls(TsStepBar *self) {
   static const char *const names[][2] = {{"B", N_("B: how many bits are XORed")},
                                          {"M", N_("M: how many low bits stay")},
                                          {"S", N_("S: how far the source bits move down")}};
-  GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6));
+  GtkBox *box = GTK_BOX(ts_row_new(6));
   for (int i = 0; i < N_NUMBERS; i++) {
     GtkWidget *spin = gtk_spin_button_new_with_range(0, 1, 1);
     self->numbers[i] = GTK_SPIN_BUTTON(spin);
@@ -142,7 +142,7 @@ static void ts_step_bar_init(TsStepBar *self) {
   self->previous = add_arrow(self, arrows, "go-previous-symbolic", _("Previous Step"));
   self->next = add_arrow(self, arrows, "go-next-symbolic", _("Next Step"));
 
-  GtkBox *heading = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8));
+  GtkBox *heading = GTK_BOX(ts_row_new(8));
   gtk_box_append(heading, self->count = ts_label_new("", "dim-label numeric"));
   gtk_box_append(heading, self->title = ts_label_new("", "heading"));
   g_object_set(self->title, "ellipsize", PANGO_ELLIPSIZE_START, "max-width-chars", 32, NULL);
@@ -151,7 +151,7 @@ static void ts_step_bar_init(TsStepBar *self) {
   ts_named(self->jump, _("Go to a Step"));
   gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(self->jump), fill_jumps, self, NULL);
 
-  GtkBox *walk = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6));
+  GtkBox *walk = GTK_BOX(ts_row_new(6));
   gtk_box_append(walk, GTK_WIDGET(arrows));
   gtk_box_append(walk, self->jump);
   GtkWidget *row = ts_wrap_box_new();

@@ -2,8 +2,6 @@
 
 /* In bytes. A longer piece of a name could be wider than its pane. */
 #define LONGEST_PIECE 16
-#define WRAP_GAP 12
-#define WRAP_LEADING 4
 
 GtkWidget *ts_label_new(const char *text, const char *classes) {
   g_auto(GStrv) names = g_strsplit(classes, " ", -1);
@@ -98,122 +96,6 @@ void ts_form_append(GtkWidget *form, const char *name, GtkWidget *value) {
   g_autofree char *spoken = words ? g_strdup_printf(_("%s: %s"), name, words) : g_strdup(name);
   if (!GTK_IS_LABEL(value))
     ts_set_spoken_name(value, spoken);
-}
-
-/* Returns the height that the children take in @width, and their extent across in @reach. */
-static int flow(GtkWidget *box, int width, bool allocates, int *reach) {
-  GtkAllocation place = {0};
-  int bottom = 0, gap = GPOINTER_TO_INT(g_object_get_data(G_OBJECT(box), "gap"));
-  *reach = 0;
-  for (GtkWidget *child = gtk_widget_get_first_child(box); child;
-       child = gtk_widget_get_next_sibling(child)) {
-    if (!gtk_widget_should_layout(child))
-      continue;
-    GtkRequisition size;
-    gtk_widget_get_preferred_size(child, NULL, &size);
-    if (place.x > 0 && place.x + size.width > width)
-      place = (GtkAllocation){0, bottom + WRAP_LEADING};
-    place = (GtkAllocation){place.x, place.y, size.width, size.height};
-    if (allocates)
-      gtk_widget_size_allocate(child, &place, -1);
-    place.x += size.width + gap;
-    bottom = MAX(bottom, place.y + size.height);
-    *reach = MAX(*reach, place.x - gap);
-  }
-  return bottom;
-}
-
-static GtkSizeRequestMode wrap_mode(GtkWidget *box G_GNUC_UNUSED) {
-  return GTK_SIZE_REQUEST_HEIGHT_FOR_WIDTH;
-}
-
-static void measure_wrapped(GtkWidget *box, GtkOrientation orientation, int width, int *least,
-                            int *natural, int *least_baseline G_GNUC_UNUSED,
-                            int *natural_baseline G_GNUC_UNUSED) {
-  if (orientation == GTK_ORIENTATION_VERTICAL) {
-    *least = *natural = flow(box, width < 0 ? G_MAXINT : width, false, &(int){0});
-    return;
-  }
-  flow(box, 0, false, least);
-  flow(box, G_MAXINT, false, natural);
-}
-
-static void allocate_wrapped(GtkWidget *box, int width, int height G_GNUC_UNUSED,
-                             int baseline G_GNUC_UNUSED) {
-  flow(box, width, true, &(int){0});
-}
-
-GtkWidget *ts_wrap_box_new(void) { return ts_wrap_box_new_with_gap(WRAP_GAP); }
-
-GtkWidget *ts_wrap_box_new_with_gap(int gap) {
-  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
-  g_object_set_data(G_OBJECT(box), "gap", GINT_TO_POINTER(gap));
-  gtk_widget_set_layout_manager(
-      box, gtk_custom_layout_new(wrap_mode, measure_wrapped, allocate_wrapped));
-  return box;
-}
-
-static int least_size(GtkWidget *widget, GtkOrientation orientation, int across) {
-  int least;
-  gtk_widget_measure(widget, orientation, across, &least, NULL, NULL, NULL);
-  return least;
-}
-
-static void measure_shared(GtkWidget *box, GtkOrientation orientation, int across G_GNUC_UNUSED,
-                           int *least, int *natural, int *least_baseline G_GNUC_UNUSED,
-                           int *natural_baseline G_GNUC_UNUSED) {
-  *least = 0;
-  for (GtkWidget *child = gtk_widget_get_first_child(box); child;
-       child = gtk_widget_get_next_sibling(child)) {
-    int size = least_size(child, orientation, -1);
-    *least = orientation == GTK_ORIENTATION_VERTICAL ? *least + size : MAX(*least, size);
-  }
-  *natural = *least;
-}
-
-/* A scrolled window's own natural height ignores the width that its text wraps at. */
-static int content_height(GtkWidget *scroller, int width) {
-  GtkWidget *viewport = gtk_scrolled_window_get_child(GTK_SCROLLED_WINDOW(scroller));
-  return MAX(
-      least_size(gtk_viewport_get_child(GTK_VIEWPORT(viewport)), GTK_ORIENTATION_VERTICAL, width),
-      least_size(scroller, GTK_ORIENTATION_VERTICAL, -1));
-}
-
-static void allocate_shared(GtkWidget *box, int width, int height, int baseline G_GNUC_UNUSED) {
-  GtkWidget *upper = gtk_widget_get_first_child(box), *line = gtk_widget_get_next_sibling(upper),
-            *lower = gtk_widget_get_last_child(box);
-  int gap = least_size(line, GTK_ORIENTATION_VERTICAL, -1), room = height - gap;
-  int least = MAX(room / 3, least_size(upper, GTK_ORIENTATION_VERTICAL, -1));
-  int top = MIN(content_height(upper, width), MAX(room - content_height(lower, width), least));
-  gtk_widget_size_allocate(upper, &(GtkAllocation){0, 0, width, top}, -1);
-  gtk_widget_size_allocate(line, &(GtkAllocation){0, top, width, gap}, -1);
-  gtk_widget_size_allocate(lower, &(GtkAllocation){0, top + gap, width, room - top}, -1);
-}
-
-void ts_share_height(GtkWidget *box) {
-  gtk_widget_set_layout_manager(box, gtk_custom_layout_new(NULL, measure_shared, allocate_shared));
-}
-
-static void measure_fitting(GtkWidget *box, GtkOrientation orientation, int across G_GNUC_UNUSED,
-                            int *least, int *natural, int *least_baseline G_GNUC_UNUSED,
-                            int *natural_baseline G_GNUC_UNUSED) {
-  gtk_widget_measure(gtk_widget_get_first_child(box), orientation, -1, least, natural, NULL, NULL);
-  if (orientation == GTK_ORIENTATION_HORIZONTAL)
-    *least = 0;
-}
-
-static void allocate_fitting(GtkWidget *box, int width, int height, int baseline) {
-  GtkWidget *child = gtk_widget_get_first_child(box);
-  int least = MAX(GPOINTER_TO_INT(g_object_get_data(G_OBJECT(box), "least")),
-                  least_size(child, GTK_ORIENTATION_HORIZONTAL, -1));
-  gtk_widget_set_child_visible(child, width >= least);
-  gtk_widget_allocate(child, MAX(width, least), height, baseline, NULL);
-}
-
-void ts_show_where_fitting(GtkWidget *box, int least) {
-  g_object_set_data(G_OBJECT(box), "least", GINT_TO_POINTER(least));
-  gtk_widget_set_layout_manager(box,
-                                gtk_custom_layout_new(NULL, measure_fitting, allocate_fitting));
 }
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* Small pieces that several panes build. Labels show their text as it is, never as markup. */
 #pragma once
 
+#include "app/ts-boxes.h"
 #include "layout/arena.h"
 
 #include <gtk/gtk.h>
@@ -32,18 +33,6 @@ GtkWidget *ts_linked_box_new(void);
 /* A grid of names beside values, and a row appended to it. */
 GtkWidget *ts_form_new(void);
 void ts_form_append(GtkWidget *form, const char *name, GtkWidget *value);
-
-/* A box whose children go on to the next line when one is full. */
-GtkWidget *ts_wrap_box_new(void);
-GtkWidget *ts_wrap_box_new_with_gap(int gap);
-
-/* For a box of a scrolled window, a separator and another scrolled window. Where both do not fit,
- * the lower gets up to two thirds. */
-void ts_share_height(GtkWidget *box);
-
-/* Makes @box show its only child where it has @least pixels for it, and ask for no room. With a
- * @least of 0, the child must fit whole. */
-void ts_show_where_fitting(GtkWidget *box, int least);
 
 /* Calls @func once @widget has been drawn again. Start-up puts off in this way what the first
  * picture need not wait for. */

@@ -171,6 +171,10 @@ static void fill_menu(GtkMenuButton *button, gpointer model) {
 static void ts_window_init(TsWindow *self) {
   TsSession *session = self->session = g_object_new(TS_TYPE_SESSION, NULL);
   gtk_widget_init_template(GTK_WIDGET(self));
+  GtkWidget *const rows[] = {self->left, self->right, gtk_widget_get_parent(self->right),
+                             self->verdict_row};
+  for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+    ts_make_row(rows[i]);
   gtk_menu_button_set_create_popup_func(self->main_button, fill_menu, self->main_menu, NULL);
   gtk_menu_button_set_create_popup_func(self->export_button, fill_menu, self->export_menu, NULL);
   /* Before the stage, which is to find a question's labels hidden already. */
