@@ -1,6 +1,7 @@
 test_arguments = [
   '-DTS_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
   '-DTS_CLI="@0@"'.format(cli.full_path()),
+  '-DTS_STATIC_PROBE=@0@'.format(get_option('static_probe').to_int()),
 ]
 support = static_library('test-support', 'support.c', 'trial.c',
   c_args: test_arguments,

@@ -279,6 +279,16 @@ START_TEST(elements_are_found_by_what_was_observed) {
                          searches[_i].column * trace->observed[found.station]->station->extents[0]);
 }
 
+/* A sanitized build would see the trace freed. */
+START_TEST(a_document_keeps_its_trace) {
+  TsTrace *trace = simulate("arch=sm90");
+  TsOverlay *overlay = ts_overlay_new(trace, NULL, TS_UNIT_UNSTATED, NULL, NULL);
+  g_autoptr(TsDocument) document = ts_overlay_document(overlay, (TsOverlayView){0}, 0);
+  ts_overlay_unref(overlay);
+  ts_trace_unref(trace);
+  ck_assert_int_eq(ts_mapping_at(document->parts[0].mapping, 1), 72);
+}
+
 /* json-glib reads each of these as one value, with no string left open. */
 static const char *const lone_quotes[] = {"/*\"*/0", "'\"'", "\"\\u0\"\"", "\"\\ud800\"\""};
 
@@ -357,7 +367,7 @@ START_TEST(the_probe_stands_alone) {
   g_autoptr(GBytes) libraries =
       ts_spawn_watched((const char *[]){"readelf", "-d", probe, NULL}, 60, NULL);
   assert_contains(g_bytes_get_data(libraries, NULL), "libc.so");
-  ck_assert_ptr_null(strstr(g_bytes_get_data(libraries, NULL), "libglib"));
+  ck_assert_int_eq(!strstr(g_bytes_get_data(libraries, NULL), "libglib"), TS_STATIC_PROBE);
 }
 
 static void add(TCase *tests) {
@@ -372,6 +382,7 @@ static void add(TCase *tests) {
   add_table_test(tests, an_altered_file_is_refused_by_name, damages);
   tcase_add_test(tests, no_truncation_or_mutation_passes_for_another_trace);
   add_table_test(tests, elements_are_found_by_what_was_observed, searches);
+  tcase_add_test(tests, a_document_keeps_its_trace);
   add_table_test(tests, no_quote_hides_deep_nesting, lone_quotes);
   tcase_add_loop_test(tests, any_observation_can_be_drawn, 0, 3);
   add_table_test(tests, a_failing_probe_is_only_an_error, probes);

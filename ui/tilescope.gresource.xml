@@ -1,7 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/tilescope/Tilescope">
-    <file>gemm.css</file>
     <file>style.css</file>
     <file>ts-catalog-pane.ui</file>
     <file>ts-expression.ui</file>

@@ -17,17 +17,7 @@ static void cancel_all(TsProgress *self) {
     g_atomic_int_set(&((TsJob *)self->jobs->pdata[i])->cancelled, true);
 }
 
-/* The theme's own background is translucent, and the figure's headings would show through. */
-static void make_opaque(TsProgress *self) {
-  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
-  gtk_css_provider_load_from_data(style, ".toolbar.osd { background: #303030; }", -1);
-  gtk_style_context_add_provider_for_display(gtk_widget_get_display(GTK_WIDGET(self)),
-                                             GTK_STYLE_PROVIDER(style),
-                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
-}
-
 static void build(TsProgress *self) {
-  make_opaque(self);
   self->bar =
       g_object_new(GTK_TYPE_PROGRESS_BAR, "valign", GTK_ALIGN_CENTER, "width-request", 180, NULL);
   gtk_accessible_update_property(GTK_ACCESSIBLE(self->bar), GTK_ACCESSIBLE_PROPERTY_LABEL,

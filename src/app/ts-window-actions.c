@@ -141,10 +141,11 @@ ACTION(inspect) {
 
 ACTION(find_elements) {
   TsWindow *self = window;
-  if (ts_session_get_input(self->session)->gemm.is_shown)
-    return;
   gtk_widget_set_visible(self->right, TRUE);
-  ts_inspector_focus_finder(TS_INSPECTOR(self->inspector));
+  if (ts_session_get_input(self->session)->gemm.is_shown)
+    gtk_widget_grab_focus(self->gemm_route);
+  else
+    ts_inspector_focus_finder(TS_INSPECTOR(self->inspector));
 }
 
 ACTION(show_about) {

@@ -5,13 +5,6 @@
 
 #define TRACE_KEY "ts-trace-to-save"
 
-static void find(TsWindow *self) {
-  if (!ts_session_get_input(self->session)->gemm.is_shown)
-    return;
-  gtk_widget_set_visible(self->right, TRUE);
-  gtk_widget_grab_focus(self->gemm_route);
-}
-
 static gboolean play(GtkWidget *window, GVariant *value G_GNUC_UNUSED,
                      gpointer data G_GNUC_UNUSED) {
   ts_gemm_bar_play(TS_GEMM_BAR(TS_WINDOW(window)->gemm_bar));
@@ -27,16 +20,9 @@ static void add_keys(TsWindow *self) {
       gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_p, GDK_ALT_MASK),
                        gtk_callback_action_new(play, NULL, NULL)));
   gtk_widget_add_controller(GTK_WIDGET(self), keys);
-  g_signal_connect_swapped(g_action_map_lookup_action(G_ACTION_MAP(self), "find"), "activate",
-                           G_CALLBACK(find), self);
 }
 
 static void build(TsWindow *self) {
-  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
-  gtk_css_provider_load_from_resource(style, "/org/tilescope/Tilescope/gemm.css");
-  gtk_style_context_add_provider_for_display(gtk_widget_get_display(GTK_WIDGET(self)),
-                                             GTK_STYLE_PROVIDER(style),
-                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
   self->gemm_pane = ts_gemm_pane_new(self->session);
   gtk_box_append(GTK_BOX(self->left), GTK_WIDGET(self->gemm_pane));
   g_signal_connect_swapped(self->gemm_pane, "failed", G_CALLBACK(ts_window_toast), self);

@@ -1,7 +1,7 @@
 /* Tabs. There is one session and one set of widgets, and each tab takes its turn in them. */
 #include "app/ts-window-tabs.h"
 
-#include "app/ts-spots.h"
+#include "app/ts-view-spots.h"
 #include "trace/json-file.h"
 #include "trace/recording-read.h"
 

@@ -92,6 +92,7 @@ TsDocument *ts_overlay_document(const TsOverlay *overlay, TsOverlayView view, in
   static const char *const names[] = {"A", "B", "D"};
   const TsTrace *trace = overlay->trace;
   TsArena *arena = ts_arena_new();
+  ts_arena_hold(arena, overlay->arena);
   TsObject *object = ts_object_new(arena, TS_OBJECT_OTHER, trace->title);
   object->caption = describe_view(arena, overlay, view);
   Document *self = ts_new(arena, Document, 1);

@@ -20,7 +20,7 @@ const char *ts_overlay_view_name(TsOverlayView view);
 /* How many steps the view can be walked through; 0 if it stands still. */
 int ts_overlay_count_steps(const TsOverlay *overlay, TsOverlayView view);
 
-/* A part for each plot. @overlay must outlive it. */
+/* A part for each plot. It keeps @overlay alive. */
 TsDocument *ts_overlay_document(const TsOverlay *overlay, TsOverlayView view, int step);
 
 /* Of such a @document. NULL unless its view is TS_PATH; then part i shows stop i. */

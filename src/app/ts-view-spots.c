@@ -1,4 +1,4 @@
-#include "app/ts-spots.h"
+#include "app/ts-view-spots.h"
 
 #include "app/ts-view-private.h"
 
