@@ -302,6 +302,23 @@ static const struct {
     {"make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN{}, Layout<Shape<_2,_2>>{}, "
      "Tile<Layout<Shape<_16,_2,_3>,Stride<_1,_48,_16>>,_32,_16>{}).C",
      NULL, "Tile<Layout<Shape<_16,_2,_3>, Stride<_1,_48,_16>>,_32,X>{}).get_layoutC_TV()"},
+    /* The PTX ISA's rows of ldmatrix and stmatrix, and its shapes of tcgen05.ld. */
+    {"(t:128, v:8) -> (t%16 + t/32%2*16, t/16%2*8 + v)", NULL,
+     "make_tiled_copy_A(Copy_Atom<SM75_U32x4_LDSM_N,half_t>{}, make_tiled_mma("
+     "SM80_16x8x16_F32F16F16F32_TN{}, Layout<Shape<_2,_2,_1>>{}, Tile<_32,X,_16>{}))"},
+    {"(t:32, v:8) -> (t/16*8 + v, t%16)", NULL,
+     "make_tiled_copy_B(Copy_Atom<SM75_U16x8_LDSM_T,half_t>{}"},
+    {"(t:32, v:8) -> (t%8, t/8%2*8 + v)", NULL,
+     "make_tiled_copy_B(Copy_Atom<SM75_U32x2_LDSM_N,half_t>{}"},
+    {"(t:128, v:32) -> (t/32*16 + t%16, v/8*16 + t/16%2*8 + v%8)", NULL,
+     "make_tiled_copy_C(Copy_Atom<SM90_U32x4_STSM_N,half_t>{}"},
+    {"(t:128, r:64) -> (t/32*32 + r/32*16 + t%32/4 + 8*(r/2%2), r%2 + 2*(t%4) + 8*(r%32/4))", NULL,
+     "make_tmem_copy(SM100_TMEM_LOAD_16dp256b8x{}, "
+     "UMMA::tmem_frg_1sm<float>::make(((128,64),1,1))).Destination"},
+    {"(t:128, r:16) -> (t/32*16 + t%32/4 + 8*(t%2), t/2%2 + 2*r)", NULL,
+     "make_tmem_copy(SM100_TMEM_STORE_16dp64b16x{}, UMMA::tmem_frg_1sm<float>::make(((64,32),"},
+    {"(t:128, r:32) -> (t%64, t/64*32 + r)", NULL,
+     "make_tmem_copy(SM100_TMEM_LOAD_32dp32b32x{}, UMMA::tmem_frg_2sm<float>::make(((64,64),"},
     {"(t:32, v:4) -> (t*5 % 32, v)", NULL, ""},
     {"SmemDescriptor<Major::MN>(0x4000004000010000)", "Sw<3,3,3> o 0 o (64,16):(1,64)"},
     {"[(0),(1),(3),(2)]", "Sw<1,0,1> o 0 o 4:1"},

@@ -1,7 +1,7 @@
 /* Names among the layouts of instructions, alone or tiled. */
 #include "analysis/identify-search.h"
 #include "analysis/identify-tiled.h"
-#include "layout/object.h"
+#include "catalog/atom.h"
 
 /* Whether @value spreads values over as many threads as the mapping's first axis has. An operand
  * that a whole CTA holds says nothing about its instruction. */
@@ -56,17 +56,44 @@ static void try_retyped(TsNameSearch *self, const TsPreset *preset, const TsObje
   try_member(self, atom, ts_search_read(self, atom), name);
 }
 
+/* ldmatrix loads A or B in their own width, and stmatrix stores a C that may be narrowed first. */
+static bool is_fed(const TsFeed *feed, const TsObject *mma, char operand) {
+  const TsMma *details = mma->details;
+  return !feed->is_named[operand - 'A'] && feed->stores == (operand == 'C') &&
+         (feed->stores || details->types[operand - 'A'].bits == feed->registers->dtype.bits);
+}
+
+static bool try_fed(TsNameSearch *self, const TsPreset *preset, const TsObject *mma, char operand) {
+  TsFeed *feed = self->feed;
+  const char *tiled = is_fed(feed, mma, operand)
+                          ? ts_spell_tiled_mma(self->scratch, feed->registers, preset->name, mma,
+                                               operand, self->is_permuted)
+                          : NULL;
+  if (!tiled)
+    return false;
+  self->entry = feed->entry;
+  return feed->is_named[operand - 'A'] = ts_search_confirm(
+             self, ts_format(self->scratch, "make_tiled_copy_%c(%s{}, %s).get_layout%c_TV()",
+                             operand, feed->atom, tiled, feed->stores ? 'D' : 'S'));
+}
+
 static bool try_tiled(TsNameSearch *self, const TsPreset *preset, const TsValue *value,
                       char operand) {
-  const char *text = value ? ts_spell_tiled_mma(self->scratch, self->mapping, preset->name,
-                                                value->object, operand, self->is_permuted)
-                           : NULL;
-  return text && ts_search_confirm(self, text);
+  if (!value)
+    return false;
+  if (self->feed)
+    return try_fed(self, preset, value->object, operand);
+  const char *tiled = ts_spell_tiled_mma(self->scratch, self->mapping, preset->name, value->object,
+                                         operand, self->is_permuted);
+  return tiled &&
+         ts_search_confirm(self, ts_format(self->scratch, "%s.get_layout%c_TV()", tiled, operand));
 }
 
 /* Of a series, the widest instruction whose N divides the accumulator's. */
 void ts_search_tiled_mma(TsNameSearch *self, const TsPreset *preset, bool is_first G_GNUC_UNUSED,
                          const GPtrArray *series) {
+  if (self->feed && !g_str_has_prefix(preset->name, "SM")) /* AMD has no ldmatrix */
+    return;
   self->entry = preset->entry;
   const TsValue *value = (preset->instruction || preset->lead) && !ts_search_skips(self->entry)
                              ? ts_search_read(self, preset->name)
@@ -83,17 +110,6 @@ void ts_search_tiled_mma(TsNameSearch *self, const TsPreset *preset, bool is_fir
         try_tiled(self, wide, ts_search_read(self, wide->name), 'C'))
       return;
   }
-}
-
-void ts_search_tiled_copy(TsNameSearch *self) {
-  int bits = self->bits ? self->bits : 32;
-  if (!ts_is_power_of_two(bits))
-    return;
-  self->entry = ts_catalog_find("DefaultCopy");
-  g_autofree char *type = ts_dtype_to_cpp(ts_search_type_of_width(self, bits));
-  const char *text = ts_spell_tiled_copy(self->scratch, self->mapping, self->fit->layout, type);
-  if (text)
-    ts_search_confirm(self, text);
 }
 
 void ts_search_instruction(TsNameSearch *self, const TsPreset *preset, const TsValue *value,

@@ -11,7 +11,6 @@
 
 #define MOST_CHOICES 16
 #define MOST_COMBINATIONS 1024
-#define LONGEST_SHORT_SERIES 16
 #define MOST_TILED_MODES 8
 #define MOST_THREADS 128 /* of one instruction: a warpgroup */
 
@@ -263,50 +262,33 @@ static void prepare(TsNameSearch *self) {
   list_shapes(self);
 }
 
-typedef void (*TryPreset)(TsNameSearch *self, const TsPreset *preset, bool is_first,
-                          const GPtrArray *series);
-
-static bool try_presets(TsNameSearch *self, TryPreset try_one, GError **error) {
-  const GPtrArray *presets = ts_catalog_presets();
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  for (guint i = 0; i < presets->len;) {
-    const TsPreset *preset = presets->pdata[i];
-    g_autoptr(GPtrArray) series = g_ptr_array_new();
-    for (guint next = i; preset->series && next < presets->len &&
-                         ((const TsPreset *)presets->pdata[next])->lead == preset->lead;
-         next++)
-      g_ptr_array_add(series, presets->pdata[next]);
-    bool is_long = series->len > LONGEST_SHORT_SERIES &&
-                   g_ascii_string_to_unsigned(preset->number, 10, 0, G_MAXINT, NULL, NULL);
-    g_autoptr(TsArena) scratch = ts_arena_new();
-    self->scratch = scratch;
-    try_one(self, is_long ? preset->lead : preset, g_hash_table_add(seen, (gpointer)preset->entry),
-            is_long ? series : NULL);
-    i += is_long ? series->len : 1;
-    if (!ts_job_tick(i, presets->len, error))
-      return false;
-  }
-  return true;
+/* Most instructions are also some smaller one, tiled, which would only bury their names. So each
+ * looser kind of name is tried only if there is none yet. */
+static bool try_tiled(TsNameSearch *self, GError **error) {
+  GArray *names = self->names;
+  if (!names->len && !ts_search_presets(self, ts_search_tiled_mma, error))
+    return false;
+  bool is_named = names->len > 0;
+  if (!ts_search_presets(self, ts_search_matrix_copy, error) ||
+      !ts_search_presets(self, ts_search_tmem_copy, error))
+    return false;
+  if (!is_named)
+    ts_search_tiled_copy(self);
+  self->is_permuted = true;
+  return names->len || (ts_search_presets(self, ts_search_matrix_copy, error) &&
+                        ts_search_presets(self, ts_search_tiled_mma, error));
 }
 
 bool ts_find_names(GArray *names, TsArena *arena, const TsMapping *mapping, const TsFit *fit,
                    GError **error) {
-  TsNameSearch search = {mapping, fit, .arena = arena, .names = names};
+  g_autoptr(TsArena) scratch = ts_arena_new();
+  TsNameSearch search = {mapping, fit, .arena = arena, .names = names, .scratch = scratch};
   prepare(&search);
-  if (!try_presets(&search, try_preset, error))
-    return false;
-  /* Most instructions are also some smaller one, tiled, which would only bury their names. */
   bool may_be_tiled =
       mapping->target == TS_TARGET_TILE && mapping->rank == 2 && ts_fit_is_plain(fit);
-  if (!names->len && may_be_tiled && !try_presets(&search, ts_search_tiled_mma, error))
+  if (!ts_search_presets(&search, try_preset, error) ||
+      (may_be_tiled && !try_tiled(&search, error)))
     return false;
-  g_autoptr(TsArena) scratch = ts_arena_new();
-  search.scratch = scratch;
-  if (!names->len && may_be_tiled)
-    ts_search_tiled_copy(&search);
   try_boxes(&search);
-  search.is_permuted = true;
-  if (!names->len && may_be_tiled && !try_presets(&search, ts_search_tiled_mma, error))
-    return false;
   return ts_job_tick(1, 1, error);
 }

@@ -3,6 +3,9 @@
 #include "analysis/compare.h"
 #include "catalog/atom.h"
 #include "lang/document.h"
+#include "layout/job.h"
+
+#define LONGEST_SHORT_SERIES 16
 
 bool ts_search_is_alike(const TsNameSearch *self, const TsValue *value) {
   if (!value || (value->kind != TS_RULE && !value->layout) ||
@@ -66,3 +69,28 @@ const TsValue *ts_search_read(const TsNameSearch *self, const char *text) {
 
 /* A kernel is slow to look up, and only repeats the instructions that it is made of. */
 bool ts_search_skips(const TsEntry *entry) { return g_str_has_prefix(entry->name, "cutlass"); }
+
+bool ts_search_presets(TsNameSearch *self, TsTryPreset try_one, GError **error) {
+  const GPtrArray *presets = ts_catalog_presets();
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < presets->len;) {
+    const TsPreset *preset = presets->pdata[i];
+    g_autoptr(GPtrArray) series = g_ptr_array_new();
+    for (guint next = i; preset->series && next < presets->len &&
+                         ((const TsPreset *)presets->pdata[next])->lead == preset->lead;
+         next++)
+      g_ptr_array_add(series, presets->pdata[next]);
+    bool is_long = series->len > LONGEST_SHORT_SERIES &&
+                   g_ascii_string_to_unsigned(preset->number, 10, 0, G_MAXINT, NULL, NULL);
+    g_autoptr(TsArena) scratch = ts_arena_new();
+    TsArena *outer = self->scratch;
+    self->scratch = scratch;
+    try_one(self, is_long ? preset->lead : preset, g_hash_table_add(seen, (gpointer)preset->entry),
+            is_long ? series : NULL);
+    self->scratch = outer;
+    i += is_long ? series->len : 1;
+    if (!ts_job_tick(i, presets->len, error))
+      return false;
+  }
+  return true;
+}

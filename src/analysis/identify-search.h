@@ -8,6 +8,15 @@
 #define TS_SEARCH_SAMPLES 48
 #define TS_SEARCH_SHAPES 6
 
+/* An ldmatrix or stmatrix of which the mapping may be the side in memory. */
+typedef struct {
+  const char *atom;
+  const TsEntry *entry;
+  bool stores;
+  const TsMapping *registers; /* its other side */
+  bool is_named[3];           /* as A, B and C: the first MMA that fits stands for the rest */
+} TsFeed;
+
 typedef struct {
   const TsMapping *mapping;
   const TsFit *fit;
@@ -20,6 +29,7 @@ typedef struct {
   int first_bits; /* the only width to try as a first argument; 0: all */
   bool is_matrix, spans_lanes, may_be_fragment;
   bool is_permuted; /* the tiled MMAs to try */
+  TsFeed *feed;     /* the copy that they are tried behind; may be NULL */
   int n_shapes;
   const TsValue *shapes[TS_SEARCH_SHAPES]; /* as MMAs: ((rows, columns), MMAs down, MMAs across) */
 
@@ -44,9 +54,21 @@ bool ts_search_skips(const TsEntry *entry);
 void ts_search_instruction(TsNameSearch *self, const TsPreset *preset, const TsValue *value,
                            const GPtrArray *series);
 
-/* Tries an MMA, repeated over warps and values. */
-void ts_search_tiled_mma(TsNameSearch *self, const TsPreset *preset, bool is_first,
+/* @is_first of its entry. A long @series is tried once, through its lead. */
+typedef void TsTryPreset(TsNameSearch *self, const TsPreset *preset, bool is_first,
                          const GPtrArray *series);
+
+/* Goes through the catalog. False if it is cancelled. */
+bool ts_search_presets(TsNameSearch *self, TsTryPreset try_one, GError **error);
+
+/* An MMA, repeated over warps and values. */
+TsTryPreset ts_search_tiled_mma;
+
+/* The addresses of an ldmatrix or stmatrix that is tiled for such an MMA. */
+TsTryPreset ts_search_matrix_copy;
+
+/* The registers of a tcgen05.ld or tcgen05.st that is tiled over a fragment. */
+TsTryPreset ts_search_tmem_copy;
 
 /* Tries the copy in which each thread moves one block. */
 void ts_search_tiled_copy(TsNameSearch *self);

@@ -126,7 +126,7 @@ const char *ts_spell_tiled_mma(TsArena *arena, const TsMapping *mapping, const c
     return NULL;
   int64_t threads = member->layout->modes[0]->size, atoms = mapping->axes[0].size / threads;
   if (atoms > MOST_ATOMS || mapping->axes[0].size % threads != 0 ||
-      (is_permuted ? threads < TS_WARP : mapping->size <= member->layout->size))
+      (is_permuted && threads < TS_WARP))
     return NULL;
   for (int n_first = 0; n_first < 2; n_first++)
     for (int64_t m = 1; m <= atoms; m++) {
@@ -136,11 +136,11 @@ const char *ts_spell_tiled_mma(TsArena *arena, const TsMapping *mapping, const c
       Walk walk = {mapping, 1};
       if (follow_grid(&walk, member, operand, (int64_t[]){m, n}, n_first) &&
           walk.is_permuted == is_permuted)
-        return ts_format(
-            arena, "make_tiled_mma(%s{}, Layout<Shape<%s,%s,_1>%s>{}, %s).get_layout%c_TV()", atom,
-            spell_number(arena, m), spell_number(arena, n),
-            n_first ? ts_format(arena, ",Stride<%s,_1,_0>", spell_number(arena, n)) : "",
-            spell_tile(arena, &walk.digits, operand), operand);
+        return ts_format(arena, "make_tiled_mma(%s{}, Layout<Shape<%s,%s,_1>%s>{}, %s)", atom,
+                         spell_number(arena, m), spell_number(arena, n),
+                         n_first ? ts_format(arena, ",Stride<%s,_1,_0>", spell_number(arena, n))
+                                 : "",
+                         spell_tile(arena, &walk.digits, operand));
     }
   return NULL;
 }
