@@ -1,8 +1,8 @@
-/* tilescope-probe time --op OP --addresses A,B,...: one shared-memory instruction on a real GPU. */
+/* One shared-memory instruction, timed on a real GPU. */
 #pragma once
 
-#include "layout/base.h"
+#include "probe/driver.h"
+#include "probe/timing/request.h"
 
-/* @arguments starts with the word "time". Prints a line each of "wavefronts", "cycles", "device"
- * and "driver", with the value after a space. */
-bool ts_timing_main(char **arguments, GError **error);
+/* The cycles that one warp's instruction takes. It chooses the request's rounds itself. */
+bool ts_time_request(TsDriver *driver, TsTimingRequest request, double *cycles, GError **error);

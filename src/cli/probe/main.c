@@ -1,5 +1,4 @@
 #include "cli/probe/probe.h"
-#include "probe/timing.h"
 #include "trace/overlay.h"
 #include "trace/spawn.h"
 
@@ -43,7 +42,8 @@ TsMachine *ts_probe_open(const TsProbeFlags *flags, GError **error) {
   return flags->simulates ? ts_model_new() : ts_gpu_new(flags->device, error);
 }
 
-bool ts_probe_can_run(TsMachine *machine, TsSampleArch arch, GError **error) {
+/* With the sample's default options. */
+static bool can_run(TsMachine *machine, TsSampleArch arch, GError **error) {
   TsSampleOptions options;
   ts_sample_options_init(&options);
   options.values[TS_OPTION_ARCH] = (int)arch;
@@ -63,7 +63,7 @@ static int describe_device(GError **error) {
     puts(_("The CPU model"));
   for (TsSampleArch arch = 0; arch < TS_N_SAMPLE_ARCHS; arch++) {
     g_autoptr(GError) refusal = NULL;
-    bool runs = ts_probe_can_run(machine, arch, &refusal);
+    bool runs = can_run(machine, arch, &refusal);
     printf("%s: %s%s\n", ts_sample_option_choices(TS_OPTION_ARCH)[arch],
            runs ? "yes" : "no: ", runs ? "" : refusal->message);
   }
@@ -80,8 +80,7 @@ static TsRecording *record(GError **error) {
     return NULL;
   g_autoptr(TsMachine) machine = ts_probe_open(&given, error);
   if (machine && *arch == TS_SAMPLE_UNSET)
-    for (*arch = TS_SAMPLE_SM100;
-         *arch > 0 && !ts_probe_can_run(machine, (TsSampleArch)*arch, NULL);)
+    for (*arch = TS_SAMPLE_SM100; *arch > 0 && !can_run(machine, (TsSampleArch)*arch, NULL);)
       --*arch;
   return machine && ts_sample_init(&sample, &given.options, error)
              ? ts_record(machine, &sample, shows_progress ? print_progress : NULL, error)
@@ -118,7 +117,7 @@ static int run(char **argv, GError **error) {
   if (g_strcmp0(argv[1], "time") == 0) {
     g_set_prgname("tilescope-probe time");
     ts_probe_arm();
-    return ts_timing_main(argv + 1, error) ? TS_PROBE_OK : TS_PROBE_REFUSED;
+    return ts_probe_time(argv + 1, error) ? TS_PROBE_OK : TS_PROBE_REFUSED;
   }
   bool has_arguments = argv[1] != NULL;
   g_autoptr(GOptionContext) context = g_option_context_new("[info|matrix|time]");

@@ -18,8 +18,9 @@ TsMachine *ts_probe_open(const TsProbeFlags *flags, GError **error);
 /* Starts the time limit afresh. */
 void ts_probe_arm(void);
 
-/* Whether @machine runs @arch's sample with its default options. */
-bool ts_probe_can_run(TsMachine *machine, TsSampleArch arch, GError **error);
-
 /* Every sample of the matrix that has the given options. Returns the exit status. */
 int ts_probe_matrix(const TsProbeFlags *flags, GError **error);
+
+/* Times one shared-memory instruction. @arguments starts with the word "time". Prints a line each
+ * of "wavefronts", "cycles", "device" and "driver", with the value after a space. */
+bool ts_probe_time(char **arguments, GError **error);

@@ -1,4 +1,4 @@
-# Whoever links this brings the driver, layout/base.c, layout/arena.c and analysis/banks-op.c.
+# Whoever links this brings the driver and layout/base.c.
 timing_sources = files('../timing.c')
 if nvcc.found()
   timing_fatbin = custom_target('timing.fatbin',
