@@ -119,7 +119,8 @@ void ts_cell_facts(TsCellFacts *facts, TsArena *arena, const TsMapping *mapping,
     add_thread(&sheet);
 }
 
-const char *ts_describe_dtype(TsArena *arena, const TsMapping *mapping) {
+/* "f16", "16-bit", or "16-bit (assumed)". */
+static const char *describe_dtype(TsArena *arena, const TsMapping *mapping) {
   if (mapping->dtype.name)
     return mapping->dtype.name;
   return ts_format(arena,
@@ -143,7 +144,7 @@ const char *ts_describe_mapping(TsArena *arena, const TsMapping *mapping) {
                      mapping->tile[1].size, mapping->axes[0].name, mapping->axes[1].name, size);
   return ts_format(arena, "%s · %s%s%s", size,
                    mapping->target == TS_TARGET_COORDINATE ? _("coordinates")
-                                                           : ts_describe_dtype(arena, mapping),
+                                                           : describe_dtype(arena, mapping),
                    mapping->note ? " · " : "", mapping->note ? mapping->note : "");
 }
 

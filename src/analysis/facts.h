@@ -25,8 +25,5 @@ const char *ts_describe_element(TsArena *arena, const TsMapping *mapping, int64_
 /* Names @element among those that share its target: "(3,10)", or "T5:V2". */
 void ts_describe_owner(const TsMapping *mapping, int64_t element, GString *out);
 
-/* "f16", "16-bit", or "16-bit (assumed)". */
-const char *ts_describe_dtype(TsArena *arena, const TsMapping *mapping);
-
 /* "8 × 64 · f16 · Sw<3,3,3> acts on elements". */
 const char *ts_describe_mapping(TsArena *arena, const TsMapping *mapping);

@@ -66,7 +66,7 @@ int64_t ts_field_read(TsField field, int axis, const TsMapping *mapping, int64_t
   g_assert_not_reached();
 }
 
-void ts_query_add(TsQuery *query, TsField field, int axis, int64_t value) {
+static void add_exact(TsQuery *query, TsField field, int axis, int64_t value) {
   g_assert(query->count < TS_MAX_CONDITIONS);
   query->conditions[query->count++] = (TsCondition){field, axis, value, value};
 }
@@ -180,7 +180,7 @@ static bool parse_nested(TsQuery *query, const char *text, const TsMapping *mapp
       return ts_fail(error, TS_ERROR_SYNTAX, _("a nested coordinate cannot hold _"));
     if (!ts_slice(&algebra, mode, coordinate->items[a], false, &index))
       return false;
-    ts_query_add(query, TS_FIELD_AXIS, a, index);
+    add_exact(query, TS_FIELD_AXIS, a, index);
   }
   return true;
 }
@@ -311,8 +311,8 @@ bool ts_query_related(TsQuery *query, const TsPart *from, int64_t element, const
     /* Sparse A is drawn as stored, so its K is not B's. */
     if (same && ts_mapping_place_axes(from->mapping)[a].size ==
                     ts_mapping_place_axes(to->mapping)[same - axes[to->role]].size)
-      ts_query_add(query, TS_FIELD_AXIS, (int)(same - axes[to->role]),
-                   ts_field_read(TS_FIELD_AXIS, a, from->mapping, element, target));
+      add_exact(query, TS_FIELD_AXIS, (int)(same - axes[to->role]),
+                ts_field_read(TS_FIELD_AXIS, a, from->mapping, element, target));
   }
   return query->count > 0;
 }

@@ -41,7 +41,6 @@ typedef struct {
 bool ts_column_comes_first(const TsMapping *mapping);
 
 bool ts_query_parse(TsQuery *query, const char *text, const TsMapping *mapping, GError **error);
-void ts_query_add(TsQuery *query, TsField field, int axis, int64_t value);
 bool ts_query_matches(const TsQuery *query, const TsMapping *mapping, int64_t element,
                       int64_t target);
 
