@@ -141,9 +141,9 @@ static void ts_caption_class_init(TsCaptionClass *klass) {
 
 static void ts_caption_init(TsCaption *self) {
   self->label =
-      g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
-                   "max-width-chars", 1, "lines", MOST_LINES, "ellipsize", PANGO_ELLIPSIZE_END,
-                   "css-classes", (const char *[]){"body", NULL}, NULL);
+      g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "lines", MOST_LINES, "ellipsize",
+                   PANGO_ELLIPSIZE_END, "css-classes", (const char *[]){"body", NULL}, NULL);
+  ts_label_wrap(self->label);
   self->button = g_object_new(GTK_TYPE_BUTTON, "child", self->label, "has-frame", FALSE, "hexpand",
                               TRUE, "tooltip-text", _("Edit the caption"), NULL);
   g_signal_connect_swapped(self->button, "clicked", G_CALLBACK(ts_caption_edit), self);

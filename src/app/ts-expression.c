@@ -336,6 +336,7 @@ static void ts_expression_class_init(TsExpressionClass *klass) {
 static void ts_expression_init(TsExpression *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   ts_make_row(self->status_row);
+  ts_label_wrap(self->status);
   ts_completion_attach(GTK_ENTRY(self->entry));
   ts_after_next_frame(self->entry, add_paste_icon);
   g_signal_connect_swapped(self->entry, "icon-release", G_CALLBACK(ts_expression_paste), self);

@@ -86,8 +86,9 @@ GtkWidget *ts_best_fix_new(const TsFixes *fixes) {
   g_autofree char *label =
       g_strdup_printf(ts_fix_is_free(fix) ? _("Fix: %s") : _("Improve: %s"), fix->summary);
   GtkWidget *button = button_new(label, "banks.apply", fix);
-  g_object_set(gtk_button_get_child(GTK_BUTTON(button)), "wrap", TRUE, "max-width-chars", 1,
-               "justify", GTK_JUSTIFY_CENTER, NULL);
+  GtkWidget *words = gtk_button_get_child(GTK_BUTTON(button));
+  ts_label_wrap(words);
+  gtk_label_set_justify(GTK_LABEL(words), GTK_JUSTIFY_CENTER);
   gtk_widget_add_css_class(button, "suggested-action");
   GtkEventController *keys = gtk_shortcut_controller_new();
   gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(keys), GTK_SHORTCUT_SCOPE_GLOBAL);

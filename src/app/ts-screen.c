@@ -200,8 +200,8 @@ static void ts_screen_init(TsScreen *self) {
   gtk_box_append(GTK_BOX(self->head), self->heading = ts_paragraph_new("", "title-3"));
   gtk_box_append(GTK_BOX(self->head), self->title);
   gtk_box_append(GTK_BOX(self->head), self->subtitle);
-  self->caption = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
-                               PANGO_WRAP_WORD_CHAR, "max-width-chars", 1, NULL);
+  self->caption = ts_label_new("", "");
+  ts_label_wrap(self->caption);
 
   self->foot = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12);
   self->readout = g_object_new(GTK_TYPE_INSCRIPTION, "hexpand", TRUE, "text-overflow",

@@ -2,6 +2,8 @@
 
 /* In bytes. A longer piece of a name could be wider than its pane. */
 #define LONGEST_PIECE 16
+/* In characters. GTK measures text at its least width, and a line for each letter is slow. */
+#define SHORTEST_LINE 7
 
 GtkWidget *ts_label_new(const char *text, const char *classes) {
   g_auto(GStrv) names = g_strsplit(classes, " ", -1);
@@ -27,10 +29,15 @@ static void choose_breaks(GtkLabel *label) {
   gtk_label_set_attributes(label, attributes);
 }
 
+void ts_label_wrap(GtkWidget *label) {
+  g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "width-chars", SHORTEST_LINE,
+               "max-width-chars", SHORTEST_LINE, NULL);
+}
+
 GtkWidget *ts_paragraph_new(const char *text, const char *classes) {
   GtkWidget *label = ts_label_new(text, classes);
-  g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 1,
-               "hexpand", TRUE, NULL);
+  ts_label_wrap(label);
+  gtk_widget_set_hexpand(label, TRUE);
   g_signal_connect(label, "notify::label", G_CALLBACK(choose_breaks), NULL);
   choose_breaks(GTK_LABEL(label));
   return label;

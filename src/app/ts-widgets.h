@@ -12,6 +12,9 @@ GtkWidget *ts_label_new(const char *text, const char *classes);
 /* The same, wrapping to whatever width it is given. */
 GtkWidget *ts_paragraph_new(const char *text, const char *classes);
 
+/* Makes any label wrap so. */
+void ts_label_wrap(GtkWidget *label);
+
 /* @clause with the full stop of the user's language. */
 const char *ts_sentence(TsArena *arena, const char *clause);
 

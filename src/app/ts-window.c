@@ -175,6 +175,7 @@ static void ts_window_init(TsWindow *self) {
                              self->verdict_row};
   for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
     ts_make_row(rows[i]);
+  ts_label_wrap(self->verdict);
   gtk_menu_button_set_create_popup_func(self->main_button, fill_menu, self->main_menu, NULL);
   gtk_menu_button_set_create_popup_func(self->export_button, fill_menu, self->export_menu, NULL);
   /* Before the stage, which is to find a question's labels hidden already. */
