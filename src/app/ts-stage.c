@@ -9,8 +9,9 @@
 #define LEGEND_MARGIN 16
 #define LEGEND_PADDING 4
 #define LEGEND_LINE 32 /* its least height */
-#define SIDE_LEGEND_WIDTH 440
-#define LEAST_VIEWS_BESIDE 240
+#define NARROW_SIDE_LEGEND 440
+#define WIDE_SIDE_LEGEND 640 /* in which a descriptor also lists its steps */
+#define LEAST_VIEWS_BESIDE 200
 #define LEAST_VIEWS 96 /* the height that a tall legend leaves them */
 
 struct _TsStage {
@@ -21,7 +22,7 @@ struct _TsStage {
   TsBox boxes[TS_MAX_SHEETS];
   TsSlots slots[TS_MAX_SHEETS];
   int count;
-  bool is_allocating;
+  bool is_allocating, may_be_brief;
   int legend_height; /* only grows while the scene and the width stay, so that views do not jump */
   int legend_width;  /* less than the stage's if it lies beside the views */
   GskRenderNode *legend;
@@ -123,15 +124,19 @@ static void allocate_views(TsStage *self, const double size[2]) {
   }
 }
 
+static int side_legend_width(TsStage *self) {
+  return self->may_be_brief ? NARROW_SIDE_LEGEND : WIDE_SIDE_LEGEND;
+}
+
 /* Under the views, a descriptor's bits would leave a low stage no room for its tile. */
 static bool has_legend_beside(TsStage *self, int width, int height) {
   const TsScene *scene = self->count ? ts_session_get_scene(self->session) : NULL;
   if (!scene || !scene->paint_inset || height >= TS_LOW_STAGE ||
-      width < SIDE_LEGEND_WIDTH + LEAST_VIEWS_BESIDE)
+      width < side_legend_width(self) + LEAST_VIEWS_BESIDE)
     return false;
   double below = LEGEND_LINE +
                  scene->paint_inset(NULL, scene, ts_box(0, 0, width - 2 * LEGEND_MARGIN, INFINITY));
-  return ts_stage_plan(scene, (double[]){width - SIDE_LEGEND_WIDTH, height}).score >
+  return ts_stage_plan(scene, (double[]){width - side_legend_width(self), height}).score >
          ts_stage_plan(scene, (double[]){width, MAX(height - below, LEAST_VIEWS)}).score;
 }
 
@@ -154,8 +159,8 @@ static void ts_stage_size_allocate(GtkWidget *widget, int width, int height,
   TsStage *self = TS_STAGE(widget);
   self->is_allocating = true;
   if (has_legend_beside(self, width, height)) {
-    allocate_views(self, (double[]){width - SIDE_LEGEND_WIDTH, height});
-    self->legend_width = SIDE_LEGEND_WIDTH;
+    self->legend_width = side_legend_width(self);
+    allocate_views(self, (double[]){width - self->legend_width, height});
     self->legend_height = MIN((int)paint_legend(self, NULL), height);
   } else {
     allocate_above_legend(self, width, height);
@@ -163,6 +168,12 @@ static void ts_stage_size_allocate(GtkWidget *widget, int width, int height,
   self->is_allocating = false;
   g_clear_pointer(&self->legend, gsk_render_node_unref);
   gtk_widget_queue_draw(widget);
+}
+
+void ts_stage_allow_brevity(TsStage *self, bool allows) {
+  self->may_be_brief = allows;
+  if (gtk_widget_get_height(GTK_WIDGET(self)) > 0)
+    queue_layout(self);
 }
 
 bool ts_stage_is_cramped(TsStage *self) {

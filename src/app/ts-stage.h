@@ -10,6 +10,9 @@ G_DECLARE_FINAL_TYPE(TsStage, ts_stage, TS, STAGE, GtkWidget)
 void ts_stage_bind(TsStage *self, TsSession *session);
 TsView *ts_stage_get_view(TsStage *self, int index);
 
+/* Lets a low stage leave out of its legend what the inspector has too. */
+void ts_stage_allow_brevity(TsStage *self, bool allows);
+
 /* Whether the figure would gain by more room. */
 bool ts_stage_is_cramped(TsStage *self);
 

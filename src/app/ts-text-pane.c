@@ -6,7 +6,7 @@
 #define LONGEST_WHOLE 32768
 #define MARGIN 3000 /* bytes around the mark, of a longer text */
 #define SETTLING_FRAMES 10
-#define LOWEST 60
+#define LOWEST 68 /* three lines */
 #define TALLEST 132
 
 struct _TsTextPane {

@@ -74,7 +74,14 @@ static void on_realized(TsWindow *self) {
   on_resized(self, NULL, surface);
 }
 
+static void on_inspector_shown(TsStage *stage) { ts_stage_allow_brevity(stage, true); }
+static void on_inspector_hidden(TsStage *stage) { ts_stage_allow_brevity(stage, false); }
+
 void ts_window_add_room(TsWindow *self) {
+  g_signal_connect_object(self->right, "map", G_CALLBACK(on_inspector_shown), self->stage,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(self->right, "unmap", G_CALLBACK(on_inspector_hidden), self->stage,
+                          G_CONNECT_SWAPPED);
   gtk_widget_set_size_request(self->right, INSPECTOR_WIDTH, -1);
   ts_show_where_fitting(self->colors_title, 0);
   ts_show_where_fitting(gtk_widget_get_parent(self->readout), LEAST_READOUT);
