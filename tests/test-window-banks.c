@@ -70,6 +70,7 @@ START_TEST(a_writer_changes_the_fix_which_is_compared_and_copied) {
   study("(32,32):(32,1)", "implies 16 bits");
   ck_assert_ptr_null(spotlight(0));
   click_label("f32");
+  xdo("mousemove 0 0"); /* or it would pick a row of the list that opens under it */
   gtk_drop_down_set_selected(GTK_DROP_DOWN(find_widget(window->inspector, GTK_TYPE_DROP_DOWN, 0)),
                              0);
   gtk_widget_grab_focus(find_widget(window->inspector, GTK_TYPE_DROP_DOWN, 1));

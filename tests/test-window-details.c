@@ -68,6 +68,15 @@ START_TEST(a_long_search_is_left_behind) {
   ts_session_set_highlight(session, "bank=4");
 }
 
+START_TEST(facts_that_come_later_get_their_room) {
+  show(ATOM);
+  GtkWidget *last = find_label(window->inspector, "Size");
+  GtkWidget *pane = gtk_widget_get_ancestor(last, GTK_TYPE_SCROLLED_WINDOW);
+  graphene_rect_t bounds;
+  ck_assert(gtk_widget_compute_bounds(last, pane, &bounds));
+  ck_assert(bounds.origin.y + bounds.size.height <= (float)gtk_widget_get_height(pane));
+}
+
 START_TEST(the_keyboard_stays_in_the_tab) {
   show(ATOM);
   xdo("key alt+7 Tab Return");
@@ -132,6 +141,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, a_tile_leads_to_its_descriptor);
   tcase_add_test(tests, a_load_leads_to_the_thread_of_an_accumulator_element);
   tcase_add_test(tests, a_long_search_is_left_behind);
+  tcase_add_test(tests, facts_that_come_later_get_their_room);
   tcase_add_test(tests, the_keyboard_stays_in_the_tab);
   tcase_add_test(tests, typing_in_a_field_that_goes_away_is_dropped);
   tcase_add_test(tests, an_outcome_leaves_a_half_typed_number_alone);

@@ -268,8 +268,8 @@ static void ts_gemm_form_init(TsGemmForm *self) {
                                   "dim-label caption"));
   gtk_box_append(GTK_BOX(box), edit_form);
   gtk_box_append(GTK_BOX(box), self->reset);
-  self->edits =
-      g_object_new(GTK_TYPE_EXPANDER, "label", _("Edit the descriptors"), "child", box, NULL);
+  self->edits = gtk_expander_new(_("Edit the descriptors"));
+  ts_expander_set_child(GTK_EXPANDER(self->edits), box);
   gtk_box_append(GTK_BOX(self), form);
   gtk_box_append(GTK_BOX(self), self->edits);
   ts_sample_options_init(&self->wanted);

@@ -77,7 +77,7 @@ static void fill_more_names(GtkExpander *expander) {
   const GPtrArray *texts = g_object_get_data(G_OBJECT(expander), "texts");
   for (guint i = 0; i < texts->len; i++)
     gtk_box_append(GTK_BOX(box), name_row_new(arena, texts->pdata[i]));
-  gtk_expander_set_child(expander, box);
+  ts_expander_set_child(expander, box);
 }
 
 static void add_names(GtkBox *view, TsArena *arena, const TsIdentity *identity) {

@@ -46,11 +46,12 @@ static void on_selection_changed(TsInspector *self) {
   }
 }
 
-/* On the buttons that lead on, if there are any. */
+/* On the buttons that lead on, or a descriptor's words, if there are any. */
 static void focus_tab(TsInspector *self) {
   GtkWidget *tab = gtk_stack_get_visible_child(GTK_STACK(self->tabs));
   gtk_root_set_focus(gtk_widget_get_root(tab), NULL);
-  if (tab != self->details || !gtk_widget_child_focus(self->sequels, GTK_DIR_TAB_FORWARD))
+  if (tab != self->details || !(gtk_widget_child_focus(self->sequels, GTK_DIR_TAB_FORWARD) ||
+                                gtk_widget_child_focus(self->facts, GTK_DIR_TAB_FORWARD)))
     gtk_widget_child_focus(tab, GTK_DIR_TAB_FORWARD);
 }
 

@@ -79,6 +79,12 @@ GtkWidget *ts_linked_box_new(void) {
   return box;
 }
 
+/* GTK 4.22 sends Tab into a closed expander's child, which is in no window. */
+void ts_expander_set_child(GtkExpander *expander, GtkWidget *child) {
+  gtk_expander_set_child(expander, child);
+  g_object_bind_property(expander, "expanded", child, "can-focus", G_BINDING_SYNC_CREATE);
+}
+
 GtkWidget *ts_form_new(void) {
   return g_object_new(GTK_TYPE_GRID, "row-spacing", 4, "column-spacing", 12, NULL);
 }
@@ -121,6 +127,8 @@ void ts_after_next_frame(GtkWidget *widget, void (*func)(GtkWidget *widget)) {
 
 /* They are freed later, since one may be the drop-down whose signal has led here. */
 void ts_remove_children(GtkWidget *widget) {
+  /* A box that is refilled while it is hidden would keep the size that it last had. */
+  gtk_widget_queue_resize(widget);
   for (GtkWidget *child; (child = gtk_widget_get_first_child(widget));) {
     g_idle_add_once(g_object_unref, g_object_ref(child));
     gtk_widget_unparent(child);

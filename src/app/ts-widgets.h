@@ -30,6 +30,8 @@ const char *ts_drop_down_get_text(GtkDropDown *drop_down);
 /* A row of controls that are drawn, and spoken of, as one. */
 GtkWidget *ts_linked_box_new(void);
 
+void ts_expander_set_child(GtkExpander *expander, GtkWidget *child);
+
 /* A grid of names beside values, and a row appended to it. */
 GtkWidget *ts_form_new(void);
 void ts_form_append(GtkWidget *form, const char *name, GtkWidget *value);
