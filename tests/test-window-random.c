@@ -61,9 +61,6 @@ static void run_action(void) {
 }
 
 static void gather_controls(GtkWidget *widget, GPtrArray *controls) {
-  /* libadwaita 1.2 can crash if a toast is closed in the instant that it appears. */
-  if (g_str_equal(gtk_widget_get_css_name(widget), "toast"))
-    return;
   if (!gtk_widget_get_mapped(widget) || !gtk_widget_is_sensitive(widget) ||
       GTK_IS_MENU_BUTTON(widget) || GTK_IS_WINDOW_CONTROLS(widget) || ADW_IS_TAB_BAR(widget))
     return;

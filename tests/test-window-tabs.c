@@ -263,8 +263,6 @@ START_TEST(a_damaged_workspace_changes_nothing) {
   ck_assert(n_tabs() == 1 && !ts_window_get_workspace_path(window));
 }
 
-/* libadwaita 1.2 frees a toast that is dismissed while it replaces another, and goes on using it.
- */
 START_TEST(many_errors_at_once_do_no_harm) {
   for (int round = 0; round < 3; round++) {
     open_all("missing-1.json", "missing-2.json", "missing-3.json", "missing-4.json");
