@@ -2,6 +2,8 @@
 
 /* In bytes. A longer piece of a name could be wider than its pane. */
 #define LONGEST_PIECE 16
+/* In characters. GTK measures text at its least width, and a line for each letter is slow. */
+#define SHORTEST_LINE 7
 
 GtkWidget *ts_label_new(const char *text, const char *classes) {
   g_auto(GStrv) names = g_strsplit(classes, " ", -1);
@@ -27,10 +29,15 @@ static void choose_breaks(GtkLabel *label) {
   gtk_label_set_attributes(label, attributes);
 }
 
+void ts_label_wrap(GtkWidget *label) {
+  g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "width-chars", SHORTEST_LINE,
+               "max-width-chars", SHORTEST_LINE, NULL);
+}
+
 GtkWidget *ts_paragraph_new(const char *text, const char *classes) {
   GtkWidget *label = ts_label_new(text, classes);
-  g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 1,
-               "hexpand", TRUE, NULL);
+  ts_label_wrap(label);
+  gtk_widget_set_hexpand(label, TRUE);
   g_signal_connect(label, "notify::label", G_CALLBACK(choose_breaks), NULL);
   choose_breaks(GTK_LABEL(label));
   return label;
@@ -79,6 +86,12 @@ GtkWidget *ts_linked_box_new(void) {
   return box;
 }
 
+/* GTK 4.22 sends Tab into a closed expander's child, which is in no window. */
+void ts_expander_set_child(GtkExpander *expander, GtkWidget *child) {
+  gtk_expander_set_child(expander, child);
+  g_object_bind_property(expander, "expanded", child, "can-focus", G_BINDING_SYNC_CREATE);
+}
+
 GtkWidget *ts_form_new(void) {
   return g_object_new(GTK_TYPE_GRID, "row-spacing", 4, "column-spacing", 12, NULL);
 }
@@ -121,6 +134,8 @@ void ts_after_next_frame(GtkWidget *widget, void (*func)(GtkWidget *widget)) {
 
 /* They are freed later, since one may be the drop-down whose signal has led here. */
 void ts_remove_children(GtkWidget *widget) {
+  /* A box that is refilled while it is hidden would keep the size that it last had. */
+  gtk_widget_queue_resize(widget);
   for (GtkWidget *child; (child = gtk_widget_get_first_child(widget));) {
     g_idle_add_once(g_object_unref, g_object_ref(child));
     gtk_widget_unparent(child);

@@ -12,6 +12,9 @@ GtkWidget *ts_label_new(const char *text, const char *classes);
 /* The same, wrapping to whatever width it is given. */
 GtkWidget *ts_paragraph_new(const char *text, const char *classes);
 
+/* Makes any label wrap so. */
+void ts_label_wrap(GtkWidget *label);
+
 /* @clause with the full stop of the user's language. */
 const char *ts_sentence(TsArena *arena, const char *clause);
 
@@ -29,6 +32,8 @@ const char *ts_drop_down_get_text(GtkDropDown *drop_down);
 
 /* A row of controls that are drawn, and spoken of, as one. */
 GtkWidget *ts_linked_box_new(void);
+
+void ts_expander_set_child(GtkExpander *expander, GtkWidget *child);
 
 /* A grid of names beside values, and a row appended to it. */
 GtkWidget *ts_form_new(void);
