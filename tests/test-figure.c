@@ -2,6 +2,7 @@
 #include "figure/export.h"
 #include "figure/paint.h"
 #include "figure/raster.h"
+#include "figure/ring.h"
 #include "support.h"
 
 #include <cairo.h>
@@ -375,6 +376,45 @@ START_TEST(hidden_labels_stay_hidden_at_every_size) {
     ck_assert_int_eq(ts_detail_for(plot, (double[]){size, size}).labels, TS_LABELS_NONE);
 }
 
+START_TEST(a_ring_never_hides_part_of_a_tag) {
+  g_autoptr(TsScene) scene = scene_of("((8,8),64):((64,512),1)", (TsStyle){0});
+  TsArrangement arrangement;
+  ts_arrange(&arrangement, &scene->sheets[0], (TsZoom){.size = 3});
+  const TsFrame *frame = &arrangement.frames[0];
+  TsBox all = ts_box(0, 0, arrangement.size[TS_X], arrangement.size[TS_Y]);
+  g_auto(Recorder) recorder = new_recorder(all);
+  ts_paint_sheet(&recorder.canvas, &arrangement, all);
+  int met = 0;
+  for (int64_t element = 0; element < frame->plot->grid.mapping->size; element++) {
+    TsRing ring = ts_ring_around(frame, ts_grid_find(&frame->plot->grid, element), frame->cells);
+    for (guint i = 0; i < recorder.texts->len; i++) {
+      TsBox text = ts_box_intersect(g_array_index(recorder.texts, Text, i).box, frame->cells);
+      if (ts_box_is_empty(ts_box_intersect(text, ts_box_grow(ring.box, 4))))
+        continue;
+      bool is_blank = false;
+      for (size_t b = 0; b < G_N_ELEMENTS(ring.blanks); b++)
+        is_blank |=
+            ts_box_size(ts_box_intersect(ring.blanks[b], text), TS_X) == ts_box_size(text, TS_X) &&
+            ts_box_size(ts_box_intersect(ring.blanks[b], text), TS_Y) == ts_box_size(text, TS_Y);
+      ck_assert_msg(is_blank, "element %d", (int)element);
+      met++;
+    }
+  }
+  ck_assert_int_gt(met, 0);
+}
+
+START_TEST(a_narrow_plot_keeps_its_heading) {
+  g_autoptr(TsScene) scene = scene_of("(64,4):(4,1)", (TsStyle){0});
+  TsArrangement arrangement;
+  ts_arrange(&arrangement, &scene->sheets[0], (TsZoom){.size = 8});
+  TsBox all = ts_box(0, 0, arrangement.size[TS_X], arrangement.size[TS_Y]);
+  g_auto(Recorder) recorder = new_recorder(all);
+  ts_paint_sheet(&recorder.canvas, &arrangement, all);
+  const Text *heading = &g_array_index(recorder.texts, Text, 0);
+  ck_assert_str_eq(heading->text, "Logical");
+  ck_assert(heading->box.low[TS_X] >= 0 && heading->box.high[TS_X] <= all.high[TS_X]);
+}
+
 START_TEST(greys_darken_from_thread_to_thread) {
   g_autoptr(TsScene) scene = scene_of(products[0], (TsStyle){&ts_theme_grey});
   const TsPaint *paints = ts_scene_plot(scene, 0)->coloring.paints[0];
@@ -423,6 +463,8 @@ static void add(TCase *tests) {
   tcase_add_test(tests, a_coordinate_of_c_lights_its_row_of_a_and_column_of_b);
   add_table_test(tests, a_figure_explains_itself, phrases);
   tcase_add_test(tests, hidden_labels_stay_hidden_at_every_size);
+  tcase_add_test(tests, a_ring_never_hides_part_of_a_tag);
+  tcase_add_test(tests, a_narrow_plot_keeps_its_heading);
   tcase_add_test(tests, greys_darken_from_thread_to_thread);
   tcase_add_test(tests, wide_metadata_leaves_the_operands_square);
   tcase_add_test(tests, every_catalog_entry_renders);

@@ -14,20 +14,53 @@ static void write_label(const TsPanel *panel, TsBox box, const TsLabel *label, T
   }
 }
 
-/* A tag in the block's corner, on the cell that it names. */
-static void write_tag(const TsPanel *panel, TsBox box, const TsLabel *label) {
+typedef struct {
+  TsBox box; /* empty if the block is too small for it */
   char text[2 * TS_LABEL_SIZE];
-  g_snprintf(text, sizeof text, "%s%s%s", label->lines[0], label->count > 1 ? " " : "",
+} Tag;
+
+/* A tag lies in the block's corner, on the cell that it names. */
+static Tag tag_of(TsBox block, const TsLabel *label) {
+  Tag tag;
+  g_snprintf(tag.text, sizeof tag.text, "%s%s%s", label->lines[0], label->count > 1 ? " " : "",
              label->count > 1 ? label->lines[1] : "");
-  TsBox tag =
-      ts_box(round(box.low[TS_X]) + 1, round(box.low[TS_Y]) + 1,
-             ceil(ts_text_width(text, TS_FACE_LABEL, TS_BLOCK_FONT)) + 6, TS_BLOCK_LABEL_HEIGHT);
-  if (tag.high[TS_X] > box.high[TS_X] || tag.high[TS_Y] > box.high[TS_Y])
+  tag.box = ts_box(round(block.low[TS_X]) + 1, round(block.low[TS_Y]) + 1,
+                   ceil(ts_text_width(tag.text, TS_FACE_LABEL, TS_BLOCK_FONT)) + 6,
+                   TS_BLOCK_LABEL_HEIGHT);
+  if (tag.box.high[TS_X] > block.high[TS_X] || tag.box.high[TS_Y] > block.high[TS_Y])
+    tag.box = (TsBox){0};
+  return tag;
+}
+
+static void write_tag(const TsPanel *panel, Tag tag) {
+  if (ts_box_is_empty(tag.box))
     return;
-  panel->canvas->fill(panel->canvas, tag, (panel->theme->background & 0xffffff) | 0xe0000000);
+  panel->canvas->fill(panel->canvas, tag.box, ts_color_with_alpha(panel->theme->background, 0xe0));
   TsTextStyle style = {TS_FACE_LABEL, TS_BLOCK_FONT, panel->theme->ink, TS_ANCHOR_MIDDLE, false};
-  panel->canvas->text(panel->canvas, ts_box_middle(tag, TS_X), ts_box_middle(tag, TS_Y), &style,
-                      text);
+  panel->canvas->text(panel->canvas, ts_box_middle(tag.box, TS_X), ts_box_middle(tag.box, TS_Y),
+                      &style, tag.text);
+}
+
+/* With a spotlight, the blocks' tags would lie among those of the lanes. */
+static bool has_tags(const TsFrame *frame) {
+  return frame->detail.labels == TS_LABELS_BLOCKS && !frame->plot->spotlight;
+}
+
+TsBox ts_block_tag_box(const TsFrame *frame, TsGridPosition position) {
+  const TsGrid *grid = &frame->plot->grid;
+  TsGridPosition last = position;
+  for (int a = 0; a < 2; a++) {
+    position.at[a] -= position.at[a] % frame->detail.unit[a];
+    last.at[a] = MIN(position.at[a] + frame->detail.unit[a], grid->axes[a].structure.size) - 1;
+    if (!has_tags(frame) || last.at[a] < position.at[a])
+      return (TsBox){0};
+  }
+  TsCell first = ts_grid_cell(grid, position);
+  TsLabel label;
+  ts_label_cells(&label, grid, first, first);
+  TsBox block = ts_frame_box(frame, position), end = ts_frame_box(frame, last);
+  memcpy(block.high, end.high, sizeof block.high);
+  return label.count ? tag_of(block, &label).box : (TsBox){0};
 }
 
 static void label_unit(const TsPanel *panel, TsGridPosition position, TsCell first) {
@@ -54,7 +87,7 @@ static void label_unit(const TsPanel *panel, TsGridPosition position, TsCell fir
     ts_label_cells(&label, grid, first, first);
   }
   if (detail->labels == TS_LABELS_BLOCKS)
-    write_tag(panel, box, &label);
+    write_tag(panel, tag_of(box, &label));
   else
     write_label(panel, box, &label, ts_cell_paint(panel, first, ts_cell_look(plot, first)).ink);
 }
@@ -62,9 +95,8 @@ static void label_unit(const TsPanel *panel, TsGridPosition position, TsCell fir
 void ts_paint_labels(const TsPanel *panel) {
   const TsFrame *frame = panel->frame;
   const int64_t *unit = frame->detail.unit;
-  /* Blocks' tags would lie among those of the lanes. */
   if (frame->detail.labels == TS_LABELS_NONE ||
-      (frame->detail.labels == TS_LABELS_BLOCKS && frame->plot->spotlight))
+      (frame->detail.labels == TS_LABELS_BLOCKS && !has_tags(frame)))
     return;
   int64_t columns[2], rows[2];
   ts_frame_cells_in(frame, TS_X, panel->start[TS_X], panel->canvas->clip, unit[TS_X], columns);

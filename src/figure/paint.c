@@ -144,13 +144,41 @@ static void paint_frame(TsCanvas *canvas, const TsTheme *theme, const TsFrame *f
   canvas->clip = outer_clip;
 }
 
-static void paint_heading(TsCanvas *canvas, const TsTheme *theme, const TsFrame *frame,
-                          TsBox visible, double right) {
+static double heading_width(const TsPlot *plot) {
+  return ts_text_width(plot->heading, TS_FACE_BOLD, TS_HEADING_FONT);
+}
+
+/* A heading that would pass @right hangs back over the ruler. */
+static double heading_start(const TsFrame *frame, TsBox viewport, double right) {
+  double left = ts_frame_visible(frame, viewport).low[TS_X];
+  return CLAMP(floor(right - heading_width(frame->plot)), left - frame->margin[TS_X], left);
+}
+
+/* Where the next heading in the row starts, or the viewport ends. */
+static double heading_limit(const TsArrangement *arrangement, const TsFrame *frame,
+                            TsBox viewport) {
+  const TsFrame *next = NULL;
+  for (int i = 0; i < arrangement->sheet->n_plots; i++) {
+    const int *slot = arrangement->sheet->plots[i]->slot;
+    if (slot[TS_Y] == frame->plot->slot[TS_Y] && slot[TS_X] > frame->plot->slot[TS_X] &&
+        (!next || slot[TS_X] < next->plot->slot[TS_X]))
+      next = &arrangement->frames[i];
+  }
+  if (!next || next->cells.low[TS_X] >= viewport.high[TS_X])
+    return viewport.high[TS_X];
+  return heading_start(next, viewport, heading_limit(arrangement, next, viewport)) - TS_HEADING_GAP;
+}
+
+static void paint_heading(TsCanvas *canvas, const TsArrangement *arrangement, const TsFrame *frame,
+                          TsBox viewport) {
   const TsPlot *plot = frame->plot;
-  double x = visible.low[TS_X],
-         y = visible.low[TS_Y] - frame->margin[TS_Y] + TS_HEADING_HEIGHT / 2.0;
-  double heading = ts_text_width(plot->heading, TS_FACE_BOLD, TS_HEADING_FONT) + TS_HEADING_GAP;
-  if (x + heading - TS_HEADING_GAP <= right)
+  const TsTheme *theme = arrangement->sheet->theme;
+  double right = heading_limit(arrangement, frame, viewport),
+         x = heading_start(frame, viewport, right);
+  double y =
+      ts_frame_visible(frame, viewport).low[TS_Y] - frame->margin[TS_Y] + TS_HEADING_HEIGHT / 2.0;
+  double heading = heading_width(plot) + TS_HEADING_GAP;
+  if (x + heading_width(plot) <= right)
     canvas->text(canvas, x, y, &(TsTextStyle){TS_FACE_BOLD, TS_HEADING_FONT, .color = theme->ink},
                  plot->heading);
   /* A caption that is too long loses its last clauses. */
@@ -171,12 +199,7 @@ void ts_paint_sheet(TsCanvas *canvas, const TsArrangement *arrangement, TsBox vi
     TsBox visible = ts_frame_visible(frame, viewport);
     if (ts_box_is_empty(visible))
       continue;
-    double right = viewport.high[TS_X];
-    for (int j = 0; j < sheet->n_plots; j++)
-      if (sheet->plots[j]->slot[TS_Y] == frame->plot->slot[TS_Y] &&
-          sheet->plots[j]->slot[TS_X] > frame->plot->slot[TS_X])
-        right = MIN(right, arrangement->frames[j].cells.low[TS_X] - TS_HEADING_GAP);
-    paint_heading(canvas, sheet->theme, frame, visible, right);
+    paint_heading(canvas, arrangement, frame, viewport);
     TsBox ruled = visible;
     for (int a = 0; a < 2; a++)
       ruled.low[a] -= ts_annotation_gutter(frame->plot);

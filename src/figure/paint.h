@@ -31,6 +31,9 @@ void ts_paint_rulers(TsCanvas *canvas, const TsTheme *theme, const TsFrame *fram
 void ts_paint_spotlight(TsCanvas *canvas, const TsTheme *theme, const TsFrame *frame,
                         TsBox visible);
 
+/* The tag of the block that has @position. Empty if there is none. */
+TsBox ts_block_tag_box(const TsFrame *frame, TsGridPosition position);
+
 /* A lane's number on @box, and the column of a bank in which lanes collide. */
 void ts_paint_lane_tag(TsCanvas *canvas, const TsTheme *theme, TsBox box, const char *text,
                        bool is_wrong);

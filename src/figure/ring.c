@@ -1,6 +1,22 @@
 #include "figure/ring.h"
 
+#include "figure/paint.h"
+
 #define SMALLEST_RING 9
+#define REACH 2 /* how far beyond its box the ring hides more than the margin of a tag */
+
+/* Tags lie at the top left, so the ring can meet those of its block and of the next ones. */
+static void find_blanks(TsRing *ring, const TsFrame *frame, TsGridPosition position,
+                        TsBox visible) {
+  for (int i = 0; i < (int)G_N_ELEMENTS(ring->blanks); i++) {
+    TsGridPosition near = position;
+    for (int a = 0; a < 2; a++)
+      near.at[a] += (i >> a & 1) * frame->detail.unit[a];
+    TsBox tag = ts_box_intersect(ts_block_tag_box(frame, near), visible);
+    if (!ts_box_is_empty(ts_box_intersect(tag, ts_box_grow(ring->box, REACH))))
+      ring->blanks[i] = tag;
+  }
+}
 
 TsRing ts_ring_around(const TsFrame *frame, TsGridPosition position, TsBox visible) {
   TsRing ring = {ts_box_intersect(ts_frame_box(frame, position), visible)};
@@ -14,6 +30,7 @@ TsRing ts_ring_around(const TsFrame *frame, TsGridPosition position, TsBox visib
     ring.ticks[a].high[!a] = visible.low[!a] - 1;
     ring.ticks[a].low[!a] = visible.low[!a] - 4;
   }
+  find_blanks(&ring, frame, position, visible);
   if (frame->detail.labels != TS_LABELS_RUNS)
     return ring;
   /* A ring inside a run would hide its label. */
@@ -37,6 +54,9 @@ void ts_paint_selection(TsCanvas *canvas, const TsArrangement *arrangement) {
     if (element < 0)
       continue;
     TsRing ring = ts_ring_around(frame, ts_grid_find(&frame->plot->grid, element), frame->cells);
+    for (size_t b = 0; b < G_N_ELEMENTS(ring.blanks); b++)
+      if (!ts_box_is_empty(ring.blanks[b]))
+        canvas->fill(canvas, ring.blanks[b], sheet->theme->background);
     for (int a = 0; a < 2; a++)
       canvas->fill(canvas, ring.ticks[a], sheet->theme->accent);
     if (!ts_box_is_empty(ring.bar))
