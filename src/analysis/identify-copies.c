@@ -86,7 +86,7 @@ static bool has_same_lanes(const TsNameSearch *self, const TsValue *atom, bool s
 /* Whether the mapping's 128 threads could hold a fragment of tensor memory, each element once. */
 static bool may_fill_lanes(const TsMapping *mapping, int bits) {
   int64_t rows = mapping->tile[0].size, values = mapping->axes[1].size;
-  return mapping->axes[0].size == TS_TMEM_LANES && ts_mul(values, bits) <= TS_TMEM_COLUMNS * 32 &&
+  return mapping->axes[0].size == TS_TMEM_LANES && ts_mul(values, bits) / 32 <= TS_TMEM_COLUMNS &&
          (rows == TS_TMEM_LANES || rows == TS_TMEM_LANES / 2) &&
          mapping->size == ts_mul(rows, mapping->tile[1].size);
 }

@@ -55,7 +55,7 @@ static bool read_arguments(char **arguments, TsTimingRequest *request, int *inde
 }
 
 bool ts_probe_time(char **arguments, GError **error) {
-  TsTimingRequest request;
+  TsTimingRequest request = {0};
   int index = 0;
   double cycles = 0;
   if (!read_arguments(arguments, &request, &index, error))
