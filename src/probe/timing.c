@@ -6,6 +6,7 @@
 static const void *const timing_fatbin = NULL;
 #endif
 
+#define WARPS (TS_TIMING_THREADS / 32.0)
 #define ROUNDS 512
 /* The first warms the instruction cache, and another program may interrupt one. */
 #define LAUNCHES 3
@@ -30,8 +31,7 @@ bool ts_time_request(TsDriver *driver, TsTimingRequest request, double *cycles, 
       return false;
     least = MIN(least, result.end - result.start);
   }
-  *cycles = (double)least * G_N_ELEMENTS(request.addresses) /
-            (TS_TIMING_THREADS * ROUNDS * TS_TIMING_UNROLL);
+  *cycles = (double)least / (WARPS * ROUNDS * TS_TIMING_UNROLL);
   return least > 0 || ts_fail(error, TS_ERROR_INVALID,
                               _("%s has no stmatrix, which needs compute capability 9.0"),
                               ts_driver_device(driver)->name);
