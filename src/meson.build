@@ -147,6 +147,7 @@ engine_library = static_library('tilescope-engine',
     'analysis/fix-bases.c',
     'analysis/fix-search.c',
     'analysis/fix.c',
+    'analysis/identify-copies.c',
     'analysis/identify-fit.c',
     'analysis/identify-instructions.c',
     'analysis/identify-names.c',
@@ -255,7 +256,7 @@ core = declare_dependency(
 )
 
 probe = executable('tilescope-probe',
-  files('cli/probe/main.c', 'cli/probe/matrix.c'),
+  files('cli/probe/main.c', 'cli/probe/matrix.c', 'cli/probe/time.c'),
   link_with: [timing_library, gpu_library, engine_library],
   dependencies: [
     dependency('glib-2.0', static: get_option('static_probe')),

@@ -250,7 +250,7 @@ START_TEST(the_examples_in_the_docs_print_what_they_show) {
   g_autofree char *readme = read_file(TS_SOURCE_DIR "/README.md");
   int count = run_examples(readme, "$ tilescope-cli ");
   /* Its table of jobs gives the commands alone. */
-  g_autoptr(GRegex) job = g_regex_new("`([a-z]+ [^`]+)`", 0, 0, NULL);
+  g_autoptr(GRegex) job = g_regex_new("`(?!ssh )([a-z]+ [^`]+)`", 0, 0, NULL);
   const char *start = strstr(readme, "| To |");
   g_autofree char *table = g_strndup(start, (size_t)(strstr(start, "\n\n") - start));
   g_autofree char *jobs = g_regex_replace(job, table, -1, 0, "\n> \\1\n", 0, NULL);

@@ -135,7 +135,7 @@ GtkWidget *ts_wrap_box_new_with_gap(int gap) {
   return box;
 }
 
-static int least_size(GtkWidget *widget, GtkOrientation orientation, int across) {
+int ts_least_size(GtkWidget *widget, GtkOrientation orientation, int across) {
   int least;
   gtk_widget_measure(widget, orientation, across, &least, NULL, NULL, NULL);
   return least;
@@ -147,7 +147,7 @@ static void measure_shared(GtkWidget *box, GtkOrientation orientation, int acros
   *least = 0;
   for (GtkWidget *child = gtk_widget_get_first_child(box); child;
        child = gtk_widget_get_next_sibling(child)) {
-    int size = least_size(child, orientation, -1);
+    int size = ts_least_size(child, orientation, -1);
     *least = orientation == GTK_ORIENTATION_VERTICAL ? *least + size : MAX(*least, size);
   }
   *natural = *least;
@@ -156,16 +156,16 @@ static void measure_shared(GtkWidget *box, GtkOrientation orientation, int acros
 /* A scrolled window's own natural height ignores the width that its text wraps at. */
 static int content_height(GtkWidget *scroller, int width) {
   GtkWidget *viewport = gtk_scrolled_window_get_child(GTK_SCROLLED_WINDOW(scroller));
-  return MAX(
-      least_size(gtk_viewport_get_child(GTK_VIEWPORT(viewport)), GTK_ORIENTATION_VERTICAL, width),
-      least_size(scroller, GTK_ORIENTATION_VERTICAL, -1));
+  return MAX(ts_least_size(gtk_viewport_get_child(GTK_VIEWPORT(viewport)), GTK_ORIENTATION_VERTICAL,
+                           width),
+             ts_least_size(scroller, GTK_ORIENTATION_VERTICAL, -1));
 }
 
 static void allocate_shared(GtkWidget *box, int width, int height, int baseline G_GNUC_UNUSED) {
   GtkWidget *upper = gtk_widget_get_first_child(box), *line = gtk_widget_get_next_sibling(upper),
             *lower = gtk_widget_get_last_child(box);
-  int gap = least_size(line, GTK_ORIENTATION_VERTICAL, -1), room = height - gap;
-  int least = MAX(room / 3, least_size(upper, GTK_ORIENTATION_VERTICAL, -1));
+  int gap = ts_least_size(line, GTK_ORIENTATION_VERTICAL, -1), room = height - gap;
+  int least = MAX(room / 3, ts_least_size(upper, GTK_ORIENTATION_VERTICAL, -1));
   int top = MIN(content_height(upper, width), MAX(room - content_height(lower, width), least));
   gtk_widget_size_allocate(upper, &(GtkAllocation){0, 0, width, top}, -1);
   gtk_widget_size_allocate(line, &(GtkAllocation){0, top, width, gap}, -1);
@@ -187,7 +187,7 @@ static void measure_fitting(GtkWidget *box, GtkOrientation orientation, int acro
 static void allocate_fitting(GtkWidget *box, int width, int height, int baseline) {
   GtkWidget *child = gtk_widget_get_first_child(box);
   int least = MAX(GPOINTER_TO_INT(g_object_get_data(G_OBJECT(box), "least")),
-                  least_size(child, GTK_ORIENTATION_HORIZONTAL, -1));
+                  ts_least_size(child, GTK_ORIENTATION_HORIZONTAL, -1));
   gtk_widget_set_child_visible(child, width >= least);
   gtk_widget_allocate(child, MAX(width, least), height, baseline, NULL);
 }

@@ -21,3 +21,6 @@ void ts_share_height(GtkWidget *box);
 /* Makes @box show its only child where it has @least pixels for it, and ask for no room. With a
  * @least of 0, the child must fit whole. */
 void ts_show_where_fitting(GtkWidget *box, int least);
+
+/* @across is its size in the other orientation, or -1. */
+int ts_least_size(GtkWidget *widget, GtkOrientation orientation, int across);

@@ -1,6 +1,7 @@
 #include "app/ts-lesson-card.h"
 
 #include "app/ts-widgets.h"
+#include "figure/canvas.h"
 
 #define MARGIN 16
 #define LONGEST_CODE 26 /* that is sure to fit on a line */
@@ -15,7 +16,7 @@ struct _TsLessonCard {
 G_DEFINE_FINAL_TYPE(TsLessonCard, ts_lesson_card, GTK_TYPE_BOX)
 
 static void set_prose(GtkWidget *label, const char *text) {
-  g_auto(GStrv) pieces = g_strsplit(text, "`", -1);
+  g_auto(GStrv) pieces = ts_prose_split(text);
   g_autoptr(GString) markup = g_string_new("<span size='106%'>");
   for (int i = 0; pieces[i]; i++) {
     g_autofree char *escaped = g_markup_escape_text(pieces[i], -1);

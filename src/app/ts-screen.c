@@ -2,6 +2,7 @@
  */
 #include "app/ts-screen.h"
 
+#include "app/ts-boxes.h"
 #include "app/ts-caption.h"
 #include "app/ts-widgets.h"
 #include "figure/page.h"
@@ -32,20 +33,14 @@ struct _TsScreen {
 
 G_DEFINE_FINAL_TYPE(TsScreen, ts_screen, GTK_TYPE_WIDGET)
 
-static int least_size(GtkWidget *widget, GtkOrientation orientation, int across) {
-  int least;
-  gtk_widget_measure(widget, orientation, across, &least, NULL, NULL, NULL);
-  return least;
-}
-
 static int inner_width(GtkWidget *widget, double width, double scale) {
-  return MAX((int)(width / scale), least_size(widget, GTK_ORIENTATION_HORIZONTAL, -1));
+  return MAX((int)(width / scale), ts_least_size(widget, GTK_ORIENTATION_HORIZONTAL, -1));
 }
 
 static void place(GtkWidget *widget, TsBox box, double scale) {
   int width = inner_width(widget, ts_box_size(box, TS_X), scale);
   int height = MAX((int)(ts_box_size(box, TS_Y) / scale),
-                   least_size(widget, GTK_ORIENTATION_VERTICAL, width));
+                   ts_least_size(widget, GTK_ORIENTATION_VERTICAL, width));
   GskTransform *move = gsk_transform_translate(
       NULL, &GRAPHENE_POINT_INIT((float)round(box.low[TS_X]), (float)round(box.low[TS_Y])));
   gtk_widget_allocate(widget, width, height, -1,
@@ -60,8 +55,8 @@ static void place_text(GtkWidget *widget, TsBox *rest, bool at_top, double scale
   TsBox box = *rest;
   double height, gap = GAP * scale;
   for (;;) {
-    height = scale * least_size(widget, GTK_ORIENTATION_VERTICAL,
-                                inner_width(widget, ts_box_size(box, TS_X), scale));
+    height = scale * ts_least_size(widget, GTK_ORIENTATION_VERTICAL,
+                                   inner_width(widget, ts_box_size(box, TS_X), scale));
     if (height <= tallest || scale < 0.7)
       break;
     scale *= 0.92;

@@ -23,7 +23,8 @@ typedef struct {
   double left, width, y;
 } Block;
 
-const TsAnnotation *ts_scene_annotation(const TsScene *scene) {
+/* NULL if the scene has none, or is a comparison. */
+static const TsAnnotation *annotation_of(const TsScene *scene) {
   return scene->documents[1] ? NULL : scene->documents[0]->parts[0].annotation;
 }
 
@@ -187,7 +188,7 @@ static void add_steps(Block *self) {
 }
 
 double ts_paint_bit_fields(TsCanvas *canvas, const TsScene *scene, TsBox area) {
-  const TsAnnotation *annotation = ts_scene_annotation(scene);
+  const TsAnnotation *annotation = annotation_of(scene);
   if (!annotation)
     return 0;
   g_autoptr(TsArena) arena = ts_arena_new();

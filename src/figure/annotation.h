@@ -5,9 +5,6 @@
 
 #define TS_BIT_FIELDS_WIDTH 768 /* at which every bit of 64 shows its digit with room to spare */
 
-/* NULL if the scene has none, or is a comparison. */
-const TsAnnotation *ts_scene_annotation(const TsScene *scene);
-
 /* The word as a strip, what its fields mean, and the steps along K, from the top of @area. Returns
  * the height that it takes. With no canvas it only measures. */
 double ts_paint_bit_fields(TsCanvas *canvas, const TsScene *scene, TsBox area);

@@ -9,12 +9,8 @@ typedef struct {
   const TsPath *path;
 } Document;
 
-static const TsStation *station_of(const TsPart *part) {
-  return ts_placement_of(part->mapping)->station;
-}
-
 static int index_of(const TsPart *part) {
-  return ts_station_index(station_of(part)->operand, station_of(part)->kind);
+  return ts_station_index(ts_part_station(part)->operand, ts_part_station(part)->kind);
 }
 
 bool ts_overlay_view_parse(TsOverlayView *view, const TsTrace *trace, const char *name,
@@ -137,7 +133,7 @@ TsDocument *ts_overlay_document(const TsOverlay *overlay, TsOverlayView view, in
 
 /* The overview marks an element that differs at any station of its operand. */
 static const bool *differences(TsArena *arena, const TsOverlay *overlay, const TsPart *part) {
-  const TsStation *station = station_of(part);
+  const TsStation *station = ts_part_station(part);
   bool *differs = NULL;
   for (TsStationKind kind = 0; kind < TS_N_STATION_KINDS; kind++) {
     const TsVerdict *verdict = &overlay->stations[ts_station_index(station->operand, kind)];
@@ -246,7 +242,8 @@ TsScene *ts_scene_new_overlay(TsOverlay *overlay, TsDocument *document, const Ts
 const TsPart *ts_overlay_find(const TsDocument *document, int operand, int64_t place,
                               int64_t *element) {
   for (const TsPart *part = document->parts; part < document->parts + document->n_parts; part++)
-    if (station_of(part)->operand == operand && place < ts_station_elements(station_of(part)) &&
+    if (ts_part_station(part)->operand == operand &&
+        place < ts_station_elements(ts_part_station(part)) &&
         (*element = ts_element_at_place(part->mapping, place)) >= 0)
       return part;
   return NULL;

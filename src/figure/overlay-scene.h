@@ -37,3 +37,8 @@ TsPlot *ts_overlay_add_plot(TsScene *scene, TsSheet *sheet, const TsPart *part, 
 /* The first part of @document that has @place of @operand, or NULL. */
 const TsPart *ts_overlay_find(const TsDocument *document, int operand, int64_t place,
                               int64_t *element);
+
+/* The stage that a part of such a scene shows. */
+static inline const TsStation *ts_part_station(const TsPart *part) {
+  return ts_placement_of(part->mapping)->station;
+}

@@ -27,13 +27,9 @@ const char *ts_describe_pick(TsArena *arena, const TsScene *scene, TsPick pick) 
   return pick.part ? ts_describe_element(arena, pick.part->mapping, pick.element) : "";
 }
 
-static const TsStation *station_of(const TsPart *part) {
-  return ts_placement_of(part->mapping)->station;
-}
-
 static int64_t link_in_operand(const TsScene *scene G_GNUC_UNUSED, const TsPlot *plot,
                                TsPick pick) {
-  return station_of(plot->part)->operand == station_of(pick.part)->operand
+  return ts_part_station(plot->part)->operand == ts_part_station(pick.part)->operand
              ? ts_element_at_place(plot->part->mapping,
                                    ts_place_of(pick.part->mapping, pick.element))
              : -1;
@@ -41,7 +37,7 @@ static int64_t link_in_operand(const TsScene *scene G_GNUC_UNUSED, const TsPlot 
 
 /* By the element's place in its operand, so that it keeps its colour wherever it goes. */
 static void color_by_origin(TsScene *scene, TsPlot *plot) {
-  const TsStation *station = station_of(plot->part);
+  const TsStation *station = ts_part_station(plot->part);
   bool is_sum = station->operand == TS_GEMM_D;
   int axis = !is_sum && !station->first_across;
   int64_t tile[] = {station->extents[0], station->extents[1]};
@@ -54,7 +50,7 @@ static void color_by_origin(TsScene *scene, TsPlot *plot) {
 /* One line of numbers on each axis, which the caption names. A pair's count starts again at its
  * second CTA. */
 static void simplify_rulers(TsPlot *plot, int ctas) {
-  const TsStation *station = station_of(plot->part);
+  const TsStation *station = ts_part_station(plot->part);
   TsGridAxis *across = &plot->grid.axes[TS_X], *down = &plot->grid.axes[TS_Y];
   if (plot->is_memory && station->kind == TS_STATION_REGISTERS) {
     /* Threads go down, as the lanes of tensor memory do. */
@@ -92,7 +88,7 @@ bool ts_scene_add_path(TsScene *scene, const TsStyle *style, GError **error) {
   scene->link = link_in_operand;
   for (int i = 0; i < TS_N_STOPS; i++) {
     const TsPart *part = &document->parts[i];
-    const TsStation *station = station_of(part);
+    const TsStation *station = ts_part_station(part);
     bool is_global = i < TS_STOP_SUM && i % TS_STOPS_OF_INPUT == TS_STOP_GLOBAL;
     bool is_tile = is_global || (i == TS_STOP_SUM && station->kind == TS_STATION_REGISTERS);
     TsPlot *plot = ts_overlay_add_plot(scene, sheet, part, *style, !is_tile,
