@@ -3,6 +3,7 @@
 #include "figure/paint.h"
 #include "figure/raster.h"
 #include "figure/ring.h"
+#include "figure/spotlight.h"
 #include "support.h"
 
 #include <cairo.h>
@@ -403,6 +404,38 @@ START_TEST(a_ring_never_hides_part_of_a_tag) {
   ck_assert_int_gt(met, 0);
 }
 
+/* Each lane has the first float of its row, in a cell too narrow for two digits. */
+START_TEST(narrow_lanes_have_their_numbers_and_nothing_else) {
+  g_autoptr(TsScene) scene =
+      scene_of("smem_ptr[32b](unset) o (32,8):(8,1)", (TsStyle){.views = TS_VIEW_MEMORY});
+  TsSpotlight *spotlight =
+      ts_arena_adopt(scene->arena, g_malloc0(sizeof *spotlight + sizeof(int64_t) * 2 * TS_WARP));
+  spotlight->n_spots = spotlight->count = TS_WARP;
+  for (int lane = 0; lane < TS_WARP; lane++) {
+    spotlight->spots[lane] = (TsLaneSpot){1U << lane, true, lane, 1};
+    spotlight->numbers[lane] = lane;
+    spotlight->numbers[TS_WARP + lane] = INT64_C(8) * lane;
+  }
+  ts_scene_plot(scene, 0)->spotlight = spotlight;
+  TsArrangement arrangement;
+  ts_arrange(&arrangement, &scene->sheets[0],
+             ts_zoom_to_fit(&scene->sheets[0], (double[]){440, 360}, 64));
+  TsBox all = ts_box(0, 0, arrangement.size[TS_X], arrangement.size[TS_Y]);
+  g_auto(Recorder) recorder = new_recorder(all);
+  ts_paint_sheet(&recorder.canvas, &arrangement, all);
+  uint32_t lanes = 0;
+  for (guint i = 0; i < recorder.texts->len; i++) {
+    const Text *text = &g_array_index(recorder.texts, Text, i);
+    guint64 lane = 0;
+    if (ts_box_is_empty(ts_box_intersect(text->box, arrangement.frames[0].cells)))
+      continue;
+    ck_assert_msg(g_ascii_string_to_unsigned(text->text, 10, 0, 31, &lane, NULL), "'%s'",
+                  text->text);
+    lanes |= 1U << lane;
+  }
+  ck_assert_uint_eq(lanes, UINT32_MAX);
+}
+
 START_TEST(a_narrow_plot_keeps_its_heading) {
   g_autoptr(TsScene) scene = scene_of("(64,4):(4,1)", (TsStyle){0});
   TsArrangement arrangement;
@@ -464,6 +497,7 @@ static void add(TCase *tests) {
   add_table_test(tests, a_figure_explains_itself, phrases);
   tcase_add_test(tests, hidden_labels_stay_hidden_at_every_size);
   tcase_add_test(tests, a_ring_never_hides_part_of_a_tag);
+  tcase_add_test(tests, narrow_lanes_have_their_numbers_and_nothing_else);
   tcase_add_test(tests, a_narrow_plot_keeps_its_heading);
   tcase_add_test(tests, greys_darken_from_thread_to_thread);
   tcase_add_test(tests, wide_metadata_leaves_the_operands_square);

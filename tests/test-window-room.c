@@ -82,12 +82,44 @@ START_TEST(a_long_message_is_whole_and_can_be_closed_at_once) {
   ck_assert(!pango_layout_is_ellipsized(gtk_label_get_layout(label)));
 }
 
+START_TEST(fields_for_many_unknowns_are_whole) {
+  resize(1024, 600);
+  show("Layout<Shape<Int<kBlockM>,Int<kHeadDim>,Int<kStages>>,"
+       "Stride<Int<kSmemRowStride>,_1,Int<kStageStride>>>");
+  GtkWidget *last = find_label(window->expression_a, "kStageStride");
+  GtkWidget *scroller = gtk_widget_get_ancestor(last, GTK_TYPE_SCROLLED_WINDOW);
+  graphene_rect_t field;
+  ck_assert(gtk_widget_compute_bounds(gtk_widget_get_parent(last), scroller, &field));
+  ck_assert_double_le(field.origin.x + field.size.width, gtk_widget_get_width(scroller));
+  ck_assert_double_le(field.origin.y + field.size.height, gtk_widget_get_height(scroller));
+
+  /* The figure that they have outdated is not the GEMM's. */
+  ck_assert(gtk_widget_has_css_class(GTK_WIDGET(window->stage), "stale"));
+  xdo("key alt+3");
+  wait_until(ts_session_get_outcome(session)->overlay);
+  ck_assert(!gtk_widget_has_css_class(GTK_WIDGET(window->stage), "stale"));
+}
+
+START_TEST(a_query_stays_with_its_kind_of_figure) {
+  show("(8,64):(64,1)");
+  ts_session_set_highlight(session, "3,5");
+  ts_session_set_selection(session, (TsPick){shown_document()->parts, 3});
+  show("(16,64):(72,1)");
+  ck_assert_str_eq(ts_session_get_highlight(session), "3,5");
+  ck_assert_int_eq(ts_session_get_selection(session).element, 3);
+  show(DESCRIPTOR);
+  ck_assert_str_eq(ts_session_get_highlight(session), "");
+  ck_assert_ptr_null(ts_session_get_selection(session).part);
+}
+
 static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
   tcase_add_test(tests, the_catalog_gives_way_to_a_figure_without_labels);
   tcase_add_test(tests, the_catalog_stays_while_it_is_used);
   tcase_add_test(tests, operands_lie_in_a_row_only_where_it_is_low);
   tcase_add_test(tests, a_descriptor_leaves_its_tile_the_height);
+  tcase_add_test(tests, fields_for_many_unknowns_are_whole);
+  tcase_add_test(tests, a_query_stays_with_its_kind_of_figure);
   tcase_add_test(tests, a_long_message_is_whole_and_can_be_closed_at_once);
 }
 

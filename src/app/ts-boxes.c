@@ -2,6 +2,7 @@
 
 #define WRAP_GAP 12
 #define WRAP_LEADING 4
+#define TALLEST_CAPPED 116 /* three rows of fields and a half, which shows that there are more */
 
 static int gap_of(GtkWidget *box) {
   return GPOINTER_TO_INT(g_object_get_data(G_OBJECT(box), "gap"));
@@ -196,4 +197,27 @@ void ts_show_where_fitting(GtkWidget *box, int least) {
   g_object_set_data(G_OBJECT(box), "least", GINT_TO_POINTER(least));
   gtk_widget_set_layout_manager(box,
                                 gtk_custom_layout_new(NULL, measure_fitting, allocate_fitting));
+}
+
+static void measure_capped(GtkWidget *box, GtkOrientation orientation, int width, int *least,
+                           int *natural, int *least_baseline G_GNUC_UNUSED,
+                           int *natural_baseline G_GNUC_UNUSED) {
+  GtkWidget *scroller = gtk_widget_get_first_child(box);
+  *least = *natural = orientation == GTK_ORIENTATION_HORIZONTAL
+                          ? ts_least_size(scroller, orientation, -1)
+                          : MIN(content_height(scroller, width), TALLEST_CAPPED);
+}
+
+static void allocate_capped(GtkWidget *box, int width, int height, int baseline) {
+  gtk_widget_allocate(gtk_widget_get_first_child(box), width, height, baseline, NULL);
+}
+
+void ts_append_capped(GtkWidget *box, GtkWidget *content) {
+  GtkWidget *viewport =
+      g_object_new(GTK_TYPE_VIEWPORT, "child", content, "scroll-to-focus", TRUE, NULL);
+  gtk_box_append(GTK_BOX(box),
+                 g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "hscrollbar-policy",
+                              GTK_POLICY_NEVER, "vscrollbar-policy", GTK_POLICY_EXTERNAL, NULL));
+  gtk_widget_set_layout_manager(
+      box, gtk_custom_layout_new(height_for_width, measure_capped, allocate_capped));
 }

@@ -24,3 +24,6 @@ void ts_show_where_fitting(GtkWidget *box, int least);
 
 /* @across is its size in the other orientation, or -1. */
 int ts_least_size(GtkWidget *widget, GtkOrientation orientation, int across);
+
+/* Makes @box as tall as @content is at its width. Past a few lines it scrolls instead. */
+void ts_append_capped(GtkWidget *box, GtkWidget *content);

@@ -102,7 +102,7 @@ static bool is_told_by_step(const TsOutcome *outcome, const GError *error) {
 }
 
 bool ts_shows_other_layout(const TsOutcome *outcome) {
-  if (outcome->shows_readings || shows_own_steps(outcome))
+  if (outcome->input.gemm.is_shown || outcome->shows_readings || shows_own_steps(outcome))
     return false;
   g_autoptr(TsArena) arena = ts_arena_new();
   for (int side = 0; side <= outcome->input.comparing; side++) {

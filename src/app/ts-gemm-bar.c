@@ -123,7 +123,7 @@ static GtkWidget *new_box(int spacing, const char *class) {
 }
 
 static GtkWidget *build_banner(TsGemmBar *self) {
-  self->banner = new_box(6, "source");
+  self->banner = new_box(6, "provenance");
   GtkWidget *lines = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
   gtk_box_append(GTK_BOX(lines), self->source = ts_paragraph_new("", "heading"));
   gtk_box_append(GTK_BOX(lines), self->summary = ts_paragraph_new("", "status"));

@@ -86,7 +86,8 @@ static void on_scene_changed(TsInspector *self) {
   }
   for (size_t i = 0; i < G_N_ELEMENTS(boxes); i++)
     gtk_widget_set_visible(boxes[i], gtk_widget_get_first_child(boxes[i]) != NULL);
-  ts_widget_set_class(self->tabs, "outdated", ts_shows_other_layout(outcome));
+  bool is_refused = outcome->errors[TS_A] && !outcome->shows_readings && !outcome->step;
+  ts_widget_set_class(self->tabs, "outdated", is_refused || ts_shows_other_layout(outcome));
   on_selection_changed(self);
   if (had_focus)
     focus_tab(self);

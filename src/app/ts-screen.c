@@ -200,7 +200,7 @@ static void ts_screen_init(TsScreen *self) {
 
   self->foot = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12);
   self->readout = g_object_new(GTK_TYPE_INSCRIPTION, "hexpand", TRUE, "text-overflow",
-                               GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "wrap-mode", PANGO_WRAP_CHAR,
+                               GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "wrap-mode", PANGO_WRAP_WORD,
                                "valign", GTK_ALIGN_CENTER, NULL);
   self->position = ts_label_new("", "dim-label numeric");
   GtkWidget *leave = g_object_new(GTK_TYPE_BUTTON, "icon-name", "view-restore-symbolic",

@@ -130,19 +130,30 @@ TsJob *ts_session_run(TsSession *self, GTask *task, GTaskThreadFunc func) {
 
 static void compute(gpointer held) { ts_outcome_compute(((TsHeldOutcome *)held)->outcome); }
 
+/* What was found and selected in one kind of thing would only wash out another, or hide a trace's
+ * mismatches. */
+static bool show_the_same_kind(const TsOutcome *a, const TsOutcome *b) {
+  const TsDocument *from = a->shown[TS_A], *to = b->shown[TS_A];
+  if (a->overlay || b->overlay || !from || !to)
+    return !a->overlay == !b->overlay;
+  return (from->value->kind == TS_OBJECT) == (to->value->kind == TS_OBJECT) &&
+         from->parts->mapping->target == to->parts->mapping->target;
+}
+
 static void on_computed(gpointer session, gpointer computed) {
   TsSession *self = session;
   g_autoptr(TsHeldOutcome) held = self->held;
   const TsOutcome *old = held->outcome;
   self->held = g_rc_box_acquire(computed);
   self->outcome = self->held->outcome;
+  bool is_akin = show_the_same_kind(old, self->outcome);
+  if (!is_akin)
+    self->selection = (TsPick){0};
   self->selection = self->awaited.selection.is_set || self->outcome_is_foreign
                         ? ts_display_get_pick(&self->awaited, self->outcome)
                         : ts_outcome_carry(old, self->outcome, self->selection);
   self->awaited.selection.is_set = false;
-  /* A highlight for a layout would hide a trace's mismatches, and the other way round mean nothing.
-   */
-  if (!self->keeps_highlight && !old->overlay != !self->outcome->overlay)
+  if (!self->keeps_highlight && !is_akin)
     *self->highlight = '\0';
   self->keeps_highlight = self->outcome_is_foreign = false;
   g_clear_pointer(&self->past->held, ts_outcome_release);

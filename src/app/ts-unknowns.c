@@ -134,12 +134,8 @@ static void ts_unknowns_class_init(TsUnknownsClass *klass) {
 
 static void ts_unknowns_init(TsUnknowns *self) {
   self->entries = g_ptr_array_new();
-  self->row = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 16));
-  GtkWidget *viewport = g_object_new(GTK_TYPE_VIEWPORT, "child", self->row, "scroll-to-focus", TRUE,
-                                     "hscroll-policy", GTK_SCROLL_NATURAL, NULL);
-  gtk_box_append(GTK_BOX(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "hexpand",
-                                             TRUE, "vscrollbar-policy", GTK_POLICY_NEVER,
-                                             "overlay-scrolling", FALSE, NULL));
+  self->row = GTK_BOX(ts_wrap_box_new());
+  ts_append_capped(GTK_WIDGET(self), GTK_WIDGET(self->row));
   gtk_widget_add_css_class(GTK_WIDGET(self), "unknowns");
 }
 

@@ -24,6 +24,7 @@ static void choose_breaks(GtkLabel *label) {
     whole->start_index = (guint)(piece - text);
     /* One short of the next piece: Pango would join ranges that touch. */
     whole->end_index = (guint)(g_utf8_prev_char(end) - text);
+    whole->end_index += end - piece >= 2 && strncmp(end - 2, "::", 2) == 0; /* but :: is one mark */
     pango_attr_list_insert(attributes, whole);
   }
   gtk_label_set_attributes(label, attributes);

@@ -1,14 +1,20 @@
 /* The Learn page: its pane takes the left side, and a click or Enter in the figure is an answer. */
+#include "app/ts-boxes.h"
 #include "app/ts-window-tabs.h"
 
 #define READING_WIDTH 340
+#define LEAST_FIGURE 468
 
 static GtkPaned *split_of(TsWindow *self) { return GTK_PANED(gtk_widget_get_parent(self->left)); }
 
-/* In a narrow window the inspector takes some of it back. */
+/* In a narrow window it leaves the figure enough for a GEMM's whole path. */
 static void widen_pane(TsWindow *self) {
-  gtk_paned_set_position(split_of(self),
-                         MAX(gtk_paned_get_position(split_of(self)), READING_WIDTH));
+  int inspector = gtk_widget_get_visible(self->right)
+                      ? ts_least_size(self->right, GTK_ORIENTATION_HORIZONTAL, -1)
+                      : 0;
+  int spare = gtk_widget_get_width(GTK_WIDGET(split_of(self))) - inspector - LEAST_FIGURE;
+  int wanted = MAX(gtk_paned_get_position(split_of(self)), READING_WIDTH);
+  gtk_paned_set_position(split_of(self), spare > 0 ? MIN(wanted, spare) : wanted);
 }
 
 const TsReading *ts_window_get_reading(TsWindow *self) {

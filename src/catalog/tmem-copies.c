@@ -63,7 +63,7 @@ static void add_transfer_facts(TsArena *arena, TsObject *object, const Transfer 
                                lanes, columns, (columns >> self->packs) * lanes / TS_WARP));
   ts_object_add_fact(object, _("Lanes"),
                      lanes == 32 ? _("warp w reaches only the 32 from 32 × (w mod 4)")
-                                 : _("warp w reaches the 16 from 32 × (w mod 4), or the next 16"));
+                                 : _("warp w reaches either half of the 32 from 32 × (w mod 4)"));
   if (self->packs)
     ts_object_add_fact(object, _("Packing"), _("a register has the low halves of two columns"));
   if (self->shape == S16X32X2)

@@ -92,10 +92,17 @@ static void label_unit(const TsPanel *panel, TsGridPosition position, TsCell fir
     write_label(panel, box, &label, ts_cell_paint(panel, first, ts_cell_look(plot, first)).ink);
 }
 
+/* A lane's mark would cover a part of the label, and leave another number to be read. */
+static bool has_lanes_inside_runs(const TsFrame *frame) {
+  const TsSpotlight *spotlight = frame->plot->spotlight;
+  return frame->detail.labels == TS_LABELS_RUNS && spotlight && spotlight->n_spots &&
+         spotlight->spots[0].count < frame->plot->grid.run;
+}
+
 void ts_paint_labels(const TsPanel *panel) {
   const TsFrame *frame = panel->frame;
   const int64_t *unit = frame->detail.unit;
-  if (frame->detail.labels == TS_LABELS_NONE ||
+  if (frame->detail.labels == TS_LABELS_NONE || has_lanes_inside_runs(frame) ||
       (frame->detail.labels == TS_LABELS_BLOCKS && !has_tags(frame)))
     return;
   int64_t columns[2], rows[2];

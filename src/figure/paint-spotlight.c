@@ -9,6 +9,7 @@
 #define SMALLEST_TAG 10
 #define SMALLEST_MARK 3
 #define CLUSTER_REACH 12
+#define MOST_CLUSTERS (2 * TS_WARP)
 #define BANK_BAR 3
 
 static TsColor color_of(const TsTheme *theme, bool is_wrong) {
@@ -115,14 +116,16 @@ typedef struct {
   TsBox box;
   uint32_t lanes;
   bool is_wrong;
+  bool has_tag; /* of its own, so that it needs no flag, and only stands in the way of others */
 } Cluster;
 
 static void join(Cluster *clusters, int *count, Cluster spot) {
   for (Cluster *cluster = clusters; cluster < clusters + *count; cluster++)
-    if (cluster->is_wrong == spot.is_wrong &&
+    if (cluster->is_wrong == spot.is_wrong && !cluster->has_tag && !spot.has_tag &&
+        (ts_box_size(spot.box, TS_Y) < FLAG_HEIGHT || cluster->lanes == spot.lanes) &&
         meet(ts_box_grow(cluster->box, CLUSTER_REACH), spot.box)) {
-      *cluster =
-          (Cluster){unite(cluster->box, spot.box), cluster->lanes | spot.lanes, spot.is_wrong};
+      *cluster = (Cluster){unite(cluster->box, spot.box), cluster->lanes | spot.lanes,
+                           spot.is_wrong, false};
       return;
     }
   clusters[(*count)++] = spot;
@@ -132,12 +135,16 @@ static void join(Cluster *clusters, int *count, Cluster spot) {
 static void paint_flags(TsCanvas *canvas, const TsTheme *theme, const Cluster *clusters, int count,
                         TsBox visible) {
   g_autoptr(TsArena) arena = ts_arena_new();
-  TsBox flags[TS_WARP] = {0};
+  TsBox flags[MOST_CLUSTERS] = {0};
   for (int i = 0; i < count; i++) {
+    if (clusters[i].has_tag)
+      continue;
     const char *text = ts_bits_text(arena, clusters[i].lanes);
     TsBox box = clusters[i].box;
     double width = tag_width(text) + 4, y = MAX(box.low[TS_Y], ceil(visible.low[TS_Y])),
            x = MAX(box.low[TS_X], ceil(visible.low[TS_X]));
+    if (__builtin_popcount(clusters[i].lanes) == 1)
+      y = MAX(y, round(ts_box_middle(box, TS_Y) - FLAG_HEIGHT / 2.0));
     const TsBox sides[] = {ts_box(box.high[TS_X] + 2, y, width, FLAG_HEIGHT),
                            ts_box(box.low[TS_X] - 3 - width, y, width, FLAG_HEIGHT),
                            ts_box(x, box.high[TS_Y] + 2, width, FLAG_HEIGHT),
@@ -160,14 +167,15 @@ void ts_paint_spotlight(TsCanvas *canvas, const TsTheme *theme, const TsFrame *f
   const TsSpotlight *spotlight = frame->plot->spotlight;
   if (frame->plot->is_memory)
     mark_banks(canvas, theme, frame, visible);
-  Cluster clusters[TS_WARP];
+  Cluster clusters[MOST_CLUSTERS];
   int n_clusters = 0;
   for (const TsLaneSpot *spot = spotlight->spots; spot < spotlight->spots + spotlight->n_spots;
        spot++)
     for (int next = 0; next < spot->count;) {
       TsBox box = next_run(frame, spotlight->numbers + spot->first, spot->count, &next);
-      if (!paint_run(canvas, theme, box, spot, frame) && n_clusters < TS_WARP)
-        join(clusters, &n_clusters, (Cluster){box, spot->lanes, spot->is_wrong});
+      bool has_tag = paint_run(canvas, theme, box, spot, frame);
+      if (n_clusters < MOST_CLUSTERS)
+        join(clusters, &n_clusters, (Cluster){box, spot->lanes, spot->is_wrong, has_tag});
     }
   paint_flags(canvas, theme, clusters, n_clusters, visible);
 }
