@@ -69,7 +69,8 @@ static const char *read_mark(TsArena *arena, const char *text, const char *p, Ts
     blank->kind = TS_BLANK_POINTER;
     return end;
   }
-  if (before == text || !strchr("<,", before[-1]))
+  if (before == text || !strchr("<,", before[-1]) ||
+      ts_word_in(ts_back_word(text, before - 1), before - 1, " static_cast "))
     return NULL;
   int words = 0;
   for (after = p; ts_word_in(after, ts_skip_word(after), INTEGER_TYPES "const "); words++)
@@ -242,9 +243,9 @@ static Place place_of_child(const Walk *walk, const TsNode *node, Place place, i
   if (node->kind == TS_NODE_OPERATOR && node->token == '@')
     return place;
   bool is_number =
-      node->kind == TS_NODE_OPERATOR || node->kind == TS_NODE_FORMULA ||
-      ts_name_in(
-          name, " Int C Sw S Swizzle ceil_div min max int long ArithmeticTuple counting_iterator ");
+      (ts_cast_target(node) && index == node->n_template) || node->kind == TS_NODE_OPERATOR ||
+      node->kind == TS_NODE_FORMULA ||
+      ts_name_in(name, " Int C Sw S Swizzle ceil_div min max ArithmeticTuple counting_iterator ");
   return (Place){is_number ? NUMBER : ANYTHING, ""};
 }
 

@@ -115,7 +115,7 @@ static const TsValue *apply(TsEvaluator *self, const TsValue *subject, const TsN
 }
 
 static const TsValue *refuse_name(TsEvaluator *self, const TsNode *node, const char *nearest) {
-  if (g_str_equal(node->name, "int") || g_str_equal(node->name, "long"))
+  if (ts_name_in(node->name, " int unsigned long "))
     ts_fail(self->error, TS_ERROR_INVALID,
             _("'%s' is a value known only at run time: put a number in its place"), node->name);
   else if (nearest)
@@ -144,8 +144,9 @@ static const TsValue *evaluate_ir_type(TsEvaluator *self, const TsNode *node) {
 
 /* Whether a cast to @type leaves @number as it is. An unknown type is taken for an alias of int. */
 static bool survives_cast(int64_t number, const char *type) {
-  TsDType dtype = {ts_name_in(type, " long size_t ") ? 64 : 32, "s"};
-  if (ts_name_in(type, " unsigned uint size_t "))
+  TsDType dtype = {ts_name_in(type, " long size_t ssize_t ptrdiff_t intptr_t uintptr_t ") ? 64 : 32,
+                   "s"};
+  if (ts_name_in(type, " unsigned uint size_t uintptr_t "))
     dtype.name = "u";
   else if (ts_dtype_parse(type, &dtype) && !(dtype.name && strchr("su", *dtype.name)))
     return false;

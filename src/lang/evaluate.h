@@ -35,6 +35,7 @@ typedef struct {
   GHashTable *variables;
   GHashTable *functions; /* name -> a formula's node; in both tables a value may be NULL */
   int depth;             /* of the evaluation, formulas included */
+  int64_t formula_work;  /* the operations of all formulas so far, over all their elements */
   GArray *unknowns; /* of TsUnknown: receives the extents that a formula leaves open; may be NULL */
   const TsNode *root; /* the last statement, which the options apply to */
 

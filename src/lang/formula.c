@@ -5,6 +5,7 @@
 #include "layout/mapping.h"
 
 #define ANONYMOUS "formula"
+#define MAX_OPERATIONS (TS_MAX_WORK * 32)
 
 typedef struct {
   TsMapping mapping;
@@ -220,10 +221,15 @@ const TsValue *ts_evaluate_formula(TsEvaluator *evaluator, const TsNode *node, c
   if (self->n_results == 2 && self->mapping.rank != 2)
     return ts_fail_at(evaluator->error, body->start, body->end, TS_ERROR_INVALID,
                       _("a formula gives an offset, or maps (thread, value) to (row, column)"));
-  if (self->mapping.size <= TS_MAX_WORK &&
-      self->mapping.size * ts_term_cost(term) > TS_MAX_WORK * 32)
-    return ts_fail_at(evaluator->error, body->start, body->end, TS_ERROR_LIMIT,
-                      _("the formula is past the limit of 2^31 operations over all its elements"));
+  /* One with too many elements is refused for those. */
+  int64_t work = self->mapping.size <= TS_MAX_WORK ? self->mapping.size * ts_term_cost(term) : 0;
+  if ((evaluator->formula_work += work) > MAX_OPERATIONS)
+    return ts_fail_at(
+        evaluator->error, body->start, body->end, TS_ERROR_LIMIT,
+        work > MAX_OPERATIONS
+            ? _("the formula is past the limit of 2^31 operations over all its elements")
+            : _("together, the formulas are past the limit of 2^31 operations over all their "
+                "elements"));
   if (!check_results(evaluator, self, body))
     return NULL;
   self->mapping.permuted = self->n_results == 1 && ts_term_permutes(term);

@@ -30,7 +30,7 @@ static const char *parse_integer_type(TsParser *parser) {
     if (ts_token_in(parser, parser->token, " long "))
       wide = "long";
   }
-  return narrow ? narrow + !is_unsigned : wide;
+  return narrow ? narrow + !is_unsigned : is_unsigned && *wide == 'i' ? "unsigned" : wide;
 }
 
 const char *ts_parse_name(TsParser *parser) {

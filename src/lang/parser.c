@@ -4,7 +4,8 @@
 #include "layout/iterator.h"
 
 /* Bounds the evaluator's recursion on chains such as 1+1+1+..., which have no brackets. */
-#define MAX_HEIGHT 512
+#define MAX_CHAIN 510
+#define MAX_HEIGHT (MAX_CHAIN + 2) /* with its first operand, and the program above it */
 
 /* Python's a < b < c uses b twice, so a short text can make a tree that takes long to walk. */
 #define MAX_WEIGHT (2 * TS_MAX_TEXT)
@@ -49,8 +50,7 @@ TsNode *ts_node_new(TsParser *parser, TsNode fields, TsNode *const *children, gu
                       _("written out, the expression is past the limit of 2^21 operations"));
   if (fields.height > MAX_HEIGHT)
     return ts_fail_at(parser->error, fields.end - 1, fields.end, TS_ERROR_LIMIT,
-                      _("the expression is past the limit of %d operations in a chain"),
-                      MAX_HEIGHT);
+                      _("the expression is past the limit of %d operations in a chain"), MAX_CHAIN);
   return ts_arena_copy(parser->arena, &fields, sizeof fields);
 }
 
@@ -156,7 +156,7 @@ const char *ts_cast_target(const TsNode *node) {
                                                                                     : NULL;
   const TsNode *type = node->children[0];
   return node->n_template == 1 && g_str_equal(node->name, "static_cast") &&
-                 type->kind == TS_NODE_NAME
+                 (type->kind == TS_NODE_NAME || type->kind == TS_NODE_MEMBER)
              ? type->name
              : NULL;
 }
