@@ -111,6 +111,13 @@ static const struct {
      "\"thread\":4,"},
     {{"where", "RowMajor", "strided=1"}, 2, "cannot select by 'strided'"},
     {{"where", "PitchLinear", "strided=1", "contiguous=2", "--json"}, 0, "\"offset\":18,"},
+    {{"eval", "static_cast<typename Traits::Index>(8)"}, 0, "8\n"},
+    {{"eval", "static_cast<unsigned int>(3000000000)"}, 0, "3000000000\n"},
+    {{"eval", "static_cast<ptrdiff_t>(4294967296)"}, 0, "4294967296\n"},
+    {{"eval", "static_cast<unsigned short>(70000)"}, 2, "would not leave"},
+    {{"eval", "Int<static_cast<unsigned int>(kM)>{} : uint32_t(kN)", "--set=kM=8", "--set=kN=2"},
+     0,
+     "8:2\n"},
     {{"help", "where"}, 0, "--tmem-lane"},
     {{"evl", "4:1"}, 2, "did you mean 'eval'"},
     {{"eval", "(4,", "2):(1,4)"}, 2, "quotes"},
@@ -142,6 +149,13 @@ START_TEST(a_short_spelling_says_what_it_is_read_as) {
   ck_assert_int_eq(run.status, 0);
   assert_contains(run.err, short_spellings[_i].whole);
   assert_contains(run.out, short_spellings[_i].output);
+}
+
+START_TEST(a_spelling_is_noted_once) {
+  g_auto(Run) run = cli("eval", "let a = mma.m16n8k8; let b = mma.m16n8k16; mma.m16n8k8");
+  ck_assert_str_eq(run.err,
+                   "tilescope-cli: mma.m16n8k8 is read as mma.m16n8k8.f32.f16.f16.f32\n"
+                   "tilescope-cli: mma.m16n8k16 is read as mma.m16n8k16.f32.f16.f16.f32\n");
 }
 
 START_TEST(a_title_has_its_spellings_whole) {
@@ -284,6 +298,7 @@ START_TEST(an_export_writes_through_a_link) {
 static void add(TCase *tests) {
   add_table_test(tests, commands_answer_as_the_contract_says, runs);
   add_table_test(tests, a_short_spelling_says_what_it_is_read_as, short_spellings);
+  tcase_add_test(tests, a_spelling_is_noted_once);
   tcase_add_test(tests, a_title_has_its_spellings_whole);
   tcase_add_test(tests, a_files_text_has_steps);
   tcase_add_test(tests, a_dash_reads_standard_input);

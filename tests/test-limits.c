@@ -54,8 +54,8 @@ static const struct {
     {"{ printf 8:1; repeat $((N - 3)) ' '; } | iconv -t UTF-16 > long; ts eval long", 1 << 20,
      (1 << 20) + 1, "8:1", "1 MiB"},
     {"ts eval \"$(repeat $N '(')8$(repeat $N ')')\"", 64, 65, "8", "64 levels"},
-    {"ts eval 0$(repeat $N +1)", 510, 513, "510", "512 operations"},
-    {"ts eval \"size(($(repeat $N 1,)7):($(repeat $N 0,)1))\"", 4094, 4096, "7", "4096 modes"},
+    {"ts eval 0$(repeat $N +1)", 510, 511, "510", "510 operations"},
+    {"ts eval \"size(($(repeat $N 1,)7):($(repeat $N 0,)1))\"", 4094, 4095, "7", "4096 modes"},
     {"ts eval \"cosize($N:2305843009213693952)\"", 4, 5, "6917529027641081857", "64 bits"},
     {"ts compare $N:1 $N:1", 1 << 26, (1 << 26) + 1, "all 67108864 elements", "2^26"},
     {"ts table $N:1", 0, (1 << 26) + 1, NULL, "2^26"},
@@ -64,6 +64,11 @@ static const struct {
     {"ts identify $N:1", 0, (1 << 26) + 1, NULL, "2^26"},
     {"ts where $N:1 --bank 3", 0, (1 << 26) + 1, NULL, "2^26"},
     {"ts eval \"(i:$N) -> i\"", 0, (1 << 26) + 1, NULL, "2^26"},
+    {"ts where $N:1 _ --limit 9999999", 0, (1 << 20) + 1, NULL, "2^20"},
+    {"ts eval \"(i:$N) -> i$(repeat 16 ^i)\"", 0, (INT64_C(1) << 31) / 33 + 1, NULL,
+     "2^31 operations"},
+    {"ts eval \"a = size((i:8) -> i); (i:$N) -> i$(repeat 16 ^i)\"", 0, (INT64_C(1) << 31) / 33,
+     NULL, "together"},
     {"ts fix \"($N,64):(64,1)\" --dtype f16 --op ldmatrix.x4", 8192, 8200, "Sw<3,3,3>", "1 MiB"},
     {"ts render \"($N,1024):(1024,1)\" --cell 16 -o big.png", 0, 1024, NULL, "2^28 pixels"},
     {"ts render \"(1,$N):(1,1)\" --cell 16 -o big.png", 0, 65536, NULL, "2^20 along a side"},
@@ -87,6 +92,14 @@ END_TEST
 START_TEST(a_long_spelling_is_refused_at_once) {
   assert_refuses(ONE_SECOND "{ printf mma; repeat 200000 .f16; } | ts eval -",
                  "unknown instruction");
+}
+END_TEST
+
+START_TEST(a_long_list_is_not_held_in_memory) {
+  if (*MEMORY_CAP)
+    assert_answers("ulimit -v 150000; ts where 150000:1 _ --limit 9999999 | tail -n 1; "
+                   "ts where 150000:1 _ --limit 9999999 --json | tail -c 99",
+                   "\"count\":150000");
 }
 END_TEST
 
@@ -121,21 +134,15 @@ static const struct {
     {"gemm --arch sm80 --simulate", "kept.json"},
 };
 
-/* Past the limit on a file's size a write fails as on a full disk, or else the signal kills. */
+/* Past the limit on a file's size a write fails as on a full disk. */
 START_TEST(a_failed_write_keeps_the_old_file) {
   const char *file = writers[_i].file, *command = writers[_i].command;
   g_autofree char *full =
-      g_strdup_printf("echo old > %s; trap '' XFSZ; ulimit -f 4; ts %s -o %s", file, command, file);
+      g_strdup_printf("echo old > %s; ulimit -f 4; ts %s -o %s", file, command, file);
   assert_refuses(full, "File too large");
   g_autofree char *alone = g_strdup_printf("echo \"[$(cat %s*)]\" %s*", file, file);
   g_autofree char *expected = g_strdup_printf("[old] %s\n", file);
   assert_answers(alone, expected);
-
-  g_autofree char *killed = g_strdup_printf("ulimit -f 4; ts %s -o %s", command, file);
-  g_auto(Run) run = shell(killed);
-  ck_assert_int_eq(run.status, 128 + SIGXFSZ);
-  g_autofree char *path = scratch_path(file), *contents = read_file(path);
-  ck_assert_str_eq(contents, "old\n");
 }
 END_TEST
 
@@ -154,6 +161,8 @@ START_TEST(a_closed_pipe_is_quiet_and_a_full_disk_is_not) {
   g_autofree char *full = g_strdup_printf("ts %s > /dev/full", printers[_i]);
   assert_answers(closed, "5");
   assert_refuses(full, "No space left");
+  g_autofree char *limited = g_strdup_printf("ulimit -f 4; ts %s > out.txt", printers[_i]);
+  assert_refuses(limited, "File too large");
 }
 END_TEST
 
@@ -182,6 +191,64 @@ START_TEST(an_encoding_reads_like_clean_text) {
 }
 END_TEST
 
+#define TRACE "'" TS_SOURCE_DIR "/data/traces/h100-wgmma-f16.json'"
+#define LESSON "'" TS_SOURCE_DIR "/data/lessons/06-banks.json'"
+#define WORKSPACE "'" TS_SOURCE_DIR "/tests/cases/version-1.tilescope'"
+
+static const struct {
+  const char *file, *command;
+} saved_files[] = {
+    {TRACE, "ts trace $F"},
+    {TRACE, "ts identify $F --operand A.shared"},
+    {TRACE, "ts render $F -o f.svg && cksum < f.svg"},
+    {TRACE, "ts render $F --stage path --step 2 -o f.svg && cksum < f.svg"},
+    {WORKSPACE, "ts render $F --tab 1 -o f.svg && cksum < f.svg"},
+    {LESSON, "ts learn $F"},
+};
+
+/* PowerShell's > writes UTF-16. */
+START_TEST(a_saved_file_comes_from_a_pipe_and_as_utf16) {
+  g_autofree char *script =
+      g_strdup_printf("set -e; use() { F=$1; %s; }; cp %s clean; iconv -f UTF-8 -t UTF-16 clean > "
+                      "wide; use clean > a; "
+                      "use wide | cmp a -; cat wide | use - | cmp a -; cat clean | use /dev/stdin "
+                      "| cmp a -; test -s a; echo same",
+                      saved_files[_i].command, saved_files[_i].file);
+  assert_answers(script, "same");
+}
+END_TEST
+
+START_TEST(a_saved_file_is_no_log) {
+  assert_refuses("ts table - < " WORKSPACE, "standard input is a workspace");
+  assert_refuses("ts eval " LESSON, "is a lesson");
+  assert_refuses("ts eval - --steps < " TRACE, "For a trace");
+  assert_answers("echo '{\"sA\": \"(2,3):(3,1)\"}' > run.log; ts identify run.log", "(2,3):(3,1)");
+}
+END_TEST
+
+#define HEAD "\n{\"format\": \"tilescope-workspace\", \"version\": 1,\n"
+
+static const char *const slips[][2] = {
+    {HEAD "\"tabs\": [{},]\n}", "line 3 is not valid JSON"},
+    {HEAD "\"tabs\": [{},\n{} {}]\n}", "line 4 is not valid JSON"},
+    {HEAD "\"tabs\": [{}]\n// the end\n}", "line 4 is not valid JSON"},
+    {HEAD "\"tabs\": [{\"caption\": \"a \" b\"}\n,{}]}\n", "line 3 is not valid JSON"},
+    {HEAD "\"tabs\": [{\"expression\": \"8:1\\u00006\"}]}", "line 3 is not valid JSON"},
+    {HEAD "\"tabs\": [{\"expression\": \"8:1\\0006\"}]}", "line 3 is not valid JSON"},
+    {HEAD "\"tabs\": [{\"caption\": \"caf\xe9\"}]}", "line 3 is not UTF-8"},
+    {HEAD "\"tabs\": [{\"b\": \"\"}, {\"b\": \"\",\n\"b\": \"\"}]}",
+     "line 4 gives \"b\" a second time"},
+    {HEAD "\"tabs\": [{}]}" HEAD "\"tabs\": [{}]}", "other text follows its JSON, on line 4"},
+    {"Welcome to gpu01" HEAD "\"tabs\": [{}]}", "other text comes before its JSON"},
+};
+
+START_TEST(a_slip_in_json_is_named_and_never_half_read) {
+  g_autofree char *path = scratch_path("slip.tilescope");
+  ck_assert(g_file_set_contents(path, slips[_i][0], -1, NULL));
+  assert_refuses("ts render slip.tilescope -o slip.pdf", slips[_i][1]);
+}
+END_TEST
+
 START_TEST(damaged_utf16_is_never_half_read) {
   assert_refuses("printf '\\377\\3768\\0:\\0001\\0\\0\\0006\\0' | ts eval -", "not valid UTF-16");
   assert_refuses("printf '\\377\\3768\\0:\\0001\\0006' | ts eval -", "not valid UTF-16");
@@ -198,6 +265,7 @@ END_TEST
 static void add_tests(TCase *tests) {
   add_table_test(tests, a_limit_is_reached_and_then_named, limits);
   tcase_add_test(tests, a_long_spelling_is_refused_at_once);
+  tcase_add_test(tests, a_long_list_is_not_held_in_memory);
   tcase_add_test(tests, an_inverse_that_memory_cannot_hold_is_refused);
   tcase_add_loop_test(tests, an_inverse_lists_every_owner, 0, 2);
   add_table_test(tests, a_failed_write_keeps_the_old_file, writers);
@@ -205,6 +273,9 @@ static void add_tests(TCase *tests) {
   add_table_test(tests, a_closed_pipe_is_quiet_and_a_full_disk_is_not, printers);
   tcase_add_test(tests, a_file_stands_for_its_text);
   add_table_test(tests, an_encoding_reads_like_clean_text, encoders);
+  add_table_test(tests, a_saved_file_comes_from_a_pipe_and_as_utf16, saved_files);
+  tcase_add_test(tests, a_saved_file_is_no_log);
+  add_table_test(tests, a_slip_in_json_is_named_and_never_half_read, slips);
   tcase_add_test(tests, damaged_utf16_is_never_half_read);
   tcase_add_test(tests, columns_are_those_of_a_terminal);
 }

@@ -263,7 +263,7 @@ static const struct {
 START_TEST(text_from_windows_is_clean_text) {
   g_autofree char *path = scratch_path("encoded.txt");
   ck_assert(g_file_set_contents(path, encodings[_i].bytes, encodings[_i].length, NULL));
-  g_autoptr(GBytes) file = ts_file_load_text(path, NULL);
+  g_autoptr(GBytes) file = ts_file_load(path, NULL);
   g_autoptr(GBytes) clean = g_bytes_new("4é", 3);
   ck_assert(g_bytes_equal(file, clean));
 }

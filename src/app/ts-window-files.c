@@ -114,7 +114,7 @@ static char *read_text(GBytes *file, const char *name, GError **error) {
 static void read_items(GArray *items) {
   for (guint i = 0; i < items->len; i++) {
     Item *item = &g_array_index(items, Item, i);
-    g_autoptr(GBytes) file = item->path ? ts_file_load_text(item->path, &item->error) : NULL;
+    g_autoptr(GBytes) file = item->path ? ts_file_load(item->path, &item->error) : NULL;
     if (!file)
       continue;
     g_autofree char *name = g_filename_display_basename(item->path);

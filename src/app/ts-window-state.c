@@ -53,8 +53,7 @@ static bool write_state(const char *name, GBytes *contents, GError **error) {
 /* NULL without an error if there is none. */
 static TsWorkspace *read_tabs(GError **error) {
   g_autofree char *path = state_path(TABS_FILE);
-  g_autoptr(GBytes) file =
-      g_file_test(path, G_FILE_TEST_EXISTS) ? ts_file_load_text(path, error) : NULL;
+  g_autoptr(GBytes) file = g_file_test(path, G_FILE_TEST_EXISTS) ? ts_file_load(path, error) : NULL;
   return file ? ts_workspace_skim(file, TABS_FILE, error) : NULL;
 }
 

@@ -108,7 +108,7 @@ static int run(TsInvocation *invocation, GError **error) {
 
 const TsCommand ts_command_learn = {
     "learn",
-    "[NAME|FILE] [-o FILE]",
+    "[NAME|FILE|-] [-o FILE]",
     N_("List the lessons, print one, or make it a handout"),
     "  tilescope-cli learn\n"
     "  tilescope-cli learn banks\n"

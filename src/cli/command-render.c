@@ -2,7 +2,6 @@
 #include "cli/marks.h"
 #include "cli/traces.h"
 #include "figure/export.h"
-#include "show/file-kind.h"
 #include "show/workspace.h"
 
 #define MAX_EXPRESSIONS 64
@@ -188,8 +187,10 @@ static bool refuse_tab_flags(const TsInvocation *invocation, GError **error) {
 
 static bool render_workspace(TsInvocation *invocation, GError **error) {
   const char *path = invocation->arguments[0];
-  g_autoptr(TsWorkspace) workspace =
-      refuse_tab_flags(invocation, error) ? ts_workspace_load(path, error) : NULL;
+  GBytes *file =
+      refuse_tab_flags(invocation, error) ? ts_invocation_load(invocation, path, error) : NULL;
+  g_autofree char *shown = ts_file_name(path);
+  g_autoptr(TsWorkspace) workspace = file ? ts_workspace_read(file, shown, error) : NULL;
   if (!workspace)
     return false;
   if (given.tab) {
@@ -198,17 +199,10 @@ static bool render_workspace(TsInvocation *invocation, GError **error) {
   }
   if (given.step || given.steps)
     return ts_fail(error, TS_ERROR_INVALID, _("say whose steps to draw with --tab N"));
-  g_autofree char *name = g_filename_display_basename(path);
+  g_autofree char *name = g_path_get_basename(shown);
   if (g_str_has_suffix(name, TS_WORKSPACE_SUFFIX))
     *strrchr(name, '.') = '\0';
   return render_deck((Deck){invocation, workspace->tabs, workspace->n_tabs}, name, error);
-}
-
-static bool names_workspace(const char *argument) {
-  g_autoptr(GBytes) file =
-      g_file_test(argument, G_FILE_TEST_IS_REGULAR) ? ts_file_load_text(argument, NULL) : NULL;
-  return file ? ts_file_kind(file, argument) == TS_FILE_WORKSPACE
-              : g_str_has_suffix(argument, TS_WORKSPACE_SUFFIX);
 }
 
 static bool render(TsInvocation *invocation, GError **error) {
@@ -220,7 +214,7 @@ static bool render(TsInvocation *invocation, GError **error) {
     return ts_fail(error, TS_ERROR_INVALID, _("give --step N or --steps, not both"));
   bool has_workspace = false, has_steps = given.step || given.steps;
   for (int i = 0; i < invocation->count; i++)
-    has_workspace |= names_workspace(invocation->arguments[i]);
+    has_workspace |= ts_argument_kind(invocation->arguments[i]) == TS_FILE_WORKSPACE;
   if (given.tab && !has_workspace)
     return ts_fail(error, TS_ERROR_INVALID, _("--tab is for a workspace"));
   if (invocation->count > 1 && (has_workspace || has_steps))

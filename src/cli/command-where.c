@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #define DEFAULT_LIMIT 4096
+#define MAX_LISTED (1 << 20)
 
 static const char *const field_names[] = {"offset",      "byte",  "bank",     "thread",
                                           "warp",        "value", "register", "tmem_lane",
@@ -35,39 +36,40 @@ static char *gather_query(const TsInvocation *invocation) {
   return g_string_free(query, FALSE);
 }
 
-static void add_json(JsonBuilder *json, TsArena *arena, const Matches *matches) {
-  for (guint i = 0; i < matches->elements->len; i++) {
-    TsCellFacts facts;
-    ts_cell_facts(&facts, arena, matches->part->mapping,
-                  g_array_index(matches->elements, int64_t, i));
-    json_builder_begin_object(json);
-    if (matches->part->name)
-      ts_json_string(json, "operand", matches->part->name);
-    for (const TsCellFact *fact = facts.facts; fact < facts.facts + facts.count; fact++)
-      if (fact->is_list)
-        ts_json_integers(json, fact->key, fact->numbers, fact->count);
-      else
-        ts_json_integer(json, fact->key, fact->numbers[0]);
-    json_builder_end_object(json);
-  }
+/* A match at a time, since a tree of them all would take gigabytes. */
+static void print_json_match(const Matches *matches, guint index) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  TsCellFacts facts;
+  ts_cell_facts(&facts, arena, matches->part->mapping,
+                g_array_index(matches->elements, int64_t, index));
+  g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
+  if (matches->part->name)
+    ts_json_string(json, "operand", matches->part->name);
+  for (const TsCellFact *fact = facts.facts; fact < facts.facts + facts.count; fact++)
+    if (fact->is_list)
+      ts_json_integers(json, fact->key, fact->numbers, fact->count);
+    else
+      ts_json_integer(json, fact->key, fact->numbers[0]);
+  g_autoptr(JsonNode) root = json_builder_get_root(json_builder_end_object(json));
+  (void)fputs(ts_arena_adopt(arena, json_to_string(root, FALSE)), stdout);
 }
 
-static void print_json(TsArena *arena, const Matches *matches, int n_parts) {
-  g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
-  int64_t count = 0;
-  json_builder_begin_array(json_builder_set_member_name(json, "matches"));
-  for (int i = 0; i < n_parts; i++) {
-    add_json(json, arena, &matches[i]);
-    count += matches[i].count;
+static void print_json(const Matches *matches, int n_parts) {
+  int64_t count = 0, listed = 0;
+  printf("{\"matches\":[");
+  for (int part = 0; part < n_parts; part++) {
+    for (guint i = 0; i < matches[part].elements->len; i++) {
+      (void)fputs(listed++ ? "," : "", stdout);
+      print_json_match(&matches[part], i);
+    }
+    count = ts_add(count, matches[part].count);
   }
-  ts_json_integer(json_builder_end_array(json), "count", count);
-  if (n_parts == 1) {
-    const TsMapping *mapping = matches->part->mapping;
-    ts_json_integer(json, "element_bits", mapping->dtype.bits);
-    json_builder_add_boolean_value(json_builder_set_member_name(json, "element_bits_assumed"),
-                                   mapping->dtype_assumed);
-  }
-  ts_json_print(json_builder_end_object(json));
+  printf("],\"count\":%" PRId64, count);
+  const TsMapping *mapping = matches->part->mapping;
+  if (n_parts == 1)
+    printf(",\"element_bits\":%d,\"element_bits_assumed\":%s", mapping->dtype.bits,
+           mapping->dtype_assumed ? "true" : "false");
+  puts("}");
 }
 
 static void print_one(TsArena *arena, const TsMapping *mapping, int64_t element) {
@@ -82,23 +84,33 @@ static void print_one(TsArena *arena, const TsMapping *mapping, int64_t element)
   }
 }
 
-static void print_rows(TsArena *arena, const Matches *matches) {
-  guint count = matches->elements->len;
-  TsCellFacts *rows = ts_new(arena, TsCellFacts, count);
-  int widths[G_N_ELEMENTS(rows->facts)] = {0};
-  for (guint i = 0; i < count; i++) {
-    ts_cell_facts(&rows[i], arena, matches->part->mapping,
-                  g_array_index(matches->elements, int64_t, i));
-    for (int f = 0; f < rows[i].count; f++)
-      widths[f] = MAX(widths[f], 2 + MAX(ts_text_columns(rows[i].facts[f].text),
-                                         ts_text_columns(rows[i].facts[f].title)));
+static void print_row(const TsCellFacts *row, const int *widths, bool is_heading) {
+  for (int f = 0; f < row->count; f++) {
+    const char *text = is_heading ? row->facts[f].title : row->facts[f].text;
+    if (f + 1 < row->count)
+      ts_print_padded(text, widths[f]);
+    else
+      puts(text);
   }
-  for (guint line = 0; line <= count; line++) {
-    const TsCellFacts *row = &rows[line ? line - 1 : 0];
-    for (int f = 0; f + 1 < row->count; f++)
-      ts_print_padded(line ? row->facts[f].text : row->facts[f].title, widths[f]);
-    puts(line ? row->facts[row->count - 1].text : row->facts[row->count - 1].title);
-  }
+}
+
+/* The rows are made twice, to measure and to print, so that none is kept. */
+static void print_rows(const Matches *matches) {
+  TsCellFacts row;
+  int widths[G_N_ELEMENTS(row.facts)] = {0};
+  for (int prints = 0; prints < 2; prints++)
+    for (guint i = 0; i < matches->elements->len; i++) {
+      g_autoptr(TsArena) arena = ts_arena_new();
+      ts_cell_facts(&row, arena, matches->part->mapping,
+                    g_array_index(matches->elements, int64_t, i));
+      for (int f = 0; !prints && f < row.count; f++)
+        widths[f] = MAX(widths[f], 2 + MAX(ts_text_columns(row.facts[f].text),
+                                           ts_text_columns(row.facts[f].title)));
+      if (prints && i == 0)
+        print_row(&row, widths, true);
+      if (prints)
+        print_row(&row, widths, false);
+    }
 }
 
 static void print_text(TsArena *arena, const Matches *matches, int n_parts) {
@@ -114,7 +126,7 @@ static void print_text(TsArena *arena, const Matches *matches, int n_parts) {
     else if (matches[i].count == 1)
       print_one(arena, part->mapping, g_array_index(matches[i].elements, int64_t, 0));
     else
-      print_rows(arena, &matches[i]);
+      print_rows(&matches[i]);
     if (matches[i].count > matches[i].elements->len)
       printf(_("... and %" PRId64 " more; --limit shows them.\n"),
              matches[i].count - matches[i].elements->len);
@@ -139,9 +151,14 @@ static int search(TsInvocation *invocation, TsDocument *document, int64_t room, 
     Matches *found = &matches[count++];
     *found = (Matches){part, g_array_new(FALSE, FALSE, sizeof(int64_t)), 0};
     if (!ts_check_addresses(part->mapping, error) ||
-        !ts_query_run(&query, part->mapping, document->arena, room, found->elements, &found->count,
-                      error))
+        !ts_query_run(&query, part->mapping, document->arena, MIN(room, MAX_LISTED),
+                      found->elements, &found->count, error))
       return 0;
+    if (MIN(room, found->count) > MAX_LISTED) {
+      ts_fail(error, TS_ERROR_LIMIT, _("%" PRId64 " elements match, and a list is limited to 2^20"),
+              found->count);
+      return 0;
+    }
   }
   if (count == 0)
     g_propagate_error(error, g_steal_pointer(&complaint));
@@ -192,9 +209,11 @@ static int run(TsInvocation *invocation, GError **error) {
   if (!document)
     return TS_EXIT_BAD_INPUT;
   Matches matches[TS_MAX_OPERANDS] = {0};
-  int count = search(invocation, document, MIN(room, 1 << 20), matches, error);
-  if (count)
-    (invocation->json ? print_json : print_text)(document->arena, matches, count);
+  int count = search(invocation, document, room, matches, error);
+  if (count && invocation->json)
+    print_json(matches, count);
+  else if (count)
+    print_text(document->arena, matches, count);
   else if (!invocation->operand || ts_document_part(document, invocation->operand, NULL))
     suggest_accumulator(document, error);
   for (int i = 0; i < TS_MAX_OPERANDS; i++)

@@ -5,41 +5,84 @@
 #include "lang/source.h"
 #include "lang/unknown.h"
 #include "lang/words.h"
-#include "layout/text.h"
-#include "show/file-kind.h"
-
-#include <errno.h>
-#include <stdio.h>
-
-/* As UTF-16 with its mark, this is one character past the limit. */
-#define MOST_BYTES (2 * TS_MAX_TEXT + 4)
 
 /* The names of the values that the expressions left open, each after a space. */
 static GString *asked;
 
-GString *ts_invocation_read_file(TsInvocation *invocation, const char *path, GError **error) {
+typedef struct {
+  GBytes *contents;
+  GError *problem;
+} File;
+
+/* A pipe can be read only once, so every file is kept for the run. */
+static GBytes *load_once(const char *path, GError **error) {
+  static GHashTable *files;
+  files = files ? files : g_hash_table_new(g_str_hash, g_str_equal);
+  File *file = g_hash_table_lookup(files, path);
+  if (!file) {
+    g_hash_table_insert(files, g_strdup(path), file = g_new0(File, 1));
+    file->contents = ts_file_load(path, &file->problem);
+  }
+  if (file->problem)
+    g_propagate_error(error, g_error_copy(file->problem));
+  return file->contents;
+}
+
+static bool names_file(const char *argument) {
+  return g_str_equal(argument, "-") ||
+         (g_file_test(argument, G_FILE_TEST_EXISTS) && !g_file_test(argument, G_FILE_TEST_IS_DIR));
+}
+
+TsFileKind ts_argument_kind(const char *argument) {
+  g_autoptr(GBytes) nothing = g_bytes_new_static("", 0);
+  GBytes *contents = names_file(argument) ? load_once(argument, NULL) : NULL;
+  return ts_file_kind(contents ? contents : nothing, argument);
+}
+
+GBytes *ts_invocation_load(TsInvocation *invocation, const char *path, GError **error) {
   bool is_stdin = g_str_equal(path, "-");
   if (is_stdin && invocation->stdin_was_read)
     return ts_fail(error, TS_ERROR_INVALID, _("only one expression can come from standard input"));
   invocation->stdin_was_read |= is_stdin;
-  FILE *file = is_stdin ? stdin : fopen(path, "rb");
-  char *data = g_malloc(MOST_BYTES);
-  g_autoptr(GBytes) bytes = g_bytes_new_take(data, file ? fread(data, 1, MOST_BYTES, file) : 0);
-  int problem = !file || ferror(file) ? errno : 0;
-  if (file && !is_stdin)
-    (void)fclose(file);
-  g_autofree char *name = is_stdin ? g_strdup(_("standard input")) : g_filename_display_name(path);
-  if (problem)
-    return ts_fail(error, TS_ERROR_INVALID, _("cannot read %s: %s"), name, g_strerror(problem));
-  g_autoptr(GBytes) text = ts_text_decode(bytes, name, error);
-  return text ? g_string_new_len(g_bytes_get_data(text, NULL), (gssize)g_bytes_get_size(text))
-              : NULL;
+  return load_once(path, error);
+}
+
+GString *ts_invocation_read_file(TsInvocation *invocation, const char *path, GError **error) {
+  g_autoptr(GError) problem = NULL;
+  GBytes *text = ts_invocation_load(invocation, path, &problem);
+  if (text)
+    return g_string_new_len(g_bytes_get_data(text, NULL), (gssize)g_bytes_get_size(text));
+  g_autofree char *name = ts_file_name(path);
+  if (problem->code == TS_ERROR_LIMIT)
+    return ts_fail(error, TS_ERROR_LIMIT, _("%s is past the limit of 1 MiB for text"), name);
+  g_propagate_error(error, g_steal_pointer(&problem));
+  return NULL;
+}
+
+/* Read as a log, a workspace would give its layouts without their units and element types. */
+static bool refuse_saved_file(const char *path, GError **error) {
+  GBytes *contents = load_once(path, NULL);
+  TsFileKind kind = contents ? ts_file_kind(contents, "") : TS_FILE_TEXT;
+  g_autofree char *name = ts_file_name(path);
+  return kind == TS_FILE_TEXT ||
+         ts_fail(
+             error, TS_ERROR_INVALID,
+             kind == TS_FILE_WORKSPACE ? _("%s is a workspace: the command render draws it")
+             : kind == TS_FILE_LESSON
+                 ? _("%s is a lesson: the command learn reads it")
+                 : _("%s is no expression. For a trace, use the command trace, with --at D:ROW,COL "
+                     "for one element, or render"),
+             name);
+}
+
+static GString *read_source(TsInvocation *invocation, const char *path, GError **error) {
+  return refuse_saved_file(path, error) ? ts_invocation_read_file(invocation, path, error) : NULL;
 }
 
 bool ts_flag_take_input(TsInvocation *invocation, char **value, GError **error) {
   if (g_strcmp0(*value, "-") != 0)
     return true;
-  g_autoptr(GString) text = ts_invocation_read_file(invocation, *value, error);
+  g_autoptr(GString) text = read_source(invocation, *value, error);
   if (!text || !ts_source_check(text->str, text->len, error))
     return false;
   if (!*g_strchomp(text->str))
@@ -99,19 +142,11 @@ static TsDocument *read_text(const TsInvocation *invocation, const char *text, s
 
 /* The file's text takes the place of its name, for a command that reads its argument again. */
 static TsDocument *read_named_file(TsInvocation *invocation, char **argument, GError **error) {
-  g_autoptr(GString) text = ts_invocation_read_file(invocation, *argument, error);
+  g_autoptr(GString) text = read_source(invocation, *argument, error);
   if (!text)
     return NULL;
   g_autofree char *name = g_filename_display_name(*argument);
   TsDocument *document = read_text(invocation, text->str, text->len, error);
-  g_autoptr(GBytes) bytes = g_bytes_new_static(text->str, text->len);
-  if (!document && ts_file_kind(bytes, *argument) == TS_FILE_TRACE) {
-    g_clear_error(error);
-    return ts_fail(error, TS_ERROR_INVALID,
-                   _("%s is no expression. For a trace, use the command trace, with --at D:ROW,COL "
-                     "for one element, or render"),
-                   name);
-  }
   if (!document)
     g_prefix_error(error, "%s: ", name);
   if (g_utf8_validate_len(text->str, text->len, NULL))
@@ -121,16 +156,28 @@ static TsDocument *read_named_file(TsInvocation *invocation, char **argument, GE
 
 static TsDocument *read_argument(TsInvocation *invocation, char **argument, GError **error) {
   if (g_str_equal(*argument, "-")) {
-    g_autoptr(GString) text = ts_invocation_read_file(invocation, *argument, error);
+    g_autoptr(GString) text = read_source(invocation, *argument, error);
     return text ? read_text(invocation, text->str, text->len, error) : NULL;
   }
   /* An expression means the same in every folder, whatever files are there. */
   TsDocument *document = read_text(invocation, *argument, strlen(*argument), error);
-  if (document || !g_file_test(*argument, G_FILE_TEST_EXISTS) ||
-      g_file_test(*argument, G_FILE_TEST_IS_DIR))
+  if (document || !names_file(*argument))
     return document;
   g_clear_error(error);
   return read_named_file(invocation, argument, error);
+}
+
+/* Each once, in the order of the text. */
+static void note_spellings(const TsDocument *document) {
+  g_autoptr(GSList) words = NULL;
+  for (const TsShortSpelling *word = document->short_spellings; word; word = word->earlier)
+    words = g_slist_prepend(words, (gpointer)word);
+  g_autoptr(GHashTable) noted = g_hash_table_new(g_str_hash, g_str_equal);
+  for (const GSList *link = words; link; link = link->next) {
+    const TsShortSpelling *word = link->data;
+    if (g_hash_table_add(noted, (gpointer)word->typed))
+      ts_print_note(_("%.100s is read as %s"), word->typed, word->whole);
+  }
 }
 
 TsDocument *ts_invocation_read(TsInvocation *invocation, int index, GError **error) {
@@ -138,8 +185,7 @@ TsDocument *ts_invocation_read(TsInvocation *invocation, int index, GError **err
   if (!document)
     return NULL;
   note_unknowns(invocation, document);
-  for (const TsShortSpelling *word = document->short_spellings; word; word = word->earlier)
-    ts_print_note(_("%.100s is read as %s"), word->typed, word->whole);
+  note_spellings(document);
   invocation->extent_was_used |= has_extent(document, invocation->options.extent);
   invocation->stride_was_used |= document->request.stride == invocation->options.stride;
   return document;

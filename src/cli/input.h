@@ -1,9 +1,16 @@
-/* Reading a whole text, for the commands that take a file. */
+/* Reading a whole file or standard input, for the commands that take a file. */
 #pragma once
 
 #include "cli/cli.h"
+#include "show/file-kind.h"
 
-/* As UTF-8; standard input for "-". Stops soon past the limit, which is enough to refuse. */
+/* What the file or standard input holds that @argument names. An expression is text. */
+TsFileKind ts_argument_kind(const char *argument);
+
+/* As ts_file_load(), but the bytes are kept for the run. */
+GBytes *ts_invocation_load(TsInvocation *invocation, const char *path, GError **error);
+
+/* A copy of them, for a reader of text. */
 GString *ts_invocation_read_file(TsInvocation *invocation, const char *path, GError **error);
 
 /* Replaces an argument or a flag's @value by standard input, if it is "-". */

@@ -1,21 +1,15 @@
 #include "cli/traces.h"
 
+#include "cli/input.h"
 #include "figure/overlay-scene.h"
 #include "lang/source.h"
-#include "trace/json-file.h"
 #include "trace/run.h"
 
 char **ts_given_predictions;
 char *ts_given_stage;
 gboolean ts_given_predicted;
 
-bool ts_names_trace(const char *argument) {
-  if (g_str_has_suffix(argument, ".json"))
-    return true;
-  g_autoptr(GBytes) file =
-      g_file_test(argument, G_FILE_TEST_IS_REGULAR) ? ts_file_load(argument, NULL) : NULL;
-  return file && ts_file_is_json(file);
-}
+bool ts_names_trace(const char *argument) { return ts_argument_kind(argument) == TS_FILE_TRACE; }
 
 bool ts_refuse_trace_flags(GError **error) {
   return (!ts_given_predictions && !ts_given_stage && !ts_given_predicted) ||
@@ -42,7 +36,9 @@ static bool read_predictions(const TsTrace *trace, const char **texts, GError **
 
 TsOverlay *ts_invocation_open_trace(TsInvocation *invocation, int index, GError **error) {
   const char *path = invocation->arguments[index], *texts[TS_N_STATIONS] = {0};
-  g_autoptr(TsTrace) trace = ts_trace_load(g_str_equal(path, "-") ? "/dev/stdin" : path, error);
+  GBytes *file = ts_invocation_load(invocation, path, error);
+  g_autofree char *name = ts_file_name(path);
+  g_autoptr(TsTrace) trace = file ? ts_trace_read(file, name, error) : NULL;
   if (!trace || !read_predictions(trace, texts, error))
     return NULL;
   int culprit;

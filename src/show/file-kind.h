@@ -1,12 +1,9 @@
 /* Telling what a user's file holds. */
 #pragma once
 
-#include "layout/base.h"
+#include "trace/json-file.h"
 
 typedef enum { TS_FILE_TEXT, TS_FILE_TRACE, TS_FILE_WORKSPACE, TS_FILE_LESSON } TsFileKind;
-
-/* The file as UTF-8 with no byte order mark, even if it was saved as UTF-16. Errors name it. */
-GBytes *ts_file_load_text(const char *path, GError **error);
 
 /* By its "format", which a damaged file mostly keeps, and otherwise by the end of @path, so that
  * the right reader gets to say what is wrong with it. */

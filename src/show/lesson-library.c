@@ -61,7 +61,7 @@ TsLesson *ts_lesson_find(const char *name, GError **error) {
   guint index;
   if (g_ptr_array_find_with_equal_func(lessons, name, has_name, &index))
     return g_ptr_array_steal_index(lessons, index);
-  if (strpbrk(name, "./") || g_file_test(name, G_FILE_TEST_IS_REGULAR))
+  if (strpbrk(name, "./") || g_str_equal(name, "-") || g_file_test(name, G_FILE_TEST_IS_REGULAR))
     return load(name, error);
   g_autofree char *shown = g_utf8_make_valid(name, -1);
   g_autofree char *file = g_strconcat(shown, ".json: ", NULL);

@@ -1,7 +1,6 @@
 #include "show/workspace.h"
 
 #include "layout/file.h"
-#include "show/file-kind.h"
 #include "trace/json-file.h"
 
 #include <glib/gstdio.h>
@@ -97,7 +96,7 @@ TsWorkspace *ts_workspace_skim(GBytes *file, const char *name, GError **error) {
 }
 
 TsWorkspace *ts_workspace_load(const char *path, GError **error) {
-  g_autoptr(GBytes) file = ts_file_load_text(path, error);
+  g_autoptr(GBytes) file = ts_file_load(path, error);
   g_autofree char *name = g_filename_display_name(path);
   return file ? ts_workspace_read(file, name, error) : NULL;
 }

@@ -1,20 +1,35 @@
 #include "trace/json-file.h"
 
+#include "layout/text.h"
+#include "trace/json-file-syntax.h"
+
+#include <errno.h>
+#include <stdio.h>
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define MAX_VALUES (1 << 20) /* json-glib takes a hundred bytes or more for each */
+#define BLOCK (1 << 16)
+
+char *ts_file_name(const char *path) {
+  return g_str_equal(path, "-") ? g_strdup(_("standard input")) : g_filename_display_name(path);
+}
 
 GBytes *ts_file_load(const char *path, GError **error) {
-  g_autoptr(GFile) file = g_file_new_for_path(path);
-  g_autoptr(GFileInputStream) stream = g_file_read(file, NULL, error);
-  g_autofree char *contents = g_malloc(TS_MAX_FILE + 1);
-  gsize length = 0;
-  if (!stream || !g_input_stream_read_all(G_INPUT_STREAM(stream), contents, TS_MAX_FILE + 1,
-                                          &length, NULL, error))
-    return NULL;
-  g_autofree char *name = g_filename_display_name(path);
-  return length > TS_MAX_FILE
-             ? ts_fail(error, TS_ERROR_LIMIT, _("%s is past the limit of 64 MiB"), name)
-             : g_bytes_new(contents, length);
+  g_autoptr(GByteArray) contents = g_byte_array_new();
+  FILE *file = g_str_equal(path, "-") ? stdin : fopen(path, "rbe");
+  guint8 block[BLOCK];
+  size_t length = 0;
+  while (file && (length = fread(block, 1, BLOCK, file)) && contents->len + length <= TS_MAX_FILE)
+    g_byte_array_append(contents, block, (guint)length);
+  int problem = !file || ferror(file) ? errno : 0;
+  if (file && file != stdin)
+    (void)fclose(file);
+  g_autofree char *name = ts_file_name(path);
+  if (problem)
+    return ts_fail(error, TS_ERROR_INVALID, _("cannot read %s: %s"), name, g_strerror(problem));
+  if (length)
+    return ts_fail(error, TS_ERROR_LIMIT, _("%s is past the limit of 64 MiB"), name);
+  g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(g_steal_pointer(&contents));
+  return ts_text_decode(bytes, name, error);
 }
 
 /* What follows a byte order mark and spaces. */
@@ -34,74 +49,28 @@ bool ts_file_is_json(GBytes *file) {
   return length > 0 && *text == '{';
 }
 
-static bool refuse_syntax(GError **error) {
-  return ts_fail(error, TS_ERROR_INVALID, _("it is damaged: it is not valid JSON"));
-}
-
-/* The value of a "\uXXXX" at @text, or -1. */
-static int read_code_unit(const char *text, const char *end) {
-  int unit = end - text >= 6 && text[0] == '\\' && text[1] == 'u' ? 0 : -1;
-  for (int i = 2; unit >= 0 && i < 6; i++)
-    unit = g_ascii_isxdigit(text[i]) ? unit * 16 + g_ascii_xdigit_value(text[i]) : -1;
-  return unit;
-}
-
-/* The length of the escape at @text. 0 for a short "\u" or half a surrogate pair, after which
- * json-glib skips a character that may be the closing quote. */
-static int measure_escape(const char *text, const char *end) {
-  if (end - text < 2 || text[1] != 'u')
-    return (int)MIN(end - text, 2);
-  int unit = read_code_unit(text, end);
-  if (unit < 0xd800 || unit > 0xdfff)
-    return unit < 0 ? 0 : 6;
-  int second = read_code_unit(text + 6, end);
-  return unit < 0xdc00 && second >= 0xdc00 && second <= 0xdfff ? 12 : 0;
-}
-
-/* json-glib recurses without a limit, and does not tell a short file from a wrong one. It also
- * takes comments and single quotes, which would hide brackets from this count. */
-static bool check_nesting(const char *text, size_t length, GError **error) {
-  int depth = 0, values = 0;
-  bool in_string = false;
-  for (const char *end = text + length; text < end;) {
-    char c = *text;
-    int step = in_string && c == '\\' ? measure_escape(text, end) : 1;
-    if (step == 0 && !memchr(text, '"', (size_t)(end - text)))
-      break;
-    if (step == 0 || (!in_string && (c == '\'' || c == '/' || c == '#')))
-      return refuse_syntax(error);
-    text += step;
-    in_string ^= c == '"';
-    if (in_string)
-      continue;
-    depth += (c == '{' || c == '[') - (c == '}' || c == ']');
-    values += c == ',' || c == '[' || c == '{';
-    if (values > MAX_VALUES)
-      return ts_fail(error, TS_ERROR_LIMIT, _("it is past the limit of 2^20 JSON values"));
-    if (depth > TS_MAX_DEPTH)
-      return ts_fail(error, TS_ERROR_LIMIT, _("it is nested past the limit of %d levels"),
-                     TS_MAX_DEPTH);
-  }
-  return depth <= 0 ||
-         ts_fail(error, TS_ERROR_INVALID, _("it is truncated: its JSON does not end"));
+/* Inside a JSON string these quotes would be escaped, so a caption cannot pass for the member. */
+bool ts_file_names_format(GBytes *file, const char *format) {
+  g_autofree char *pattern = g_strdup_printf("\"format\"\\s*+:\\s*+\"%s\"", format);
+  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+  size_t length;
+  const char *text = text_of(file, &length);
+  return length && g_regex_match_full(regex, text, (gssize)length, 0, 0, NULL, NULL);
 }
 
 JsonObject *ts_json_open(GBytes *file, const char *format, int newest, GError **error) {
   size_t length;
   const char *text = text_of(file, &length);
+  if (!ts_file_is_json(file) && ts_file_names_format(file, format))
+    return ts_fail(error, TS_ERROR_INVALID, _("other text comes before its JSON: remove that"));
   if (!ts_file_is_json(file))
     return ts_fail(error, TS_ERROR_INVALID,
                    length ? _("it is not a %s file") : _("it is empty, and no %s file"), format);
-  if (!check_nesting(text, length, error))
-    return NULL;
-  g_autoptr(JsonParser) parser = json_parser_new_immutable();
-  if (!json_parser_load_from_data(parser, text, (gssize)length, NULL) ||
-      !JSON_NODE_HOLDS_OBJECT(json_parser_get_root(parser))) {
-    refuse_syntax(error);
-    return NULL;
-  }
-  JsonObject *root = json_node_get_object(json_parser_get_root(parser));
-  return ts_json_check_format(root, format, newest, error) ? json_object_ref(root) : NULL;
+  int line = 1;
+  for (const char *p = g_bytes_get_data(file, NULL); p < text; p++)
+    line += *p == '\n';
+  g_autoptr(JsonObject) root = ts_json_parse(text, length, line, error);
+  return root && ts_json_check_format(root, format, newest, error) ? g_steal_pointer(&root) : NULL;
 }
 
 bool ts_json_check_format(JsonObject *root, const char *format, int newest, GError **error) {

@@ -7,11 +7,18 @@
 
 #define TS_MAX_FILE (1 << 26)
 
-/* Refuses a file past the limit. Errors name it. */
+/* What messages call a path. */
+char *ts_file_name(const char *path);
+
+/* The file, or standard input for "-", as UTF-8 with no byte order mark even if it was saved as
+ * UTF-16. Refuses one past the limit. Errors name it. */
 GBytes *ts_file_load(const char *path, GError **error);
 
-/* Whether it starts as a JSON object does, which no expression does. */
+/* Whether it starts as a JSON object does. */
 bool ts_file_is_json(GBytes *file);
+
+/* Whether it has a member "format" with this value, even if it is damaged. */
+bool ts_file_names_format(GBytes *file, const char *format);
 
 /* The top object, if its "format" is @format and its "version" at most @newest. */
 JsonObject *ts_json_open(GBytes *file, const char *format, int newest, GError **error);
