@@ -118,6 +118,7 @@ static const struct {
     {{"eval", "Int<static_cast<unsigned int>(kM)>{} : uint32_t(kN)", "--set=kM=8", "--set=kN=2"},
      0,
      "8:2\n"},
+    {{"eval", "lambda ld=4, c: c * ld", "--set=c=2"}, 2, "expected '='"},
     {{"help", "where"}, 0, "--tmem-lane"},
     {{"evl", "4:1"}, 2, "did you mean 'eval'"},
     {{"eval", "(4,", "2):(1,4)"}, 2, "quotes"},

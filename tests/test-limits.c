@@ -43,6 +43,10 @@ static void assert_refuses(const char *script, const char *cause) {
   assert_contains(run.err, cause);
 }
 
+#define WITH_TAB(key, letter)                                                                      \
+  "{ printf '{\"format\": \"tilescope-workspace\", \"version\": 1, \"tabs\": [{\"expression\": "   \
+  "\"8:1\", \"" key "\": \"'; repeat $N '" letter "'; echo '\"}]}'; } | ts render - -o tab.pdf"
+
 /* The script is run with N set to each. With no answer, the work under the limit takes too long to
  * do here. */
 static const struct {
@@ -67,14 +71,21 @@ static const struct {
     {"ts where $N:1 _ --limit 9999999", 0, (1 << 20) + 1, NULL, "2^20"},
     {"ts eval \"(i:$N) -> i$(repeat 16 ^i)\"", 0, (INT64_C(1) << 31) / 33 + 1, NULL,
      "2^31 operations"},
-    {"ts eval \"a = size((i:8) -> i); (i:$N) -> i$(repeat 16 ^i)\"", 0, (INT64_C(1) << 31) / 33,
-     NULL, "together"},
+    {"ts eval \"a = (i:8) -> i; (i:$N) -> i$(repeat 16 ^i)\"", 0, (INT64_C(1) << 31) / 33, NULL,
+     "together"},
     {"ts fix \"($N,64):(64,1)\" --dtype f16 --op ldmatrix.x4", 8192, 8200, "Sw<3,3,3>", "1 MiB"},
     {"ts render \"($N,1024):(1024,1)\" --cell 16 -o big.png", 0, 1024, NULL, "2^28 pixels"},
     {"ts render \"(1,$N):(1,1)\" --cell 16 -o big.png", 0, 65536, NULL, "2^20 along a side"},
     {"ts render \"($N,2048):(2048,1)\" --cell 32 -o big.svg", 0, 2049, NULL, "2^22"},
     {"ts render \"($N,1024):(1024,1)\" --cell 32 -o big.pdf", 0, 1025, NULL, "2^20 for PDF"},
     {"{ printf '{\"x\":['; repeat $N 1,; echo 1]}; } | ts trace -", 0, 1 << 20, NULL, "2^20 JSON"},
+    {WITH_TAB("caption", "a"), 0, (1 << 20) + 1, NULL, "1 MiB"},
+    {WITH_TAB("highlight", ";"), 1 << 20, (1 << 20) + 1, "", "1 MiB"},
+    {"printf '{\"format\": \"tilescope-lesson\", \"version\": 1, \"title\": \"T\", \"summary\": "
+     "\"S\", \"steps\": [{\"title\": \"T\", \"text\": \"{count _,0}\", \"show\": {\"expression\": "
+     "\"(%d,2):(2,1)\"}, \"question\": {\"answer\": \"_,0\", \"hint\": \"H\", \"explanation\": "
+     "\"E\"}}]}' $N | ts learn -",
+     4096, 4097, "\n4096\n", "4096 cells"},
     {"truncate -s $N big.json; ts trace big.json", 0, (64 << 20) + 1, NULL, "64 MiB"},
 };
 

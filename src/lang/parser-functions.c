@@ -114,7 +114,7 @@ static bool add_name(Function *self, const TsToken *name, TsNode *value, guint m
 /* "r", "const int &r", "r: int" or "stride=64", up to and with @closer. */
 static bool parse_parameters(Function *self, int closer) {
   TsParser *parser = self->parser;
-  while (!ts_accept(parser, closer)) {
+  for (bool has_preset = false; !ts_accept(parser, closer);) {
     const TsToken *name = parser->token;
     while (is_type_word(name) && is_type_word(name + 1))
       name++;
@@ -129,6 +129,9 @@ static bool parse_parameters(Function *self, int closer) {
     if ((ts_accept(parser, '=') && !(preset = ts_parse_arithmetic(parser))) ||
         !add_name(self, name, preset, MAX_PARAMETERS))
       return false;
+    if (has_preset && !preset)
+      return ts_fail_expected(parser, "'='"); /* as in both languages, defaults come last */
+    has_preset = preset != NULL;
     if (!ts_accept(parser, ',') && parser->token->kind != closer)
       return ts_fail_expected(parser, ts_format(parser->arena, _("',' or '%c'"), closer));
   }

@@ -2,8 +2,6 @@
 #include "analysis/facts.h"
 #include "show/lesson-private.h"
 
-#define MAX_CELLS 4096
-
 static const TsPart *find_part(TsCells *cells, const TsOutcome *outcome, const char *name,
                                GError **error) {
   if (outcome->compared[TS_A]) {
@@ -60,7 +58,7 @@ bool ts_match_find(TsMatch *match, TsArena *arena, const TsOutcome *outcome, con
   TsQuery query;
   g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(int64_t));
   if (!mapping || !ts_query_parse(&query, text, mapping, error) ||
-      !ts_query_run(&query, mapping, arena, MAX_CELLS, found, &match->count, error))
+      !ts_query_run(&query, mapping, arena, TS_MAX_MATCHED_CELLS, found, &match->count, error))
     return false;
   if (match->count == 0)
     return ts_fail(error, TS_ERROR_INVALID, _("no cell matches '%s'"), selection);

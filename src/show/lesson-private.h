@@ -3,6 +3,8 @@
 
 #include "show/lesson.h"
 
+#define TS_MAX_MATCHED_CELLS 4096
+
 /* What a selection such as "A: thread=5 register=3" finds. On the GEMM page its mapping is that of
  * a stage, which need not be the one that is drawn. */
 typedef struct {

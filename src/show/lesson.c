@@ -130,6 +130,9 @@ static bool read_question(Reader *reader, TsLessonStep *step, JsonObject *object
   const TsMatch *match = &reader->subject;
   const TsOutcome *outcome = reader->drawing.outcome;
   question->answer = match->drawn;
+  if (match->count > TS_MAX_MATCHED_CELLS)
+    return ts_fail(reader->error, TS_ERROR_LIMIT, _("\"answer\" is past the limit of %d cells"),
+                   TS_MAX_MATCHED_CELLS);
   if (match->count == match->mapping->size || match->count > question->answer.count)
     return ts_fail(reader->error, TS_ERROR_INVALID,
                    _("\"answer\": '%s' matches too many cells to make a question"), match->query);

@@ -65,6 +65,8 @@ bool ts_scene_dress(TsScene *scene, const char *highlight, TsPick selection, con
     scene->caption = caption && *caption ? ts_format(scene->arena, "%s", caption) : NULL;
   ts_scene_clear_highlights(scene);
   if (highlight && *highlight) {
+    if (!ts_source_check(highlight, strlen(highlight), error))
+      return false;
     g_auto(GStrv) queries = g_strsplit(highlight, ";", -1);
     for (char **query = queries; *query; query++)
       if (*g_strstrip(*query) && !ts_scene_highlight(scene, *query, error))
@@ -116,6 +118,8 @@ bool ts_drawing_init(TsDrawing *drawing, const TsSlide *slide, const TsTheme *th
   const TsDisplay *display = &slide->display;
   TsOutcome *outcome = ts_outcome_new(&slide->input, NULL);
   *drawing = (TsDrawing){outcome};
+  if (display->caption && !ts_source_check(display->caption, strlen(display->caption), error))
+    return false;
   ts_outcome_compute(outcome);
   TsStyle style = display->style;
   style.theme = theme;
