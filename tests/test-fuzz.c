@@ -90,12 +90,12 @@ static const char *const typed[] = {
     "wgmma.m64n24k8.tf32",
     "let a = ldmatrix.trans; let b = tcgen05.cp.4x256b; a",
     "make_tmem_copy(tcgen05.ld.16x256b, tcgen05.mma)",
-    "make_tiled_copy_A(Copy_Atom<ldmatrix.trans, half_t>, make_tiled_mma(mma.m16n8k16, "
-    "(2,2):(1,2)))",
+    ("make_tiled_copy_A(Copy_Atom<ldmatrix.trans, half_t>, make_tiled_mma(mma.m16n8k16, "
+     "(2,2):(1,2)))"),
     "make_tiled_copy(Copy_Atom<UniversalCopy<uint128_t>, half_t>, (16,8):(8,1), (1,8):(0,1))",
     "thread_value(((8,16),8):((128,1),16), (16,64))",
-    "make_tiled_mma(mma.m16n8k8, (2,2,1):(1,2,0), make_tile(32, (2,4,2):(1,4,2), "
-    "8)).get_layoutC_TV()",
+    ("make_tiled_mma(mma.m16n8k8, (2,2,1):(1,2,0), make_tile(32, (2,4,2):(1,4,2), "
+     "8)).get_layoutC_TV()"),
     "static_cast<unsigned int>(8) : uint8_t(2) + bool(4) * static_cast<T::Index>(3)",
     "(r:4, c:8) -> static_cast<int>(r) * 8u + (bool)(c & 1) + Int32(c)"};
 /* JSON, with ' for its quote. */

@@ -53,7 +53,7 @@ GString *ts_invocation_read_file(TsInvocation *invocation, const char *path, GEr
   if (text)
     return g_string_new_len(g_bytes_get_data(text, NULL), (gssize)g_bytes_get_size(text));
   g_autofree char *name = ts_file_name(path);
-  if (problem->code == TS_ERROR_LIMIT)
+  if (g_error_matches(problem, TS_ERROR, TS_ERROR_LIMIT))
     return ts_fail(error, TS_ERROR_LIMIT, _("%s is past the limit of 1 MiB for text"), name);
   g_propagate_error(error, g_steal_pointer(&problem));
   return NULL;
