@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include "layout/file.h"
 #include "trace/run.h"
 
 #include <gio/gio.h>
@@ -19,7 +20,7 @@ static void remove_tree(const char *path) {
 }
 
 int run_tests(const char *name, AddTests add) {
-  ts_init_locale();
+  ts_init_program();
   g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
   scratch = g_dir_make_tmp("tilescope-test-XXXXXX", NULL);
   Suite *suite = suite_create(name);
@@ -210,4 +211,12 @@ int64_t sample_at(const Sample *sample, int64_t index) {
   for (int i = 0; i < sample->count; index /= sample->extents[i++])
     offset += (i + 1 < sample->count ? index % sample->extents[i] : index) * sample->strides[i];
   return offset;
+}
+
+TsTrace *load_trace(const char *path) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GBytes) file = ts_file_load(path, &error);
+  TsTrace *trace = file ? ts_trace_read(file, path, &error) : NULL;
+  ck_assert_msg(trace, "%s", error ? error->message : path);
+  return trace;
 }

@@ -74,3 +74,5 @@ int64_t sample_size(const Sample *sample);
 
 /* The last leaf has no end, as in CuTe. */
 int64_t sample_at(const Sample *sample, int64_t index);
+
+TsTrace *load_trace(const char *path);

@@ -119,6 +119,7 @@ static const struct {
      0,
      "8:2\n"},
     {{"eval", "lambda ld=4, c: c * ld", "--set=c=2"}, 2, "expected '='"},
+    {{"where", SWIZZLED, ",row=1"}, 2, "expected 2 coordinates"},
     {{"help", "where"}, 0, "--tmem-lane"},
     {{"evl", "4:1"}, 2, "did you mean 'eval'"},
     {{"eval", "(4,", "2):(1,4)"}, 2, "quotes"},

@@ -66,6 +66,7 @@ static const struct {
     {"ts dump \"($N,1):(1,1)\"", 0, (1 << 26) + 1, NULL, "2^26"},
     {"ts dump \"(2,1):($N,1)\"", 0, 1 << 26, NULL, "2^26"},
     {"ts identify $N:1", 0, (1 << 26) + 1, NULL, "2^26"},
+    {"ts where 8:1 \"3$(repeat $N ' ')\"", 4000, 4096, "Offset", "4096 bytes"},
     {"ts where $N:1 --bank 3", 0, (1 << 26) + 1, NULL, "2^26"},
     {"ts eval \"(i:$N) -> i\"", 0, (1 << 26) + 1, NULL, "2^26"},
     {"ts where $N:1 _ --limit 9999999", 0, (1 << 20) + 1, NULL, "2^20"},

@@ -185,7 +185,7 @@ START_TEST(an_h100_went_by_the_arithmetic) {
   int count = 0;
   for (const char *name; (name = g_dir_read_name(folder));) {
     g_autofree char *file = g_build_filename(TS_SOURCE_DIR "/data/traces", name, NULL);
-    g_autoptr(TsTrace) trace = ts_trace_load(file, NULL);
+    g_autoptr(TsTrace) trace = load_trace(file);
     if (trace && ++count)
       check_routes(trace);
   }

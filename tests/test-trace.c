@@ -117,10 +117,7 @@ static const char *const recorded[] = {"h100-wgmma-f16.json", "h100-wgmma-bf16-m
 
 static TsTrace *load_recorded(const char *name) {
   g_autofree char *path = g_strconcat(RECORDED, name, NULL);
-  g_autoptr(GError) error = NULL;
-  TsTrace *trace = ts_trace_load(path, &error);
-  ck_assert_msg(trace, "%s", error ? error->message : "");
-  return trace;
+  return load_trace(path);
 }
 
 START_TEST(an_h100_did_what_the_model_does) {

@@ -155,7 +155,7 @@ START_TEST(a_trace_is_saved_and_a_damaged_one_changes_nothing) {
   type_text(path);
   xdo("key Return");
   wait_until(g_file_test(path, G_FILE_TEST_EXISTS));
-  g_autoptr(TsTrace) saved = ts_trace_load(path, NULL);
+  g_autoptr(TsTrace) saved = load_trace(path);
   const TsTrace *shown = overlay()->trace;
   ck_assert_ptr_null(ts_recordings_differ(saved->recording, shown->recording));
   ck_assert_int_eq(truncate(path, 2000), 0);

@@ -113,7 +113,7 @@ static void assert_same_tab(const TsTab *a, const TsTab *b) {
 
 START_TEST(random_slides_come_back) {
   g_autoptr(GRand) random = g_rand_new_with_seed(6);
-  g_autoptr(TsTrace) trace = ts_trace_load(TRACE, NULL);
+  g_autoptr(TsTrace) trace = load_trace(TRACE);
   g_autoptr(TsWorkspace) workspace = ts_workspace_new();
   for (; workspace->n_tabs < TS_MAX_TABS; workspace->n_tabs++)
     fill_tab(&workspace->tabs[workspace->n_tabs], random, trace);

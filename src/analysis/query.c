@@ -4,6 +4,8 @@
 #include "layout/modes.h"
 #include "layout/place.h"
 
+#define LONGEST_QUERY 4096 /* splitting one takes quadratic time */
+
 bool ts_field_applies(TsField field, const TsMapping *mapping) {
   switch (field) {
   case TS_FIELD_AXIS:
@@ -186,7 +188,7 @@ static bool parse_nested(TsQuery *query, const char *text, const TsMapping *mapp
 }
 
 static bool parse_coordinate(TsQuery *query, char *text, const TsMapping *mapping, GError **error) {
-  if (strchr(text + 1, '('))
+  if (*text && strchr(text + 1, '('))
     return parse_nested(query, text, mapping, error);
   /* Of a fragment in tensor memory, a pair is the row and column in its first MMA. */
   const char *comma = strchr(text, ',');
@@ -213,6 +215,9 @@ static bool parse_coordinate(TsQuery *query, char *text, const TsMapping *mappin
 
 bool ts_query_parse(TsQuery *query, const char *text, const TsMapping *mapping, GError **error) {
   query->count = 0;
+  if (strlen(text) > LONGEST_QUERY)
+    return ts_fail(error, TS_ERROR_LIMIT, _("the selection is past the limit of %d bytes"),
+                   LONGEST_QUERY);
   if (!g_utf8_validate(text, -1, NULL))
     return ts_fail(error, TS_ERROR_SYNTAX, _("the selection is not UTF-8"));
   g_autoptr(GRegex) inner_space = g_regex_new("\\s*([,=]|\\.\\.)\\s*", 0, 0, NULL);

@@ -52,7 +52,7 @@ int main(int argc, char **argv) {
       {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments, NULL, "[EXPR|FILE]..."},
       G_OPTION_ENTRY_NULL,
   };
-  ts_init_locale();
+  ts_init_program();
   g_set_application_name("Tilescope");
   g_autoptr(AdwApplication) application =
       adw_application_new(TS_APPLICATION_ID, G_APPLICATION_NON_UNIQUE);

@@ -58,9 +58,8 @@ static int run(char **argv, GError **error) {
 }
 
 int main(int argc, char **argv) {
-  ts_init_locale();
+  ts_init_program();
   (void)signal(SIGPIPE, SIG_DFL); /* a closed pipe is quiet, whatever the parent set */
-  (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file size then fails a write, as a full disk does */
   if (argc < 2) {
     print_usage(stderr);
     return TS_EXIT_BAD_INPUT;

@@ -3,6 +3,7 @@
 #include "layout/arena.h"
 
 #include <locale.h>
+#include <signal.h>
 
 static void ts_error_private_init(TsErrorPrivate *details) { *details = (TsErrorPrivate){0}; }
 
@@ -63,7 +64,7 @@ char *ts_put_decimal(char *out, int64_t number) {
   return end;
 }
 
-void ts_init_locale(void) {
+void ts_init_program(void) {
   (void)setlocale(LC_ALL, "");
   const char *folder = g_getenv("TEXTDOMAINDIR");
   bindtextdomain(GETTEXT_PACKAGE, folder ? folder : TS_LOCALEDIR);
@@ -71,4 +72,5 @@ void ts_init_locale(void) {
   textdomain(GETTEXT_PACKAGE);
   /* GLib sets up its number parsers on first use, and fails one of two threads that race there. */
   g_ascii_strtoull("0", NULL, 10);
+  (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file size then fails a write, as a full disk does */
 }

@@ -85,5 +85,5 @@ int ts_read_integers(const char *text, int64_t least, int room, int64_t *values)
 /* Writes @number at @out, with no terminator, and returns the end. Far faster than printf. */
 char *ts_put_decimal(char *out, int64_t number);
 
-/* Binds the message catalog. Each program calls it first. */
-void ts_init_locale(void);
+/* Sets up the locale, the messages and the signals. Each program calls it first. */
+void ts_init_program(void);

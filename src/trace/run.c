@@ -32,12 +32,6 @@ TsTrace *ts_trace_read(GBytes *file, const char *name, GError **error) {
   return ts_trace_new(recording);
 }
 
-TsTrace *ts_trace_load(const char *path, GError **error) {
-  g_autoptr(GBytes) file = ts_file_load(path, error);
-  g_autofree char *name = g_filename_display_name(path);
-  return file ? ts_trace_read(file, name, error) : NULL;
-}
-
 /* `info` prints the device on one line, and then "arch: yes" or "arch: no: why" for each sample. */
 TsDevice *ts_device_query(int device, GError **error) {
   g_autofree char *flag = g_strdup_printf("--device=%d", device);

@@ -9,9 +9,8 @@ TsTrace *ts_trace_simulate(const TsSampleOptions *options, GError **error);
 /* On GPU number @device, through the probe. With no arch, the newest that the GPU has. */
 TsTrace *ts_trace_measure(const TsSampleOptions *options, int device, GError **error);
 
-/* Errors start with @name, or with the path. */
+/* Errors start with @name. */
 TsTrace *ts_trace_read(GBytes *file, const char *name, GError **error);
-TsTrace *ts_trace_load(const char *path, GError **error);
 
 typedef struct {
   char *name;                        /* "NVIDIA H100 80GB HBM3, driver 580.65" */

@@ -154,7 +154,7 @@ static int run(char **argv, GError **error) {
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv) {
-  ts_init_locale();
+  ts_init_program();
   g_autoptr(GError) error = NULL;
   int status = run(argv, &error);
   if (!error && (fflush(stdout) != 0 || ferror(stdout)))
