@@ -1,5 +1,5 @@
 /* Times a GEMM's path in a 1920 x 1080 window that it fills. A change runs from asking for a step
- * to the end of its first frame. Prints a JSON line of milliseconds for each sample. */
+ * to the end of its first frame. Prints a Markdown table of milliseconds. */
 #include "app/ts-frame-memory.h"
 #include "app/ts-view.h"
 #include "frame-timer.h"
@@ -46,10 +46,9 @@ static void time_sample(TsTrace *trace) {
       g_array_append_val(frames, time);
     }
   }
-  printf("{\"sample\": \"%s\", \"frame\": %g, \"frame_95\": %g, \"change\": %g, \"per_second\": "
-         "%.0f}\n",
-         trace->title, percentile(frames, 50), percentile(frames, 95), percentile(changes, 50),
-         frames->len * 1000.0 / (MOST_STEPS * TS_FLIGHT_MS));
+  printf("| %s | %.1f | %.1f | %.0f | %.0f |\n", trace->title, percentile(frames, 50),
+         percentile(frames, 95), frames->len * 1000.0 / (MOST_STEPS * TS_FLIGHT_MS),
+         percentile(changes, 50));
 }
 
 int main(void) {
@@ -63,6 +62,8 @@ int main(void) {
                         g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", view, NULL), NULL);
   gtk_window_present(window);
 
+  printf("| Sample | Frame | 95th percentile | Frames a second | Change of step |\n"
+         "|---|---|---|---|---|\n");
   /* Each architecture's default, and then the largest sample. */
   for (int arch = 0; arch <= TS_N_SAMPLE_ARCHS; arch++) {
     TsSampleOptions options;

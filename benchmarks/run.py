@@ -214,9 +214,13 @@ def time_window(build: Path, folder: Path) -> None:
         frames = subprocess.check_output(
             [build / "benchmarks/bench-frames", *CELLS], env=environment, timeout=300
         )
-        interactions = subprocess.check_output(
-            [build / "benchmarks/bench-interactions"], env=environment, text=True, timeout=600
-        )
+        tables = [
+            subprocess.check_output([program], env=environment, text=True, timeout=600)
+            for program in (
+                build / "benchmarks/bench-flights",
+                build / "benchmarks/bench-interactions",
+            )
+        ]
     print(
         "\n| Cell | Painting | Plain painting | Gain | Against a filling tile "
         "| Pan frame | Zoom frame | Hover frame | 95th percentile | Plain frame | Empty frame |"
@@ -231,7 +235,7 @@ def time_window(build: Path, folder: Path) -> None:
             f"| {frame['cell']} px | {paint:.1f} | {plain:.1f} | {plain / paint:.1f}× "
             f"| {paint / frame['filling']:.2f} | {times} |"
         )
-    print("\n" + interactions, end="")
+    print("", *tables, sep="\n", end="")
 
 
 def main() -> None:
