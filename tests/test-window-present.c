@@ -50,6 +50,13 @@ START_TEST(a_typed_caption_is_shown_and_exported) {
   assert_contains(tikz, " are \\texttt{8");
 }
 
+START_TEST(a_wide_tile_gets_the_width) {
+  xdo("key F5");
+  ck_assert(is_presenting());
+  ck_assert_double_gt(stage_scale() * gtk_widget_get_width(GTK_WIDGET(window->stage)),
+                      0.9 * gtk_widget_get_width(ROOT));
+}
+
 START_TEST(the_figure_is_larger_sharp_and_still_answers) {
   visit("(4,8):(8,1)");
   ts_session_set_caption(session, "Row-major");
@@ -149,6 +156,7 @@ START_TEST(steps_are_exported_where_there_are_some) {
 static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
   tcase_add_test(tests, a_typed_caption_is_shown_and_exported);
+  tcase_add_test(tests, a_wide_tile_gets_the_width);
   tcase_add_test(tests, the_figure_is_larger_sharp_and_still_answers);
   tcase_add_test(tests, a_clicker_walks_the_steps_and_then_the_tabs);
   tcase_add_test(tests, a_clicker_walks_a_lesson);

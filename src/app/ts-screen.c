@@ -109,14 +109,16 @@ static TsBox place_texts(TsScreen *self, double width, double height, bool has_c
                  {width, rest.high[TS_Y]}};
 }
 
-/* The geometric mean of the heights of the cells, in pixels. */
-static double cell_height(TsScreen *self, TsBox box, double scale) {
+/* The geometric mean of the sides of the cells, in pixels. */
+static double cell_side(TsScreen *self, TsBox box, double scale) {
   place(GTK_WIDGET(self->stage), box, scale);
   double sum = 0;
   int count = 0;
   for (TsView *view;
-       (view = ts_stage_get_view(self->stage, count)) && ts_view_get_arrangement(view); count++)
-    sum += log(ts_view_get_arrangement(view)->frames[0].cell[TS_Y]);
+       (view = ts_stage_get_view(self->stage, count)) && ts_view_get_arrangement(view); count++) {
+    const double *cell = ts_view_get_arrangement(view)->frames[0].cell;
+    sum += log(cell[TS_X] * cell[TS_Y]) / 2;
+  }
   return scale * exp(sum / MAX(count, 1));
 }
 
@@ -125,12 +127,12 @@ static void choose_layout(TsScreen *self, double width, double height, TsBox bet
   const TsScene *scene = ts_session_get_scene(self->session);
   self->scale = choose_scale(self, between);
   self->has_column = false;
-  double cell = cell_height(self, between, self->scale);
+  double cell = cell_side(self, between, self->scale);
   if (!scene || ts_sheet_path(scene->sheets) || cell >= AMPLE_CELL * height)
     return;
   TsBox beside = place_texts(self, width, height, true);
   double scale = choose_scale(self, beside);
-  self->has_column = cell_height(self, beside, scale) > 1.15 * cell;
+  self->has_column = cell_side(self, beside, scale) > 1.15 * cell;
   self->scale = self->has_column ? scale : self->scale;
 }
 
