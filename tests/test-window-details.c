@@ -135,8 +135,26 @@ START_TEST(a_closed_window_cancels_its_search) {
   open_window();
 }
 
+START_TEST(a_half_typed_size_goes_to_no_other_tab) {
+  ts_session_visit_text(session, TS_A, "mma.m16n8k16.f32.f16.f16.f32");
+  xdo("key ctrl+t");
+  ts_session_visit_text(session, TS_A, "Layout_K_SW128_Atom<half_t>");
+  settle();
+  for (int round = 0; round < 2; round++) {
+    gtk_widget_grab_focus(find_widget(window->inspector, GTK_TYPE_SPIN_BUTTON, 0));
+    xdo("key ctrl+a");
+    type_text(round ? "32" : "16"); /* the window closes on the second */
+    if (round == 0) {
+      xdo("key ctrl+Tab");
+      ck_assert_str_eq(ts_session_get_input(session)->texts[TS_A], "mma.m16n8k16.f32.f16.f16.f32");
+      xdo("key ctrl+Tab");
+    }
+  }
+}
+
 static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
+  tcase_add_test(tests, a_half_typed_size_goes_to_no_other_tab);
   tcase_add_test(tests, a_column_is_listed_and_stepped_through);
   tcase_add_test(tests, a_tile_leads_to_its_descriptor);
   tcase_add_test(tests, a_load_leads_to_the_thread_of_an_accumulator_element);

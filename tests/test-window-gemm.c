@@ -165,12 +165,46 @@ START_TEST(a_trace_is_saved_and_a_damaged_one_changes_nothing) {
   ck_assert_ptr_eq(overlay()->trace, shown);
 }
 
+static void type_without_enter(const char *name, const char *number) {
+  gtk_widget_grab_focus(control(name));
+  xdo("key ctrl+a");
+  type_text(number);
+}
+
+START_TEST(a_half_typed_number_goes_to_no_other_tab) {
+  xdo("key ctrl+t");
+  open_page();
+  type_without_enter("N", "32");
+  xdo("key ctrl+Tab");
+  finish_run();
+  ck_assert_ptr_null(ts_session_get_input(session)->gemm.trace);
+  xdo("key ctrl+Tab");
+  finish_run();
+  ck_assert_int_eq(gtk_spin_button_get_value_as_int(GTK_SPIN_BUTTON(control("N"))),
+                   overlay()->trace->sample->options.values[TS_OPTION_N]);
+  type_without_enter("N", "48"); /* and the window closes on it */
+}
+
+START_TEST(a_tabs_highlight_can_be_seen_and_cleared) {
+  open_page();
+  xdo("key ctrl+j");
+  type_text("thread=5");
+  xdo("key ctrl+t");
+  xdo("key ctrl+Tab");
+  ck_assert_str_eq(ts_session_get_highlight(session), "thread=5");
+  xdo("key ctrl+j");
+  xdo("key ctrl+a BackSpace");
+  ck_assert_str_eq(ts_session_get_highlight(session), "");
+}
+
 static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
   tcase_add_test(tests, an_element_is_followed_through_every_stage);
   tcase_add_test(tests, the_keyboard_alone_finds_an_elements_thread);
   tcase_add_test(tests, a_measurement_is_replaced_only_when_asked);
   tcase_add_test(tests, an_observed_layout_is_named_and_explored);
+  tcase_add_test(tests, a_half_typed_number_goes_to_no_other_tab);
+  tcase_add_test(tests, a_tabs_highlight_can_be_seen_and_cleared);
   tcase_add_test(tests, a_run_ends_with_its_window);
   tcase_add_test(tests, a_wrong_belief_is_marked_on_measured_data);
   tcase_add_test(tests, an_edited_descriptor_misreads);

@@ -112,6 +112,15 @@ START_TEST(a_query_stays_with_its_kind_of_figure) {
   ck_assert_ptr_null(ts_session_get_selection(session).part);
 }
 
+START_TEST(the_catalog_returns_when_the_steps_end) {
+  resize(1200, 800);
+  show("composition((4,4):(4,1),(2,2):(1,2))");
+  xdo("key ctrl+u");
+  ck_assert(!gtk_widget_get_visible(window->left));
+  xdo("key ctrl+u");
+  ck_assert(gtk_widget_get_visible(window->left));
+}
+
 static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
   tcase_add_test(tests, the_catalog_gives_way_to_a_figure_without_labels);
@@ -120,6 +129,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, a_descriptor_leaves_its_tile_the_height);
   tcase_add_test(tests, fields_for_many_unknowns_are_whole);
   tcase_add_test(tests, a_query_stays_with_its_kind_of_figure);
+  tcase_add_test(tests, the_catalog_returns_when_the_steps_end);
   tcase_add_test(tests, a_long_message_is_whole_and_can_be_closed_at_once);
 }
 

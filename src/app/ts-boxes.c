@@ -187,8 +187,9 @@ static void measure_fitting(GtkWidget *box, GtkOrientation orientation, int acro
 
 static void allocate_fitting(GtkWidget *box, int width, int height, int baseline) {
   GtkWidget *child = gtk_widget_get_first_child(box);
-  int least = MAX(GPOINTER_TO_INT(g_object_get_data(G_OBJECT(box), "least")),
-                  ts_least_size(child, GTK_ORIENTATION_HORIZONTAL, -1));
+  int least, natural, enough = GPOINTER_TO_INT(g_object_get_data(G_OBJECT(box), "least"));
+  gtk_widget_measure(child, GTK_ORIENTATION_HORIZONTAL, -1, &least, &natural, NULL, NULL);
+  least = MAX(least, natural ? MIN(natural, enough) : enough);
   gtk_widget_set_child_visible(child, width >= least);
   gtk_widget_allocate(child, MAX(width, least), height, baseline, NULL);
 }

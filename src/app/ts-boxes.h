@@ -18,7 +18,8 @@ GtkWidget *ts_wrap_box_new_with_gap(int gap);
  * the lower gets up to two thirds. */
 void ts_share_height(GtkWidget *box);
 
-/* Makes @box show its only child where it has @least pixels for it, and ask for no room. With a
+/* Makes @box show its only child where it has @least pixels for it, or all that it asks for, and
+ * ask for no room. With a
  * @least of 0, the child must fit whole. */
 void ts_show_where_fitting(GtkWidget *box, int least);
 

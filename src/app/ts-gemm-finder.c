@@ -11,6 +11,7 @@ struct _TsGemmFinder {
   int station;       /* that was shown at the last search */
   bool awaits_scene; /* of the stage that the text names */
   bool has_lit;      /* the session's highlight is from here */
+  bool is_switching; /* to a tab whose scene has yet to come */
 };
 
 G_DEFINE_FINAL_TYPE(TsGemmFinder, ts_gemm_finder, GTK_TYPE_BOX)
@@ -85,7 +86,22 @@ static void on_entered(TsGemmFinder *self) {
   search(self);
 }
 
+/* A tab's own highlight goes into the field, where it can be seen and cleared. */
+static void adopt_highlight(TsGemmFinder *self) {
+  const TsOutcome *outcome = ts_session_get_outcome(self->session);
+  const char *query = outcome->overlay ? ts_session_get_highlight(self->session) : "";
+  self->is_switching = false;
+  self->has_lit = *query != '\0';
+  self->station = outcome->input.gemm.view.station;
+  g_signal_handlers_block_by_func(self->entry, on_typed, self);
+  if (self->has_lit)
+    gtk_editable_set_text(GTK_EDITABLE(self->entry), query);
+  g_signal_handlers_unblock_by_func(self->entry, on_typed, self);
+}
+
 static void on_scene_changed(TsGemmFinder *self) {
+  if (self->is_switching && !ts_session_is_busy(self->session))
+    adopt_highlight(self);
   if (self->awaits_scene) {
     search(self);
     return;
@@ -101,6 +117,7 @@ static void on_scene_changed(TsGemmFinder *self) {
 static void on_tab_changed(TsGemmFinder *self) {
   self->has_lit = self->awaits_scene = false;
   gtk_editable_set_text(GTK_EDITABLE(self->entry), "");
+  self->is_switching = true;
 }
 
 static gboolean ts_gemm_finder_grab_focus(GtkWidget *widget) {
@@ -130,6 +147,7 @@ static void ts_gemm_finder_init(TsGemmFinder *self) {
 GtkWidget *ts_gemm_finder_new(TsSession *session) {
   TsGemmFinder *self = g_object_new(TS_TYPE_GEMM_FINDER, "margin-top", 6, NULL);
   self->session = session;
+  self->is_switching = true;
   ts_session_watch(session, "scene-changed", on_scene_changed, self);
   ts_session_watch(session, "tab-changed", on_tab_changed, self);
   return GTK_WIDGET(self);

@@ -180,12 +180,19 @@ static void on_paused(gpointer data) {
 /* A simulation follows the controls. A measurement, shown or under way, is never replaced unasked.
  */
 static void on_options_changed(TsGemmPane *self) {
+  if (!self->session) /* a half-typed number commits as its window closes */
+    return;
   update_buttons(self);
   if (self->job && self->measures)
     return;
   abandon_run(self);
-  if (has_moved_on(self) && !shows_measurement(self))
+  if (!has_moved_on(self) || shows_measurement(self))
+    return;
+  /* It commits too when another tab hides the page. The next trace then resets the form. */
+  if (ts_session_get_input(self->session)->gemm.is_shown)
     self->pause_source = g_timeout_add_once(PAUSE_MS, on_paused, self);
+  else
+    g_clear_pointer(&self->loaded, ts_trace_unref);
 }
 
 /* A trace from a file or from the history brings its options, and takes the place of a run. */

@@ -21,8 +21,7 @@ void ts_picture_begin(TsRaster *raster, GtkWidget *widget, int width, int height
 }
 
 /* Rows @top to @bottom of @raster, whose @pixels the node keeps. */
-static GskRenderNode *strip_node(const TsRaster *raster, GBytes *pixels, int top, int bottom,
-                                 int y) {
+static GskRenderNode *strip_node(const TsRaster *raster, GBytes *pixels, int top, int bottom) {
   static const cairo_user_data_key_t pixels_key, source_key;
   cairo_surface_t *surface = cairo_image_surface_create_for_data(
       (unsigned char *)(raster->pixels + (ptrdiff_t)top * raster->width), CAIRO_FORMAT_ARGB32,
@@ -30,8 +29,8 @@ static GskRenderNode *strip_node(const TsRaster *raster, GBytes *pixels, int top
   cairo_surface_set_user_data(surface, &pixels_key, g_bytes_ref(pixels),
                               (cairo_destroy_func_t)g_bytes_unref);
   cairo_surface_set_device_scale(surface, raster->scale, raster->scale);
-  TsBox box = ts_box(0, y + top / raster->scale, raster->width / raster->scale,
-                     (bottom - top) / raster->scale);
+  TsBox box =
+      ts_box(0, top / raster->scale, raster->width / raster->scale, (bottom - top) / raster->scale);
   graphene_rect_t bounds = ts_picture_rect(box);
   GskRenderNode *node = gsk_cairo_node_new(&bounds);
   cairo_t *cr = gsk_cairo_node_get_draw_context(node);
@@ -49,7 +48,7 @@ static GskRenderNode *strip_node(const TsRaster *raster, GBytes *pixels, int top
 /* A renderer copies a node through a buffer of its size, and a strip's stays in cache. Strips
  * overlap, so that a fractional scale leaves no seam. They are not textures: GTK 4.8's software
  * renderer converts each of a texture's pixels through floats, at ten times the cost. */
-GskRenderNode *ts_picture_end(TsRaster *raster, int y) {
+GskRenderNode *ts_picture_end(TsRaster *raster) {
   g_autoptr(GBytes) pixels = g_bytes_new_take(
       raster->pixels, sizeof(uint32_t) * (size_t)raster->width * (size_t)raster->height);
   g_autoptr(GPtrArray) strips =
@@ -57,7 +56,7 @@ GskRenderNode *ts_picture_end(TsRaster *raster, int y) {
   int unit = (int)ceil(raster->scale), rows = unit * STRIP_HEIGHT;
   for (int top = 0; top < raster->height; top += rows)
     g_ptr_array_add(strips,
-                    strip_node(raster, pixels, top, MIN(top + rows + unit, raster->height), y));
+                    strip_node(raster, pixels, top, MIN(top + rows + unit, raster->height)));
   return gsk_container_node_new((GskRenderNode **)strips->pdata, strips->len);
 }
 

@@ -9,8 +9,8 @@
 void ts_picture_begin(TsRaster *raster, GtkWidget *widget, int width, int height,
                       TsColor background);
 
-/* The node takes over the pixels. It lies at (0, @y). */
-GskRenderNode *ts_picture_end(TsRaster *raster, int y);
+/* The node takes over the pixels. */
+GskRenderNode *ts_picture_end(TsRaster *raster);
 
 GdkRGBA ts_picture_rgba(TsColor color, float opacity);
 graphene_rect_t ts_picture_rect(TsBox box);

@@ -233,7 +233,7 @@ static void ts_stage_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     TsRaster raster;
     ts_picture_begin(&raster, widget, self->legend_width, self->legend_height, theme->background);
     paint_legend(self, &raster.canvas);
-    self->legend = ts_picture_end(&raster, 0);
+    self->legend = ts_picture_end(&raster);
   }
   int left = gtk_widget_get_width(widget) - self->legend_width,
       top = (gtk_widget_get_height(widget) - self->legend_height) / (left ? 2 : 1);

@@ -73,7 +73,7 @@ void ts_view_snapshot_flights(TsView *self, GtkSnapshot *snapshot) {
                    ts_box(viewport.low[TS_X] - x, viewport.low[TS_Y] - y,
                           ts_box_size(viewport, TS_X), ts_box_size(viewport, TS_Y)),
                    self->flight.plan, self->flight.time);
-  g_autoptr(GskRenderNode) frame = ts_picture_end(&patch, 0);
+  g_autoptr(GskRenderNode) frame = ts_picture_end(&patch);
   gtk_snapshot_save(snapshot);
   gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT((float)x, (float)y));
   gtk_snapshot_append_node(snapshot, frame);

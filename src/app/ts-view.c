@@ -271,7 +271,7 @@ static void ts_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   if (!self->picture) {
     ts_picture_begin(&self->raster, widget, width, height, self->sheet->theme->background);
     ts_paint_sheet(&self->raster.canvas, &self->arrangement, ts_view_get_viewport(self));
-    self->picture = ts_picture_end(&self->raster, 0);
+    self->picture = ts_picture_end(&self->raster);
   }
   gtk_snapshot_append_node(snapshot, self->picture);
   if (ts_view_is_flying(self))

@@ -53,6 +53,8 @@ static void on_scene_changed(TsWindow *self) {
   bool is_new = memcmp(outcome->shown, self->room.shown, sizeof self->room.shown) != 0;
   if (needs_width && !self->room.needs_width)
     self->room.keeps_left = false;
+  if (!needs_width && self->room.needs_width)
+    ts_window_restore_sidebar(self);
   self->room.needs_width = needs_width;
   memcpy(self->room.shown, outcome->shown, sizeof self->room.shown);
   if (is_new || needs_width || outcome->input.gemm.is_shown)

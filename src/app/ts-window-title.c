@@ -4,23 +4,7 @@
 #include "app/ts-window-tabs.h"
 
 #define TITLE_KEY "ts-title"
-#define LEAST_NAME 56
-
-static void measure_name(GtkWidget *holder, GtkOrientation orientation, int across G_GNUC_UNUSED,
-                         int *least, int *natural, int *least_baseline G_GNUC_UNUSED,
-                         int *natural_baseline G_GNUC_UNUSED) {
-  gtk_widget_measure(gtk_widget_get_first_child(holder), orientation, -1, least, natural, NULL,
-                     NULL);
-}
-
-/* An ellipsis alone would only be a riddle. */
-static void allocate_name(GtkWidget *holder, int width, int height, int baseline) {
-  GtkWidget *label = gtk_widget_get_first_child(holder);
-  int natural;
-  gtk_widget_measure(label, GTK_ORIENTATION_HORIZONTAL, -1, NULL, &natural, NULL, NULL);
-  gtk_widget_set_child_visible(label, width >= MIN(natural, LEAST_NAME));
-  gtk_widget_allocate(label, width, height, baseline, NULL);
-}
+#define LEAST_NAME 56 /* an ellipsis alone would only be a riddle */
 
 /* A box of the dot, and a holder of the name. */
 static GtkWidget *need_title(TsWindow *self) {
@@ -32,7 +16,7 @@ static GtkWidget *need_title(TsWindow *self) {
             *holder = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
   g_object_set(name, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 28, NULL);
   gtk_box_append(GTK_BOX(holder), name);
-  gtk_widget_set_layout_manager(holder, gtk_custom_layout_new(NULL, measure_name, allocate_name));
+  ts_show_where_fitting(holder, LEAST_NAME);
   gtk_box_append(GTK_BOX(box), ts_label_new("•", "dim-label"));
   gtk_box_append(GTK_BOX(box), holder);
   adw_header_bar_pack_start(

@@ -58,7 +58,7 @@ static bool write_all(int file, GBytes *bytes) {
   return true;
 }
 
-/* A file that replaces another gets its permissions, and reaches the disk first. */
+/* A file that replaces another gets no more than its permissions, and reaches the disk first. */
 static bool write_draft(Draft *draft, GError **error) {
   GStatBuf old;
   bool exists = g_stat(draft->target, &old) == 0;
