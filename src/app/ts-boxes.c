@@ -216,9 +216,17 @@ static void allocate_capped(GtkWidget *box, int width, int height, int baseline)
 void ts_append_capped(GtkWidget *box, GtkWidget *content) {
   GtkWidget *viewport =
       g_object_new(GTK_TYPE_VIEWPORT, "child", content, "scroll-to-focus", TRUE, NULL);
-  gtk_box_append(GTK_BOX(box),
-                 g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "hscrollbar-policy",
-                              GTK_POLICY_NEVER, "vscrollbar-policy", GTK_POLICY_EXTERNAL, NULL));
+  GtkWidget *scroller =
+      g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "hscrollbar-policy",
+                   GTK_POLICY_NEVER, "vscrollbar-policy", GTK_POLICY_EXTERNAL, NULL);
+  /* It follows the focus, and leaves Page Up and Page Down to what is around it. */
+  g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(scroller);
+  for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+    g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
+    if (GTK_IS_SHORTCUT_CONTROLLER(controller))
+      gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(controller), GTK_PHASE_NONE);
+  }
+  gtk_box_append(GTK_BOX(box), scroller);
   gtk_widget_set_layout_manager(
       box, gtk_custom_layout_new(height_for_width, measure_capped, allocate_capped));
 }
