@@ -9,7 +9,7 @@
 
 #define ACTIONS 400
 #define MOST_TABS 3            /* each has a history, and would count as growth */
-#define MOST_GROWTH (12 << 20) /* over the second half, by when the history and caches are full */
+#define MOST_GROWTH (12 << 20) /* over the second half, in which the caches may still fill */
 
 static GRand *dice;
 static GPtrArray *texts;
