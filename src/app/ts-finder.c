@@ -216,13 +216,10 @@ static void ts_finder_class_init(TsFinderClass *klass) {
 
 static void ts_finder_init(TsFinder *self) {
   self->picks = g_array_new(FALSE, FALSE, sizeof(TsPick));
-  self->entry = g_object_new(
-      GTK_TYPE_ENTRY, "placeholder-text", _("Find: 3,5 or _,0 or bank=4"), "tooltip-text",
+  self->entry = ts_find_entry_new(
+      _("Find: 3,5 or _,0 or bank=4"),
       _("A coordinate, where _ is all and 0..7 a range; or a condition such as offset=72, bank=4 "
-        "or thread=5. Enter selects the next match."),
-      "width-chars", 8, NULL);
-  gtk_accessible_update_property(GTK_ACCESSIBLE(self->entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                 _("Find elements"), -1);
+        "or thread=5. Enter selects the next match."));
   self->error = ts_paragraph_new("", "error caption");
   self->answers = gtk_box_new(GTK_ORIENTATION_VERTICAL, 1);
   GtkWidget *const children[] = {self->entry, self->error, self->answers};

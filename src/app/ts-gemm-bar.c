@@ -54,9 +54,7 @@ static void update_chips(TsGemmBar *self, const TsOverlay *overlay) {
         g_strdup_printf(ngettext("%c, %s: %d mismatch", "%c, %s: %d mismatches",
                                  (unsigned long)verdict->mismatches),
                         ts_station_name(index)[0], ts_station_title(index), verdict->mismatches);
-    gtk_widget_set_tooltip_text(self->chips[index], name);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self->chips[index]),
-                                   GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+    ts_named(self->chips[index], name);
   }
 }
 

@@ -130,13 +130,10 @@ static void ts_gemm_finder_class_init(TsGemmFinderClass *klass) {
 
 static void ts_gemm_finder_init(TsGemmFinder *self) {
   g_object_set(self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 4, NULL);
-  self->entry = g_object_new(
-      GTK_TYPE_ENTRY, "placeholder-text", _("Find: 37,13 or A:3,5 or thread=54"), "tooltip-text",
+  self->entry = ts_find_entry_new(
+      _("Find: 37,13 or A:3,5 or thread=54"),
       _("A coordinate, or a condition such as thread=54 or bank=4. It is about the stage that is "
-        "shown, or else D; begin with A: or B: for another operand."),
-      "width-chars", 8, NULL);
-  gtk_accessible_update_property(GTK_ACCESSIBLE(self->entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                 _("Find elements"), -1);
+        "shown, or else D; begin with A: or B: for another operand."));
   gtk_box_append(GTK_BOX(self), self->entry);
   gtk_box_append(GTK_BOX(self), self->note = ts_paragraph_new("", "caption numeric"));
   say(self, "", false);

@@ -131,11 +131,9 @@ static void add_head(TsLessonCard *self) {
   GtkWidget *head =
       add(GTK_WIDGET(self), ts_make_row(box_new(GTK_ORIENTATION_HORIZONTAL, 4, 6, 6, 4)));
   gtk_widget_set_margin_end(head, MARGIN);
-  GtkWidget *list =
-      add(head, g_object_new(GTK_TYPE_BUTTON, "icon-name", "view-list-symbolic", "has-frame", FALSE,
-                             "tooltip-text", _("All Lessons"), "action-name", "learn.list", NULL));
-  gtk_accessible_update_property(GTK_ACCESSIBLE(list), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                 _("All Lessons"), -1);
+  GtkWidget *list = add(head, g_object_new(GTK_TYPE_BUTTON, "icon-name", "view-list-symbolic",
+                                           "has-frame", FALSE, "action-name", "learn.list", NULL));
+  ts_named(list, _("All Lessons"));
   self->lesson = add(head, ts_paragraph_new("", "heading"));
   self->count = add(head, ts_label_new("", "dim-label numeric"));
   self->progress = add(GTK_WIDGET(self), g_object_new(GTK_TYPE_PROGRESS_BAR, "margin-start", MARGIN,

@@ -61,6 +61,13 @@ GtkWidget *ts_named(GtkWidget *control, const char *name) {
   return control;
 }
 
+GtkWidget *ts_find_entry_new(const char *examples, const char *help) {
+  GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "placeholder-text", examples, "tooltip-text",
+                                  help, "width-chars", 8, NULL);
+  ts_set_spoken_name(entry, _("Find elements"));
+  return entry;
+}
+
 const char *ts_verdict_icon(bool is_good) {
   return is_good ? "object-select-symbolic" : "dialog-warning-symbolic";
 }

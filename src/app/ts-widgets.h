@@ -24,6 +24,9 @@ GtkWidget *ts_named(GtkWidget *control, const char *name);
 /* What a screen reader says in place of the control's own words. */
 void ts_set_spoken_name(GtkWidget *control, const char *name);
 
+/* The field of a page's Find. */
+GtkWidget *ts_find_entry_new(const char *examples, const char *help);
+
 const char *ts_verdict_icon(bool is_good);
 
 /* For a drop-down of a GtkStringList, to which @text is added if it is missing. */

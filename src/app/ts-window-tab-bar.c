@@ -1,4 +1,5 @@
 /* The tab bar, its menu, and the question of a tab's title. */
+#include "app/ts-widgets.h"
 #include "app/ts-window-tabs.h"
 
 #define BAR_KEY "ts-tab-bar"
@@ -48,11 +49,9 @@ void ts_window_add_tab_bar(TsWindow *self) {
   g_signal_connect(view, "setup-menu", G_CALLBACK(on_menu), NULL);
   g_signal_connect(view, "page-detached", G_CALLBACK(on_detached), NULL);
   g_signal_connect(view, "create-window", G_CALLBACK(on_dragged_off), NULL);
-  GtkWidget *add =
-      g_object_new(GTK_TYPE_BUTTON, "icon-name", "tab-new-symbolic", "action-name", "win.new-tab",
-                   "tooltip-text", _("New Tab"), "has-frame", FALSE, NULL);
-  gtk_accessible_update_property(GTK_ACCESSIBLE(add), GTK_ACCESSIBLE_PROPERTY_LABEL, _("New Tab"),
-                                 -1);
+  GtkWidget *add = g_object_new(GTK_TYPE_BUTTON, "icon-name", "tab-new-symbolic", "action-name",
+                                "win.new-tab", "has-frame", FALSE, NULL);
+  ts_named(add, _("New Tab"));
   GtkWidget *bar = g_object_new(ADW_TYPE_TAB_BAR, "view", view, "end-action-widget", add, NULL);
   g_object_set_data(G_OBJECT(self), BAR_KEY, bar);
   GtkWidget *header = gtk_widget_get_ancestor(GTK_WIDGET(self->main_button), ADW_TYPE_HEADER_BAR);

@@ -47,12 +47,14 @@ static bool has_tags(const TsFrame *frame) {
 }
 
 TsBox ts_block_tag_box(const TsFrame *frame, TsGridPosition position) {
+  if (!has_tags(frame))
+    return (TsBox){0};
   const TsGrid *grid = &frame->plot->grid;
   TsGridPosition last = position;
   for (int a = 0; a < 2; a++) {
     position.at[a] -= position.at[a] % frame->detail.unit[a];
     last.at[a] = MIN(position.at[a] + frame->detail.unit[a], grid->axes[a].structure.size) - 1;
-    if (!has_tags(frame) || last.at[a] < position.at[a])
+    if (last.at[a] < position.at[a])
       return (TsBox){0};
   }
   TsCell first = ts_grid_cell(grid, position);
