@@ -102,7 +102,7 @@ START_TEST(a_race_shows_the_write_and_then_the_read) {
   assert_contains(write->heading, "Written at");
   assert_contains(read->heading, "Read at");
   assert_contains(write->caption, "cp.async");
-  assert_contains(read->caption, "ldmatrix.x4");
+  assert_contains(read->caption, "a part: ldmatrix.x4");
   /* 32 lanes of 8 halves each. */
   ck_assert_int_eq(write->spotlight->count, 256);
   ck_assert_int_eq(read->spotlight->count, 256);

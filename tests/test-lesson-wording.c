@@ -35,7 +35,7 @@ static char *words_of(JsonObject *step) {
 
 /* "NAME STEP", for @term as a whole word, in the singular or the plural. */
 static char *find_first_use(const GPtrArray *lessons, const char *term) {
-  g_autofree char *plain = ts_lesson_plain_text(term), *stem = g_regex_escape_string(plain, -1);
+  g_autofree char *plain = ts_prose_plain(term), *stem = g_regex_escape_string(plain, -1);
   bool ends_in_x = g_str_has_suffix(plain, "ix") || g_str_has_suffix(plain, "ex");
   g_autofree char *pattern =
       ends_in_x ? g_strdup_printf("\\b%.*s([ie]x|ices)\\b", (int)strlen(stem) - 2, stem)

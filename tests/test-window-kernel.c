@@ -6,6 +6,7 @@
 #include "kernel/measure.h"
 
 #include <glib/gstdio.h>
+#include <utime.h>
 
 #define CASES TS_SOURCE_DIR "/tests/cases/kernels/"
 #define EXAMPLES TS_SOURCE_DIR "/data/kernels/"
@@ -230,6 +231,11 @@ START_TEST(a_changed_file_runs_again_and_an_error_keeps_the_last_run) {
   wait_until(evaluation()->run && !evaluation()->run_error);
   ck_assert_str_eq(ts_code_view_get_badge(source(), 12), "32");
   ck_assert(ts_code_view_is_lit(source(), 12) && !find_label(ROOT, "last good run"));
+  ck_assert(!find_label(ROOT, "newer than its PTX"));
+  g_autofree char *ptx = scratch_path("watched.ptx");
+  ck_assert_int_eq(g_utime(ptx, &(struct utimbuf){1, 1}), 0);
+  copy_file(CASES "kernels.cu", "kernels.cu");
+  wait_until(find_label(ROOT, "newer than its PTX"));
 }
 
 /* It leaves the file "compiled", and gives the example's PTX. */

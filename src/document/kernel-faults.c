@@ -136,7 +136,8 @@ TsScene *ts_fault_scene(const TsKernelReport *report, const TsFault *fault, TsDo
   const char *place = ts_surface_describe(arena, &surface, report->launch->kernel);
   scene->subtitle =
       count == 2 && common->len <= MOST_OUTLINES
-          ? ts_format(scene->arena, _("%s. Outlined: the %d bytes that both touch."), place, bytes)
+          ? ts_format(scene->arena, _("%s. Outlined: what both touch, %d bytes in all."), place,
+                      bytes)
           : ts_format(scene->arena, "%s.", place);
   return scene;
 }

@@ -61,10 +61,6 @@ static bool focus_on_fault(TsKernelFocus *focus, const TsKernelRun *run, int num
   return true;
 }
 
-static int excess_of(const TsSiteSample *sample) {
-  return sample->cost.actual - sample->cost.ideal;
-}
-
 /* The costliest request of the line's instructions. */
 static const TsSiteSample *find_sample(const TsKernelRun *run, TsKernelLine line) {
   const TsCostTable *all = &run->report->shared;
@@ -73,7 +69,7 @@ static const TsSiteSample *find_sample(const TsKernelRun *run, TsKernelLine line
     const TsSiteSample *sample = ts_kernel_line_has_site(run, line, cost->site)
                                      ? ts_report_sample(run->report, cost->site)
                                      : NULL;
-    if (sample && (!worst || excess_of(sample) > excess_of(worst)))
+    if (sample && (!worst || ts_cost_excess(&sample->cost) > ts_cost_excess(&worst->cost)))
       worst = sample;
   }
   return worst;
@@ -81,7 +77,7 @@ static const TsSiteSample *find_sample(const TsKernelRun *run, TsKernelLine line
 
 static const TsConflict *find_conflict(const TsKernelReport *report, const TsSiteSample *sample) {
   const TsConflict *found = NULL;
-  for (int i = report->n_conflicts; excess_of(sample) && i--;) {
+  for (int i = report->n_conflicts; ts_cost_excess(&sample->cost) && i--;) {
     const TsConflict *conflict = &report->conflicts[i];
     for (int j = 0; j < conflict->n_lines; j++)
       if (ts_sites_are_alike(report->launch->kernel, conflict->lines[j].site, sample->site) &&

@@ -5,9 +5,12 @@
 #include "kernel/launch-file.h"
 #include "kernel/measurement.h"
 
+#include <glib/gstdio.h>
+
 #define MOST_FILES 64
 #define MOST_LINES (1 << 21)
 #define LONGEST_STATEMENT 100 /* lines */
+#define COPYING_SECONDS 2 /* by which files that are copied or checked out together may differ */
 
 static void *refuse_example(const char *name, GError **error) {
   g_auto(GStrv) files = ts_bundle_list("kernels");
@@ -52,6 +55,10 @@ static void read_source(const TsKernelRun *run, TsKernelFile *file) {
                             : file->path ? ts_file_load(file->path, NULL)
                                          : NULL;
   file->text = keep_text(run->arena, bytes);
+  GStatBuf source, ptx;
+  file->is_newer = file->path && run->launch->ptx_path && g_stat(file->path, &source) == 0 &&
+                   g_stat(run->launch->ptx_path, &ptx) == 0 &&
+                   source.st_mtime > ptx.st_mtime + COPYING_SECONDS;
 }
 
 typedef struct {

@@ -21,6 +21,7 @@ typedef struct {
   const char *file;         /* as the PTX's .file has it; NULL for the PTX itself */
   const char *path;         /* where it was found; NULL if it was not, or is an example's */
   const char *text;         /* valid UTF-8; NULL if it was not found */
+  bool is_newer;            /* it was changed after the PTX was built */
   int n_lines;              /* up to the last that has an instruction */
   const TsLineFacts *lines; /* from 1 */
 } TsKernelFile;

@@ -43,7 +43,7 @@ static const char *light_lanes(TsScene *scene, const TsSurface *surface,
   if (draws_fix(focus) && !ts_issue(issue, sample->walk, part->mapping, 0, NULL))
     return _("Under it, ptxas no longer merges these accesses.");
   const TsCost *cost = draws_fix(focus) ? &issue->cost : &sample->cost;
-  bool is_costly = sample->cost.actual > sample->cost.ideal;
+  bool is_costly = ts_cost_excess(&sample->cost) > 0;
   int phase =
       is_costly ? MIN(ts_cost_worst_phase(&sample->cost), cost->n_phases - 1) : TS_ALL_PHASES;
   g_autofree TsSpotlight *spotlight =
@@ -124,10 +124,13 @@ static TsDocument *open_focus(const TsKernelReport *report, const TsKernelFocus 
   return ts_surface_open(&surface, error);
 }
 
+/* The machine draws no layout, but every scene has a document, for its title. */
+static TsDocument *open_blank(GError **error) {
+  return ts_surface_open(&(TsSurface){"1:1"}, error);
+}
+
 TsDocument *ts_kernel_document(const TsKernelRun *run, const TsKernelFocus *focus, GError **error) {
-  if (focus->is_machine)
-    return ts_surface_open(&(TsSurface){"1:1"}, error);
-  return open_focus(run->report, focus, error);
+  return focus->is_machine ? open_blank(error) : open_focus(run->report, focus, error);
 }
 
 int ts_kernel_focus_step(const TsKernelReport *report, const TsKernelFocus *focus) {
@@ -140,7 +143,7 @@ int ts_kernel_focus_step(const TsKernelReport *report, const TsKernelFocus *focu
 
 TsScene *ts_kernel_machine(const TsKernelReport *report, int step, const char *element,
                            const TsStyle *style, GError **error) {
-  g_autoptr(TsDocument) document = ts_surface_open(&(TsSurface){"1:1"}, error);
+  g_autoptr(TsDocument) document = open_blank(error);
   if (!document)
     return NULL;
   document->title =
@@ -172,8 +175,7 @@ TsScene *ts_kernel_scene(const TsKernelRun *run, const TsKernelFocus *focus, TsD
     return scene;
   ts_scene_crop_to_spotlight(scene);
   /* The caption is the user's here. */
-  g_auto(GStrv) pieces = g_strsplit(g_steal_pointer(&scene->caption), "`", -1);
-  g_autofree char *plain = g_strjoinv("", pieces);
+  g_autofree char *plain = ts_prose_plain(g_steal_pointer(&scene->caption));
   scene->subtitle = ts_format(scene->arena, "%s\n%s", scene->subtitle, plain);
   if (focus->fix && !draws_fix(focus))
     scene->subtitle = ts_format(scene->arena, _("%s This is without the fix."), scene->subtitle);

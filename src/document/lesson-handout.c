@@ -21,12 +21,6 @@ char *ts_lesson_answers(const TsLesson *lesson) {
   return g_string_free(text, FALSE);
 }
 
-char *ts_lesson_plain_text(const char *text) {
-  GString *plain = g_string_new(text);
-  g_string_replace(plain, "`", "", 0);
-  return g_string_free(plain, FALSE);
-}
-
 static bool draw_picture(TsSequencePage *page, const TsSlide *slide, const char *text,
                          const Handout *handout, GError **error) {
   TsSlide captioned = *slide;

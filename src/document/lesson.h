@@ -95,6 +95,3 @@ bool ts_lesson_export(const TsLesson *lesson, const TsTheme *theme, bool hides_e
 
 /* "Step 2. explanation" for each question, in paragraphs. */
 char *ts_lesson_answers(const TsLesson *lesson);
-
-/* Without its backticks. */
-char *ts_lesson_plain_text(const char *text);

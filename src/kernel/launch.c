@@ -97,7 +97,7 @@ static bool load_ptx(TsKernelLaunch *launch, GBytes *(*read)(const char *name), 
     return ts_refuse(error, _("\"ptx\" takes a file of PTX, not of CUDA"));
   if (read && !file->trace)
     launch->ptx = read(path);
-  launch->ptx_has_no_file = launch->ptx;
+  launch->ptx_path = launch->ptx ? NULL : ts_join(launch->arena, path, NULL);
   if (!launch->ptx && *entry && ts_tree_member(file->root, "recorded") &&
       !g_file_test(path, G_FILE_TEST_EXISTS)) {
     g_autofree char *plain = ts_ptx_plain_name(*entry);
@@ -281,8 +281,7 @@ bool ts_is_kernel_path(const char *path) {
 }
 
 bool ts_kernel_launch_save(const TsKernelLaunch *launch, const char *path, GError **error) {
-  return ts_launch_file_save(launch->file, launch->ptx_has_no_file ? launch->ptx : NULL, path,
-                             error);
+  return ts_launch_file_save(launch->file, launch->ptx_path ? NULL : launch->ptx, path, error);
 }
 
 static void add_input(GHashTable *inputs, const char *path) {
@@ -328,7 +327,7 @@ bool ts_kernel_launch_check_outputs(const TsKernelLaunch *launch, const char *co
   for (; *paths; paths++)
     if (!claim(inputs, outputs, *paths, error))
       return false;
-  g_autofree char *beside = saved && launch->ptx_has_no_file ? ts_launch_ptx_beside(saved) : NULL;
+  g_autofree char *beside = saved && !launch->ptx_path ? ts_launch_ptx_beside(saved) : NULL;
   return claim(inputs, outputs, saved, error) && claim(inputs, outputs, beside, error);
 }
 

@@ -22,7 +22,7 @@ typedef struct {
   TsArena *arena;
   const char *ptx_name; /* for messages */
   GBytes *ptx;
-  bool ptx_has_no_file;
+  const char *ptx_path; /* NULL if it was compiled, or is inside another file */
   TsPtxModule *module;
   const TsPtxKernel *kernel;
   TsLaunch launch;       /* checked. Each buffer is a tensor, at or after a ts_buffer_address() */

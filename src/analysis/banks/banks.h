@@ -23,6 +23,8 @@ typedef struct {
   TsPhase phases[TS_MAX_PHASES];
 } TsCost;
 
+static inline int ts_cost_excess(const TsCost *cost) { return cost->actual - cost->ideal; }
+
 /* The addresses are aligned. */
 void ts_cost(TsCost *cost, const TsMemoryOp *op, const TsAddresses *addresses);
 

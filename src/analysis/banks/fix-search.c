@@ -108,7 +108,7 @@ static int excess_of(const TsCandidate *candidate, const TsMemoryOp *op, TsAddre
                          : ts_swizzle_apply(candidate->swizzle, *at);
   TsCost cost;
   ts_cost(&cost, op, &addresses);
-  return cost.actual - cost.ideal;
+  return ts_cost_excess(&cost);
 }
 
 /* The wavefronts over the ideal, or with @samples an estimate of a multiple of them; TS_HUGE if a

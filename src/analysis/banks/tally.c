@@ -91,7 +91,7 @@ bool ts_issue(TsIssue *issue, const TsWalk *walk, const TsMapping *mapping, int6
 }
 
 void ts_tally_add(TsBankTally *tally, int64_t index, const TsCost *cost) {
-  int excess = cost->actual - cost->ideal, most = tally->cost.actual - tally->cost.ideal;
+  int excess = ts_cost_excess(cost), most = ts_cost_excess(&tally->cost);
   if (excess > most || (excess == most && cost->actual > tally->cost.actual)) {
     tally->worst = index;
     tally->cost = *cost;

@@ -94,6 +94,9 @@ static void name_file(TsCodePane *self, bool shows_source) {
     note = self->file ? g_strdup_printf(_("%s was not found, so this is its PTX."),
                                         run->files[self->file].name)
                       : g_strdup(_("The PTX names no source. nvcc adds that with -lineinfo."));
+  else if (run && shows_source && run->files[self->file].is_newer)
+    note = g_strdup_printf(_("%s is newer than its PTX, so the marks may be on the wrong lines."),
+                           run->files[self->file].name);
   ts_label_show(self->note, note);
 }
 

@@ -51,7 +51,7 @@ char *ts_lesson_progress_describe(const TsLessonProgress *progress) {
   g_autofree char *text = g_strdup_printf(
       details ? "%s\n%s %s" : "%s%s%s", progress->lesson->steps[progress->step].text,
       details ? headline_of(progress->answer) : "", details ? details : "");
-  return ts_lesson_plain_text(text);
+  return ts_prose_plain(text);
 }
 
 static bool is_asking(const TsLessonProgress *progress) {

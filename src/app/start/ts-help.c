@@ -150,7 +150,7 @@ static void ts_help_init(TsHelp *self) {
   self->lessons = ts_lessons_list(problems);
   for (guint i = 0; i < self->lessons->len; i++) {
     const TsLesson *lesson = self->lessons->pdata[i];
-    g_autofree char *summary = ts_lesson_plain_text(lesson->summary ? lesson->summary : "");
+    g_autofree char *summary = ts_prose_plain(lesson->summary ? lesson->summary : "");
     add_row(self->lesson_group, lesson->title, summary, "help.lesson", g_variant_new_uint32(i));
   }
   add_manual(self);

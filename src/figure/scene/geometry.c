@@ -105,3 +105,8 @@ GStrv ts_prose_split(const char *text) {
     backticks += *p == '`';
   return g_strsplit(text, "`", backticks - backticks % 2 + 1);
 }
+
+char *ts_prose_plain(const char *text) {
+  g_auto(GStrv) runs = ts_prose_split(text);
+  return g_strjoinv("", runs);
+}

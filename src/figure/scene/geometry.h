@@ -63,3 +63,6 @@ GPtrArray *ts_text_wrap_lines(const char *text, TsFace face, double size, double
 
 /* The runs of a line of prose: text, code, text and so on. A backtick with no partner is text. */
 GStrv ts_prose_split(const char *text);
+
+/* Those runs joined, with no backticks between them. */
+char *ts_prose_plain(const char *text);

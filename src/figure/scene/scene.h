@@ -40,7 +40,8 @@ struct TsPlot {
   TsColoring coloring;
   TsColoring overview;     /* for cells too small to tell colours apart */
   bool recolors_for_banks; /* from vectors to chunks, while it has a spotlight */
-  double label_ems[2][2];  /* see ts_label_measure() */
+  bool is_cropped;
+  double label_ems[2][2]; /* see ts_label_measure() */
 
   bool has_highlight;
   int n_highlights;

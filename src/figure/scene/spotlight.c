@@ -133,6 +133,7 @@ static void crop(TsPlot *plot, TsArena *arena) {
     if ((a == TS_Y || !plot->is_memory) && grid->axes[a].structure.size > LONGEST_UNCUT * merged)
       is_cut |= cut(grid, a, low.at[a], high.at[a], SHORTEST_CUT / (merged > 1 ? 2 : 1) * merged);
   }
+  plot->is_cropped = is_cut;
   if (is_cut && ts_matrix_rank(grid->mapping) > 2 && !plot->is_memory)
     plot->caption = ts_format(arena, _("a part of panel %" PRId64), low.panel);
   else if (is_cut)
