@@ -119,7 +119,7 @@ START_TEST(a_source_line_and_its_ptx_lead_to_each_other) {
   xdo("key ctrl+g");
   gtk_widget_activate_action(GTK_WIDGET(source()), "code.show", "s", "both");
   settle();
-  /* docs/your-kernel.md has the first load at line 169. */
+  /* The first load of that source line is at line 169 of the PTX. */
   ck_assert(ts_code_view_is_lit(source(), 12) && ts_code_view_is_lit(code("PTX code"), 169));
   ck_assert_str_eq(ts_code_view_get_badge(code("PTX code"), 169), "256/8");
   xdo("key alt+Left");
