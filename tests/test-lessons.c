@@ -38,7 +38,7 @@ static char *accepted_cells(const TsLessonStep *step, int64_t *right, int64_t *w
   return g_string_free(cells, FALSE);
 }
 
-/* Worked by hand from the definitions of CuTe and CUTLASS, and from the PTX ISA's formulas. A copy
+/* Worked out from the definitions of CuTe and CUTLASS, and from the PTX ISA's formulas. A copy
  * atom's coordinates are (column, row). */
 static const struct {
   const char *name, *first_cells;

@@ -253,7 +253,7 @@ START_TEST(small_types_round_to_the_nearest_and_widen_exactly) {
     }
 }
 
-/* Worked by hand from the ISA. */
+/* Worked out from the ISA. */
 static const struct {
   const char *ptx, *registers;
   uint64_t expected;
