@@ -335,6 +335,15 @@ START_TEST(every_link_of_the_manual_leads_somewhere) {
   ck_assert_msg(!broken->len, "%s", broken->str);
 }
 
+START_TEST(the_manual_names_the_releases_that_the_tests_install) {
+  g_autofree char *script = read_file(TS_SOURCE_DIR "/build-aux/test-python");
+  g_autofree char *page = read_file(TS_SOURCE_DIR "/docs/versions.md");
+  g_auto(GStrv) pieces = g_regex_split_simple("\\w==([\\d.]+)", script, 0, 0);
+  ck_assert_uint_gt(g_strv_length(pieces), 1);
+  for (guint i = 1; i < g_strv_length(pieces); i += 2)
+    assert_contains(page, pieces[i]);
+}
+
 START_TEST(the_catalog_page_is_up_to_date) {
   g_autofree char *page = read_file(TS_SOURCE_DIR "/docs/catalog.md");
   g_auto(Run) run = cli("list", "--markdown");
@@ -365,6 +374,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, the_examples_in_the_docs_print_what_they_show);
   tcase_add_test(tests, an_export_writes_through_a_link);
   tcase_add_test(tests, every_link_of_the_manual_leads_somewhere);
+  tcase_add_test(tests, the_manual_names_the_releases_that_the_tests_install);
   tcase_add_test(tests, the_catalog_page_is_up_to_date);
 }
 
