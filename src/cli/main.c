@@ -1,5 +1,6 @@
 #include "cli/hints.h"
 #include "cli/output.h"
+#include "figure/paint/glyphs.h"
 #include "lang/names.h"
 
 #include <errno.h>
@@ -38,6 +39,12 @@ static const TsCommand *find_command(const char *name, GError **error) {
   return ts_refuse(error, _("unknown command '%s'; --help lists the commands"), name);
 }
 
+/* It takes about as long as making the scene. */
+static gpointer read_fonts(G_GNUC_UNUSED gpointer unused) {
+  ts_read_font_settings();
+  return NULL;
+}
+
 static bool run(char **argv, GError **error) {
   if (g_str_equal(argv[1], "help") && argv[2] && !g_str_equal(argv[2], "help"))
     return run((char *[]){argv[0], argv[2], "--help", NULL}, error);
@@ -53,8 +60,15 @@ static bool run(char **argv, GError **error) {
   /* It points into GLib's parsed flags, which last as long as the process. */
   static TsInvocation invocation;
   const TsCommand *command = find_command(argv[1], error);
-  return command && ts_invocation_parse(&invocation, command, argv + 1, error) &&
-         command->run(&invocation, error);
+  if (!command || !ts_invocation_parse(&invocation, command, argv + 1, error))
+    return false;
+  GThread *fonts = command == &ts_command_render && invocation.format == TS_FORMAT_PNG
+                       ? g_thread_try_new("fonts", read_fonts, NULL, NULL)
+                       : NULL;
+  bool result = command->run(&invocation, error);
+  if (fonts)
+    g_thread_join(fonts);
+  return result;
 }
 
 int main(int argc, char **argv) {

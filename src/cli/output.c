@@ -50,6 +50,8 @@ bool ts_invocation_highlight(const TsInvocation *invocation, TsScene *scene, con
 
 bool ts_check_output(const TsInvocation *invocation, const char *path, TsFormat format,
                      GError **error) {
+  if (format == TS_FORMAT_PNG || format == TS_FORMAT_PDF)
+    ts_read_font_settings();
   if (!g_str_equal(path, "-"))
     return true;
   if (invocation->json)
@@ -65,8 +67,6 @@ bool ts_invocation_export(const TsInvocation *invocation, TsScene **scenes, int 
                           GError **error) {
   if (!ts_check_output(invocation, invocation->output, invocation->format, error))
     return false;
-  if (invocation->format == TS_FORMAT_PNG || invocation->format == TS_FORMAT_PDF)
-    ts_read_font_settings();
   g_autoptr(TsFigure) figure =
       ts_figure_new((const TsScene *const *)scenes, count, invocation->figure);
   g_autoptr(GBytes) bytes = ts_export(figure, invocation->format, invocation->scale, error);

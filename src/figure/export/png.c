@@ -181,7 +181,10 @@ static void append_text(GByteArray *out, const char *keyword, const char *text) 
 }
 
 static GBytes *assemble(const Job *job) {
-  GByteArray *out = g_byte_array_new();
+  guint size = 0;
+  for (int i = 0; i < job->n_strips; i++)
+    size += job->strips[i].size;
+  GByteArray *out = g_byte_array_sized_new(size + size / 8);
   APPEND_LITERAL(out, "\x89PNG\r\n\x1a\n");
   guint start = begin_chunk(out, "IHDR");
   append_u32(out, (uint32_t)job->width);

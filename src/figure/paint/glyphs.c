@@ -8,7 +8,7 @@
  * scales it. */
 #define SHAPED_SIZE 12
 
-/* Guards Pango and the lines. Glyphs, once published, are read without it. */
+/* Guards Pango. What has been drawn is found without it, since a font takes long to load. */
 static GMutex lock;
 
 PangoFontDescription *ts_font_description(TsFace face, double size) {
@@ -164,7 +164,7 @@ bool ts_has_font(void) {
   return fonts && fonts->nfont > 0;
 }
 
-void ts_read_font_settings(void) {
+static gpointer read_settings(G_GNUC_UNUSED gpointer unused) {
   FcConfig *config = FcConfigCreate();
   if (FcConfigParseAndLoad(config, NULL, FcFalse)) {
     FcStrList *caches = FcConfigGetCacheDirs(config);
@@ -173,34 +173,48 @@ void ts_read_font_settings(void) {
     FcStrListDone(caches);
   }
   FcConfigDestroy(config);
+  return NULL;
+}
+
+void ts_read_font_settings(void) {
+  static GOnce once = G_ONCE_INIT;
+  g_once(&once, read_settings, NULL);
 }
 
 const TsMask *ts_glyph(char character, int size) {
   static TsMask *glyphs[TS_MAX_GLYPH_SIZE + 1][128];
-  TsMask **glyph = &glyphs[size][character & 127];
-  if (g_once_init_enter(glyph)) {
-    g_mutex_lock(&lock);
-    TsMask *mask = draw_mask((char[]){(char)(character & 127), '\0'}, TS_FACE_LABEL, size);
-    g_mutex_unlock(&lock);
-    g_once_init_leave(glyph, mask);
-  }
-  return *glyph;
+  TsMask **row = glyphs[size], *glyph = g_atomic_pointer_get(&row[character & 127]);
+  if (glyph)
+    return glyph;
+  /* All digits at once, so that no thread waits for one while another loads a title's font. */
+  const char *wanted = g_ascii_isdigit(character) ? "0123456789" : (char[]){character & 127, '\0'};
+  g_mutex_lock(&lock);
+  for (const char *c = wanted; *c; c++)
+    if (!row[(int)*c])
+      g_atomic_pointer_set(&row[(int)*c], draw_mask((char[]){*c, '\0'}, TS_FACE_LABEL, size));
+  g_mutex_unlock(&lock);
+  return row[character & 127];
 }
 
 TsMask *ts_text_mask(const char *text, TsFace face, double size) {
   static GHashTable *lines;
+  G_LOCK_DEFINE_STATIC(lines);
   g_autofree char *key = g_strdup_printf("%d %g %s", face, size, text);
-  g_mutex_lock(&lock);
+  G_LOCK(lines);
   if (!lines)
     lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_atomic_rc_box_release);
   TsMask *mask = g_hash_table_lookup(lines, key);
   if (!mask) {
+    G_UNLOCK(lines);
+    g_mutex_lock(&lock);
+    mask = draw_mask(text, face, size);
+    g_mutex_unlock(&lock);
+    G_LOCK(lines);
     if (g_hash_table_size(lines) >= MAX_KEPT_LINES)
       g_hash_table_remove_all(lines);
-    mask = draw_mask(text, face, size);
     g_hash_table_insert(lines, g_steal_pointer(&key), mask);
   }
   g_atomic_rc_box_acquire(mask);
-  g_mutex_unlock(&lock);
+  G_UNLOCK(lines);
   return mask;
 }
