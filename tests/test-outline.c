@@ -96,7 +96,31 @@ START_TEST(line_ends_change_nothing) {
   g_string_replace(other, "\n", "\r\n", 0);
   g_autoptr(TsArena) arena = ts_arena_new();
   TsSurvey a = scan(arena, module), b = scan(arena, other->str);
-  ck_assert_str_eq(ts_list_outline(arena, &a), ts_list_outline(arena, &b));
+  ck_assert_str_eq(ts_list_outline(arena, &a, G_MAXINT), ts_list_outline(arena, &b, G_MAXINT));
+}
+
+START_TEST(a_log_line_above_changes_no_cost) {
+  g_autofree char *module = read_file(SAMPLE);
+  g_autoptr(TsArena) arena = ts_arena_new();
+  TsSurvey a = scan(arena, ts_join(arena, "\n", module, NULL));
+  TsSurvey b = scan(arena, ts_join(arena, "[INFO] compiling (128, 64) for sm_100\n", module, NULL));
+  ck_assert_int_gt(a.n_outline, 0);
+  ck_assert_str_eq(ts_list_outline(arena, &a, G_MAXINT), ts_list_outline(arena, &b, G_MAXINT));
+}
+
+START_TEST(a_choice_is_offered_among_the_buffers) {
+  g_auto(Run) run = cli("eval", SAMPLE);
+  assert_contains(run.err, "8192 B shared");
+  ck_assert_ptr_null(strstr(run.err, "tensor<"));
+}
+
+/* As Triton 3.4 prints the barriers of three stages. */
+START_TEST(barriers_need_not_number_a_power_of_two) {
+  g_autoptr(TsArena) arena = ts_arena_new();
+  const TsOutlineRow *row =
+      row_of(arena, "ttg.local_alloc : () -> !ttg.memdesc<3xi64, #ttg.swizzled_shared<{vec = 1, "
+                    "perPhase = 1, maxPhase = 1, order = [0]}>, #ttg.shared_memory, mutable>");
+  ck_assert_str_eq(ts_outline_summary(arena, row), "24 B shared");
 }
 
 START_TEST(a_cut_module_still_scans_and_a_log_of_two_has_no_outline) {
@@ -106,7 +130,7 @@ START_TEST(a_cut_module_still_scans_and_a_log_of_two_has_no_outline) {
   for (size_t length = 0; length < strlen(module); length += 97) {
     TsSurvey cut = scan(arena, ts_format(arena, "%.*s", (int)length, module));
     ck_assert_int_le(cut.n_outline, whole + 3);
-    ck_assert(g_utf8_validate(ts_list_outline(arena, &cut), -1, NULL));
+    ck_assert(g_utf8_validate(ts_list_outline(arena, &cut, G_MAXINT), -1, NULL));
   }
   ck_assert_int_eq(scan(arena, ts_join(arena, module, module, NULL)).n_outline, 0);
 }
@@ -124,6 +148,9 @@ static void add(TCase *tests) {
   tcase_add_test(tests, scan_lists_a_modules_buffers_and_conversions);
   tcase_add_test(tests, a_buffer_is_picked_by_its_name);
   tcase_add_test(tests, line_ends_change_nothing);
+  tcase_add_test(tests, a_log_line_above_changes_no_cost);
+  tcase_add_test(tests, a_choice_is_offered_among_the_buffers);
+  tcase_add_test(tests, barriers_need_not_number_a_power_of_two);
   tcase_add_test(tests, a_cut_module_still_scans_and_a_log_of_two_has_no_outline);
   tcase_add_test(tests, a_type_that_cannot_be_read_gets_no_cost);
 }

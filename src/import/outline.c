@@ -59,10 +59,10 @@ static void append_table(GString *out, TsArena *arena, const TsOutlineRow *rows,
   }
 }
 
-const char *ts_list_outline(TsArena *arena, const TsSurvey *survey) {
+const char *ts_list_outline(TsArena *arena, const TsSurvey *survey, int most) {
   static const char *const headings[] = {N_("Buffers"), N_("Conversions"), N_("Other layouts")};
   GString *out = g_string_new(NULL);
-  const TsOutlineRow *end = survey->outline + survey->n_outline;
+  const TsOutlineRow *end = survey->outline + MIN(survey->n_outline, most);
   for (const TsOutlineRow *first = survey->outline, *row = first; first < end; first = row) {
     while (row < end && row->kind == first->kind)
       row++;

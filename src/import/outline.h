@@ -39,5 +39,5 @@ const char *ts_outline_types(TsArena *arena, const TsOutlineRow *row);
 /* Its size or its cost, in words. Empty for a layout. */
 const char *ts_outline_summary(TsArena *arena, const TsOutlineRow *row);
 
-/* A table for each kind of row. */
-const char *ts_list_outline(TsArena *arena, const TsSurvey *survey);
+/* The first @most rows, in a table for each kind. */
+const char *ts_list_outline(TsArena *arena, const TsSurvey *survey, int most);

@@ -284,8 +284,10 @@ static void read_find(Reader *self, int number) {
 static void refuse_choice(Reader *self, const char *name, const GArray *matches) {
   TsSurvey listed = self->result->survey;
   TsPaste *paste = &self->paste;
-  const char *list =
-      ts_list_finds(paste->arena, &listed, matches->len ? matches : NULL, TS_FINDS_IN_MESSAGE);
+  const char *list = listed.n_outline && !matches->len
+                         ? ts_list_outline(paste->arena, &listed, TS_FINDS_IN_MESSAGE)
+                         : ts_list_finds(paste->arena, &listed, matches->len ? matches : NULL,
+                                         TS_FINDS_IN_MESSAGE);
   if (!name)
     ts_fail(paste->error, TS_ERROR_SEVERAL_LAYOUTS, _("the text has %d layouts\n%s"),
             listed.n_finds, list);

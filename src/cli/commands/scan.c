@@ -75,7 +75,7 @@ static bool run(TsInvocation *invocation, GError **error) {
   if (invocation->json)
     print_json(&survey);
   else if (survey.n_outline)
-    puts(ts_list_outline(arena, &survey));
+    puts(ts_list_outline(arena, &survey, survey.n_outline));
   else if (survey.n_finds)
     puts(ts_list_finds(arena, &survey, NULL, survey.n_finds));
   else

@@ -102,6 +102,12 @@ static void settle_shape(TsTritonLayout *self, const TsTritonType *type) {
   else if (shape.rank != rank)
     ts_triton_fail(self, type->shape, _("shape: %s does not fit an encoding of rank %d"),
                    ts_dims_text(self->paste->arena, &shape), (int)rank);
+  /* The barriers of three stages have the type 3xi64, or else 3x1xi64. */
+  if (shape.rank == 1 && self->space == TS_TRITON_SHARED && shape.at[0] > 0 &&
+      !ts_is_power_of_two(shape.at[0]) && self->dtype.bits == 64) {
+    self->buffers = shape.at[0];
+    shape.at[0] = 1;
+  }
   ts_triton_set_shape(self, type->shape, last_dims(shape, (int)MIN(rank, shape.rank)));
 }
 
