@@ -74,6 +74,7 @@ typedef struct {
   bool is_dsl;
   bool unpacks;          /* 4-bit elements are padded, whatever @shared says */
   const TsValue *shares; /* of a tiled copy: from a CTA to its share of a box; NULL for an atom */
+  int assumed_bits;      /* of an element, if the tensor does not say; may be 0 */
 } TsTmaCall;
 
 /* One CTA's tile of @tensor. With an @operand (else -1), @tiler is (M, N, K). @mma may be NULL. */

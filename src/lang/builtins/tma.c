@@ -2,6 +2,7 @@
  * tensor map, and is drawn as its box. */
 #include "catalog/descriptor/tma.h"
 #include "lang/builtins/library.h"
+#include "layout/flat.h"
 
 #define BOX_ALIGNMENT 128 /* bytes, in shared memory */
 
@@ -20,6 +21,17 @@ static const char *data_type_of(TsDType type, bool is_padded) {
                            : "UINT64";
 }
 
+/* In bytes, a step of @shared from one box to another that is no multiple of 128; or 0. */
+static int64_t misaligned_step(const TsLayout *shared, int64_t elements, int bits) {
+  TsFlat flat = {0};
+  ts_flat_leaves(&flat, shared);
+  for (const TsMode *mode = flat.modes; mode < flat.modes + flat.count; mode++)
+    if (mode->extent > 1 && mode->stride >= elements &&
+        ts_mul(mode->stride, bits) / 8 % BOX_ALIGNMENT)
+      return ts_mul(mode->stride, bits) / 8;
+  return 0;
+}
+
 /* What both CuTe and the encoder let pass. */
 static void add_warnings(TsObject *object, const TsTmaRequest *request, const TsTensorMap *map) {
   const TsTmaBox *box = &map->box;
@@ -27,6 +39,7 @@ static void add_warnings(TsObject *object, const TsTmaRequest *request, const Ts
   int bits = box->is_padded ? 8 : request->bits;
   int64_t row = box->dims[0] * (box->is_padded ? 8 : box->bits) / 8;
   int64_t bytes = map->elements * bits / 8 / request->ctas;
+  int64_t step = misaligned_step(request->shared, map->elements, bits);
   if (mode->swizzle.bits && row < mode->width && bytes > row)
     ts_format_fact(object, _("Warning"),
                    _("TMA pads each row of %" PRId64
@@ -38,6 +51,11 @@ static void add_warnings(TsObject *object, const TsTmaRequest *request, const Ts
         _("Each box must start at a multiple of 128 bytes in shared memory, but these have %" PRId64
           " bytes"),
         bytes);
+  else if (step)
+    ts_format_fact(object, _("Warning"),
+                   _("Each box must start at a multiple of 128 bytes in shared memory, but the "
+                     "layout has them %" PRId64 " bytes apart"),
+                   step);
   else if (mode->swizzle.base == 6)
     ts_object_add_fact(
         object, _("Warning"),
@@ -48,24 +66,30 @@ static void describe(TsObject *object, const TsTmaRequest *request, const TsTens
                      TsDType internal) {
   TsArena *arena = object->arena;
   int rank = map->box.rank;
-  ts_object_add_operand(object,
-                        (TsObjectOperand){"Box", _("what one instruction copies, in shared memory"),
-                                          TS_ROLE_ALONE, map->picture});
-  ts_format_fact(object, "tensorDataType", "CU_TENSOR_MAP_DATA_TYPE_%s",
-                 data_type_of(internal, request->is_padded));
+  const TsValue *box = ts_value_integers(arena, map->box.dims, rank);
+  ts_object_add_operand(
+      object, (TsObjectOperand){"Box",
+                                ts_format(arena, "boxDim %s · %s", ts_value_text(arena, box),
+                                          _("what one instruction copies, in shared memory")),
+                                TS_ROLE_ALONE, map->picture});
+  /* A printout has only the width, which several of the encoder's types share. */
+  if (internal.name || internal.bits <= 8)
+    ts_format_fact(object, "tensorDataType", "CU_TENSOR_MAP_DATA_TYPE_%s",
+                   data_type_of(internal, request->is_padded));
+  else
+    ts_format_fact(object, "tensorDataType", _("the tensor's own, of %d bits"), internal.bits);
   ts_object_add_member(object, "tensorRank", ts_value_integer(arena, rank));
   ts_object_add_member(object, "globalDim", ts_value_integers(arena, map->extents, rank));
   ts_object_add_member(object, "globalStrides",
                        ts_value_integers(arena, map->strides + 1, rank - 1));
-  ts_object_add_member(object, "boxDim", ts_value_integers(arena, map->box.dims, rank));
+  ts_object_add_member(object, "boxDim", box);
   ts_object_add_member(object, "box", map->picture);
   ts_object_add_member(object, "g_stride", map->steps);
   ts_format_fact(object, "swizzle", "CU_TENSOR_MAP_%s", map->box.mode->symbol);
   ts_format_fact(object, _("Boxes in a tile"), "%" PRId64,
                  ts_ceil_div(request->tile->size, map->elements));
   add_warnings(object, request, map);
-  object->title =
-      ts_format(arena, _("TMA box %s"), ts_value_text(arena, ts_object_member(object, "boxDim")));
+  object->title = ts_format(arena, _("TMA box %s"), ts_value_text(arena, box));
 }
 
 /* From (CTA, value) to the tile: the boxes in turn, of which each CTA starts at its share. The
@@ -97,26 +121,26 @@ static TsObject *make_object(TsCall *call, const TsTmaCall *tma, const TsTmaRequ
   int64_t size = map->elements * type.bits;
   const TsLayout *bits = ts_layout_pair(arena, ts_layout_leaf(arena, 1 + pair, pair * size),
                                         ts_layout_leaf(arena, size, 1));
-  TsCopy copy = {ts_join(arena, ts_call_text(call), request->is_dynamic ? ".dynamic" : "", NULL),
-                 ts_format(arena, "cp%s.async.bulk.tensor.%dd%s%s",
-                           strstr(tma->operation, "REDUCE") ? ".reduce" : "", map->box.rank,
-                           !request->gathers ? ""
-                           : stores          ? ".tile::scatter4"
-                                             : ".tile::gather4",
-                           request->ctas > 1 ? ".multicast::cluster" : ""),
-                 g_str_has_prefix(tma->operation, "SM100") || type.bits < 8 ||
-                         map->box.mode->swizzle.base > 4
-                     ? _("sm_100a and its successors")
-                     : ts_format(arena, _("sm_%d and later"), 90),
-                 ts_layout_leaf(arena, 1 + pair, pair),
-                 bits,
-                 bits,
-                 bits,
-                 .holders = {TS_HELD_BY_CTA, TS_HELD_BY_CTA},
-                 .dtype = type,
-                 .row_bits = size,
-                 .axis_names = {_("column"), _("row")},
-                 .is_typed = true};
+  TsCopy copy = {
+      ts_join(arena, ts_call_text(call), request->is_dynamic ? ".dynamic" : "", NULL),
+      ts_format(arena, "cp%s.async.bulk.tensor.%dd%s%s%s",
+                strstr(tma->operation, "REDUCE") ? ".reduce" : "", map->box.rank,
+                !request->gathers ? ""
+                : stores          ? ".tile::scatter4"
+                                  : ".tile::gather4",
+                request->ctas > 1 ? ".multicast::cluster" : "", pair ? ".cta_group::2" : ""),
+      g_str_has_prefix(tma->operation, "SM100") || type.bits < 8 || map->box.mode->swizzle.base > 4
+          ? _("sm_100a and its successors")
+          : ts_format(arena, _("sm_%d and later"), 90),
+      ts_layout_leaf(arena, 1 + pair, pair),
+      bits,
+      bits,
+      bits,
+      .holders = {TS_HELD_BY_CTA, TS_HELD_BY_CTA},
+      .dtype = type,
+      .row_bits = size,
+      .axis_names = {_("column"), _("row")},
+      .is_typed = true};
   TsObject *object = ts_copy_object(call->algebra, &copy);
   if (!object)
     return NULL;
@@ -177,7 +201,8 @@ static const TsSwizzleMode *mode_of(TsCall *call, const TsValue *shared) {
 const TsValue *ts_make_tma(TsCall *call, const TsTmaCall *tma, const TsValue **steps,
                            const TsValue **dynamic_steps) {
   TsPointer pointer = ts_pointer_of(tma->tensor);
-  TsDType type = pointer.type.bits ? pointer.type : (TsDType){pointer.bits};
+  TsDType type =
+      pointer.type.bits ? pointer.type : (TsDType){pointer.bits ? pointer.bits : tma->assumed_bits};
   TsDType internal = tma->internal.bits && type.bits ? tma->internal : type;
   const TsSwizzleMode *mode = tma->tile ? mode_of(call, tma->shared) : NULL;
   if (!mode)
@@ -194,6 +219,12 @@ const TsValue *ts_make_tma(TsCall *call, const TsTmaCall *tma, const TsValue **s
       .ctas = tma->ctas,
       .cuts_runs = tma->is_dsl,
       .gathers = strstr(tma->operation, "_2D_")};
+  int alignment = request.is_padded ? 32 : 16;
+  if (pointer.has_address && pointer.address % alignment)
+    return ts_refuse(
+        call->error,
+        _("cuTensorMapEncodeTiled: globalAddress must be a multiple of %d bytes, not 0x%" PRIx64),
+        alignment, pointer.address);
   TsTensorMap map, other;
   if (!ts_tensor_map_derive(call->algebra, &request, &map))
     return NULL;
@@ -215,6 +246,9 @@ const TsValue *ts_make_tma(TsCall *call, const TsTmaCall *tma, const TsValue **s
       object && differs ? make_object(call, tma, &dynamic, &other, type, internal) : NULL;
   if (!object || (differs && !twin))
     return NULL;
+  if (!pointer.bits)
+    ts_object_add_fact(object, _("Assumed"),
+                       _("the tensor's elements are as wide as the shared layout's"));
   if (refusal)
     ts_format_fact(object, _("At run time"),
                    _("if the compiler knows only the stride of 1, it fails: %s"), refusal->message);
@@ -255,16 +289,22 @@ static const TsValue *shares_of(TsCall *call, int form, int operand, const char 
 static const TsValue *make_tma(TsCall *call) {
   static const int counts[FORMS][2] = {{3, 5}, {4, 5}, {5, 5}, {5, 5}, {6, 6}};
   int form = call->builtin->variant % FORMS, operand = call->builtin->variant / FORMS;
-  bool has_type = call->args[0]->kind == TS_DTYPE;
-  int count = call->count - has_type + (form == COPY_SM90 && operand == TS_OPERAND_C);
+  /* The _sm107 forms start with ReportValid, which changes no layout. */
+  int first = form == ATOM_SM100 && call->args[0]->kind == TS_INTEGER;
+  TsDType internal =
+      call->args[first]->kind == TS_DTYPE ? call->args[first++]->dtype : (TsDType){0};
+  int count = call->count - first + (form == COPY_SM90 && operand == TS_OPERAND_C);
   const TsValue *args[6] = {0}, **rest = args + 3, *steps;
   if (count < counts[form][0] || count > counts[form][1])
-    return ts_refuse(call->error, _("expected %s%s"), call->builtin->names, call->builtin->usage);
-  memcpy((void *)args, (const void *)(call->args + has_type),
-         sizeof(const TsValue *) * (size_t)(call->count - has_type));
+    return ts_refuse(call->error, _("expected %s%s"), ts_call_own_name(call)->symbol,
+                     call->builtin->usage);
+  memcpy((void *)args, (const void *)(call->args + first),
+         sizeof(const TsValue *) * (size_t)(call->count - first));
   if (args[0]->kind != TS_SYMBOL || !strstr(args[0]->symbol, "_TMA_"))
     return ts_call_refuse(call, args[0]);
-  if (!args[1]->layout || !ts_pointer_of(args[1]).bits)
+  /* A kernel's pointer is a parameter, whose type the shared layout was made for. */
+  int shared_bits = args[2]->kind == TS_COMPOSED ? args[2]->flag_bits : ts_pointer_of(args[2]).bits;
+  if (!args[1]->layout || !(ts_pointer_of(args[1]).bits || shared_bits))
     return ts_refuse(call->error,
                      _("expected a tensor with an element type, such as "
                        "make_tensor(make_gmem_ptr<half_t>(), layout), not %s"),
@@ -285,8 +325,9 @@ static const TsValue *make_tma(TsCall *call) {
                    ts_tma_tile(call, args[1], rest[0], form >= COPY_SM100 ? rest[1] : NULL,
                                form <= ATOM ? -1 : operand),
                    ts_layout_cosize(shares->layout),
-                   has_type ? call->args[0]->dtype : (TsDType){0},
-                   .shares = form == ATOM || form == ATOM_SM100 ? NULL : shares};
+                   internal,
+                   .shares = form == ATOM || form == ATOM_SM100 ? NULL : shares,
+                   .assumed_bits = shared_bits};
   return ts_make_tma(call, &tma, &steps, &steps);
 }
 
@@ -314,10 +355,11 @@ const TsBuiltin ts_tma_builtins[] = {
     MAKER("make_tma_copy_C_sm90", COPY_SM90, TS_OPERAND_C, "mnk", OF_AN_OPERAND),
     MAKER("make_tma_copy_A_sm100", COPY_SM100, TS_OPERAND_A, "mnk, mma", OF_AN_OPERAND),
     MAKER("make_tma_copy_B_sm100", COPY_SM100, TS_OPERAND_B, "mnk, mma", OF_AN_OPERAND),
-    MAKER("make_tma_atom_A_sm100", ATOM_SM100, TS_OPERAND_A, "mnk, mma, cluster_vmnk",
-          OF_AN_OPERAND),
-    MAKER("make_tma_atom_B_sm100", ATOM_SM100, TS_OPERAND_B, "mnk, mma, cluster_vmnk",
-          OF_AN_OPERAND),
+    MAKER("make_tma_copy_C_sm100", COPY_SM100, TS_OPERAND_C, "mnk, mma", OF_AN_OPERAND),
+    MAKER("make_tma_atom_A_sm100 make_tma_atom_A_sm107", ATOM_SM100, TS_OPERAND_A,
+          "mnk, mma, cluster_vmnk", OF_AN_OPERAND),
+    MAKER("make_tma_atom_B_sm100 make_tma_atom_B_sm107", ATOM_SM100, TS_OPERAND_B,
+          "mnk, mma, cluster_vmnk", OF_AN_OPERAND),
     {"get_tma_tensor", "cs", get_tma_tensor, 0, "(tma, shape)",
      N_("The tensor of coordinates that a TMA copy takes."), TS_BUILTIN_GIVES_LAYOUT},
     OPERATION("SM90_TMA_LOAD"),
@@ -327,6 +369,7 @@ const TsBuiltin ts_tma_builtins[] = {
     OPERATION("SM100_TMA_2SM_LOAD"),
     OPERATION("SM100_TMA_2SM_LOAD_MULTICAST"),
     OPERATION("SM100_TMA_LOAD_2D_GATHER4"),
+    OPERATION("SM100_TMA_LOAD_MULTICAST_2D_GATHER4"),
     OPERATION("SM100_TMA_STORE_2D_SCATTER4"),
     {0},
 };

@@ -8,6 +8,7 @@ typedef struct {
   const TsCopy *copy;
   const char *name; /* translated */
   const TsValue *tensor;
+  int64_t chosen;         /* the vector's length, if the atom has no width of its own; else 0 */
   const TsLayout *split;  /* (thread, value, tile) */
   const TsLayout *vector; /* from its values to offsets before any swizzle */
 } Side;
@@ -27,7 +28,9 @@ static bool open_side(Side *side, int index) {
     return ts_refuse(call->error,
                      _("%s: the copy is for %d-bit elements, but the tensor's have %d bits"),
                      side->name, copy->dtype.bits, bits);
-  int64_t length = (index ? copy->destination : copy->source)->modes[1]->size / copy->dtype.bits;
+  int64_t length =
+      side->chosen ? side->chosen
+                   : (index ? copy->destination : copy->source)->modes[1]->size / copy->dtype.bits;
   side->split = ts_copy_split(call->algebra, copy, index, side->tensor->layout);
   if (side->split)
     side->vector = ts_compose_layouts(call->algebra, side->split->modes[1],
@@ -53,6 +56,15 @@ static const char *name_vector(const Side *side, int which, int64_t index) {
   return ts_format(call->arena, _("thread %" PRId64 "'s vector from (%s)"), thread, place->str);
 }
 
+/* What CuTe makes of the fault. An atom with no width would just take a narrower vector. */
+static const char *verdict(const Side *side, bool compiles) {
+  return ts_join(side->call->arena, side->name, ": ",
+                 side->chosen ? ""
+                 : compiles   ? _("CuTe compiles this copy. ")
+                              : _("CuTe does not compile this copy. "),
+                 NULL);
+}
+
 /* CuTe's test: recast to the vector's type, it is one element. */
 static bool check_strides(const Side *side, int which) {
   TsCall *call = side->call;
@@ -62,10 +74,10 @@ static bool check_strides(const Side *side, int which) {
   for (const TsMode *mode = flat.modes; mode < flat.modes + flat.count; mode++)
     if (mode->stride < 1 || length % mode->stride || mode->extent > length / mode->stride)
       return ts_refuse(call->error,
-                       _("%s: CuTe does not compile this copy. The %" PRId64
+                       _("%sThe %" PRId64
                          " elements of %s must be neighbours, but lie at %s. Give each thread its "
                          "values along the tensor's stride of 1, or take a narrower atom"),
-                       side->name, length, name_vector(side, which, 0),
+                       verdict(side, false), length, name_vector(side, which, 0),
                        ts_layout_text(call->arena, side->vector));
   return true;
 }
@@ -95,12 +107,12 @@ static bool check_alignment(const Side *side, int which, const TsValue *offsets,
   int64_t past = ts_floor_mod(start % length * bits + address * 8, length * bits);
   return !past ||
          ts_refuse(call->error,
-                   _("%s: CuTe compiles this copy, but it is misaligned: %s starts %g bytes past a "
+                   _("%sIt is misaligned: %s starts %g bytes past a "
                      "multiple of %" PRId64
                      ". The tensor's start and its other strides must be multiples of %" PRId64
                      " elements"),
-                   side->name, name_vector(side, which, index), (double)past / 8, length * bits / 8,
-                   length);
+                   verdict(side, true), name_vector(side, which, index), (double)past / 8,
+                   length * bits / 8, length);
 }
 
 static bool check_each(const Side *side, int which, VectorCheck check) {
@@ -133,11 +145,56 @@ static bool check_order(const Side sides[2], int which) {
     if (ts_layout_at(side->vector, v) != (other ? ts_layout_at(other, v) : v))
       return ts_refuse(
           side->call->error,
-          _("%s: CuTe compiles this copy, but a vector's elements lie at %s here, and at %s on the "
+          _("%sA vector's elements lie at %s here, and at %s on the "
             "other side, so they arrive in the wrong order"),
-          side->name, ts_layout_text(side->call->arena, side->vector),
+          verdict(side, true), ts_layout_text(side->call->arena, side->vector),
           ts_layout_text(side->call->arena,
                          other ? other : ts_layout_leaf(side->call->arena, side->vector->size, 1)));
+  return true;
+}
+
+static bool check_sides(TsCall *call, Side sides[2], int64_t chosen) {
+  for (int i = 0; i < 2; i++) {
+    sides[i] = (Side){call, call->args[0]->object->copy, i ? _("Destination") : _("Source"),
+                      call->args[1 + i], chosen};
+    if (sides[i].tensor && sides[i].tensor->kind != TS_WILDCARD && !open_side(&sides[i], i))
+      return false;
+  }
+  for (int i = 0; i < 2; i++)
+    if (sides[i].vector &&
+        (!check_strides(&sides[i], i) || !check_each(&sides[i], i, check_swizzle)))
+      return false;
+  for (int i = 0; i < 2; i++)
+    if (sides[i].vector && (!check_each(&sides[i], i, check_alignment) || !check_order(sides, i)))
+      return false;
+  return true;
+}
+
+/* For an atom that takes what the tensors allow: the widest vector, and what prevents the next. */
+static bool find_widest(TsCall *call, TsObject *object) {
+  const TsCopy *copy = object->copy;
+  Side sides[2];
+  if (!check_sides(call, sides, 1))
+    return false;
+  int64_t length = 1, values = copy->tiled_tv->modes[1]->size;
+  const char *obstacle = NULL;
+  while (!obstacle && 2 * length * copy->dtype.bits <= TS_CHUNK_BITS) {
+    g_autoptr(GError) error = NULL;
+    TsAlgebra algebra = {call->arena, &error};
+    TsCall trial = {&algebra, call->arena, &error, call->builtin, call->args, call->count};
+    if (values % (2 * length))
+      obstacle = ts_format(call->arena, _("a thread's values in a tile number %" PRId64), values);
+    else if (!check_sides(&trial, sides, 2 * length))
+      obstacle = ts_format(call->arena, "%s", error->message);
+    else
+      length *= 2;
+  }
+  ts_format_fact(object, _("Vector"),
+                 _("the tensors allow %" PRId64
+                   " bits. CuTe takes fewer where it does not know a stride or an alignment"),
+                 length * copy->dtype.bits);
+  if (obstacle)
+    ts_object_add_fact(object, _("No wider"), obstacle);
   return true;
 }
 
@@ -149,30 +206,18 @@ static const TsValue *check_copy(TsCall *call) {
                      ts_value_excerpt(call->arena, call->args[0]));
   if (tiled->n_facts + 2 > TS_MAX_FACTS)
     return ts_call_refuse(call, call->args[0]);
-  if (copy->source->size == 1)
-    return ts_refuse(call->error,
-                     _("this atom has no width of its own, and takes what the tensors allow. To "
-                       "see what prevents 128 bits, check UniversalCopy<uint128_t>"));
-  Side sides[2] = {{call, copy, _("Source"), call->args[1]},
-                   {call, copy, _("Destination"), call->args[2]}};
-  for (int i = 0; i < 2; i++)
-    if (sides[i].tensor && sides[i].tensor->kind != TS_WILDCARD && !open_side(&sides[i], i))
-      return NULL;
-  for (int i = 0; i < 2; i++)
-    if (sides[i].vector &&
-        (!check_strides(&sides[i], i) || !check_each(&sides[i], i, check_swizzle)))
-      return NULL;
   TsObject *object = ts_arena_copy(call->arena, tiled, sizeof *tiled);
   object->text = ts_call_text(call);
-  for (int i = 0; i < 2; i++) {
-    if (!sides[i].vector)
-      continue;
-    if (!check_each(&sides[i], i, check_alignment) || !check_order(sides, i))
-      return NULL;
-    ts_format_fact(object, sides[i].name,
-                   _("vectorises: each %" PRId64 " bits are contiguous and aligned"),
-                   sides[i].vector->size * copy->dtype.bits);
-  }
+  if (copy->source->size == 1)
+    return find_widest(call, object) ? ts_value_object(call->arena, object) : NULL;
+  Side sides[2];
+  if (!check_sides(call, sides, 0))
+    return NULL;
+  for (int i = 0; i < 2; i++)
+    if (sides[i].vector)
+      ts_format_fact(object, sides[i].name,
+                     _("vectorises: each %" PRId64 " bits are contiguous and aligned"),
+                     sides[i].vector->size * copy->dtype.bits);
   return ts_value_object(call->arena, object);
 }
 

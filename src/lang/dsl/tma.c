@@ -58,9 +58,26 @@ static const TsValue *make_atom(TsCall *call) {
                    _("TMA's coordinates have the strides %s if the compiler knows the tensor's "
                      "extents and strides, and %s if not. make_tma_atom shows both maps"),
                    ts_value_text(call->arena, steps), ts_value_text(call->arena, dynamic));
-  return atom ? TS_RECIPE(call, "($0, $1)", atom,
-                          ts_tma_tensor(call, ts_value_shape(call->arena, args[1]->layout), steps))
-              : NULL;
+  if (!atom)
+    return NULL;
+  if (atom->kind == TS_OBJECT) {
+    TsObject *object = ts_arena_copy(call->arena, atom->object, sizeof *object);
+    ts_object_add_member(object, "smem_layout", args[2]);
+    atom = ts_value_object(call->arena, object);
+  }
+  return TS_RECIPE(call, "($0, $1)", atom,
+                   ts_tma_tensor(call, ts_value_shape(call->arena, args[1]->layout), steps));
+}
+
+/* The DSL's TmaInfo unpacks as a pair, and names its parts too. The variant is the part. */
+static const TsValue *part_of_info(TsCall *call) {
+  const TsValue *info = call->args[0], *part = NULL;
+  if (info->kind == TS_TUPLE && info->count == 2)
+    part = call->builtin->variant < 2 ? info->items[call->builtin->variant]
+           : info->items[0]->kind == TS_OBJECT
+               ? ts_object_member(info->items[0]->object, "smem_layout")
+               : NULL;
+  return part ? part : ts_call_unsupported(call);
 }
 
 #define OF_AN_OPERAND                                                                              \
@@ -85,5 +102,8 @@ const TsDslFunction ts_dsl_tma[] = {
     {"nvgpu", "make_tiled_tma_atom_B", OF_AN_OPERAND, .variant = TS_OPERAND_B},
     {"cpasync", "tma_partition", "atom, cta_coord, cta_layout, smem_tensor, gmem_tensor", "vvlLv",
      .call = ts_tma_partition},
+    {"Other", "atom", "", "v", .call = part_of_info, .variant = 0},
+    {"Other", "tma_tensor", "", "v", .call = part_of_info, .variant = 1},
+    {"Other", "smem_layout", "", "v", .call = part_of_info, .variant = 2},
     {0},
 };

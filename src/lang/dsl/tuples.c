@@ -254,6 +254,7 @@ const TsDslFunction ts_dsl_tuples[] = {
     {"cute", "cosize", "a, mode=()", "Lv", .call = cosize},
     {"cute", "rank", "a, mode=()", "vv", .call = rank, ANY},
     {"cute", "depth", "a", "v"},
+    {"cute", "is_congruent is_weakly_congruent", "a, b", "MM"},
     {"cute", "select", "input, mode", "vs", .call = select_modes, ANY},
     {"cute", "group_modes", "input, begin, end=None", "viv", .call = group_modes, REGROUPED},
     {"cute", "slice_", "src, coord", "vv", .call = slice_or_dice, ANY, SLICE},
