@@ -73,8 +73,8 @@ START_TEST(amx_multiplies_the_elements_that_its_manual_does) {
   for (int64_t x = 0; x < 16; x++)
     for (int64_t k = 0; k < depth; k++) {
       wrong += ts_mapping_at(parts[0].mapping, x + 16 * k) != x * depth + k;
-      wrong += ts_mapping_at(parts[1].mapping, k + depth * x) !=
-               k / group * depth + group * x + k % group;
+      wrong +=
+          ts_mapping_at(parts[1].mapping, x + 16 * k) != k / group * depth + group * x + k % group;
       wrong += k < 16 && ts_mapping_at(parts[2].mapping, x + 16 * k) != x * 16 + k;
     }
   ck_assert_int_eq(wrong, 0);
@@ -104,6 +104,17 @@ START_TEST(a_tiled_atom_counts_sub_groups) {
   assert_contains(run.out, "\"thread\":19,\"warp\":1,\"lane\":3");
 }
 
+START_TEST(nvidias_warps_and_banks_are_not_named) {
+  g_auto(Run) xe = cli("where", "XE_DPAS_TT<8,float,half_t>", "3,5", "--operand", "C");
+  assert_contains(xe.out, "Sub-group");
+  ck_assert_ptr_null(strstr(xe.out, "Warp"));
+  g_auto(Run) amx = cli("where", "tdpbf16ps", "3,5", "--operand", "B", "--json");
+  assert_contains(amx.out, "\"register_row\":2");
+  ck_assert_ptr_null(strstr(amx.out, "bank"));
+  g_auto(Run) banks = cli("banks", "tdpbf16ps", "--operand", "B", "--op", "ld.b32");
+  assert_contains(banks.err, "no banks");
+}
+
 static const char *const refused[][2] = {
     {"XE_DPAS_TT<9,float,half_t>", "M is 1 to 8"},
     {"XE_DPAS_TT<8,float,half_t,bfloat16_t>", "the types are"},
@@ -124,6 +135,7 @@ static void add(TCase *tests) {
   add_table_test(tests, amx_multiplies_the_elements_that_its_manual_does, tiles);
   tcase_add_test(tests, a_model_says_so_and_names_the_real_instruction);
   tcase_add_test(tests, a_tiled_atom_counts_sub_groups);
+  tcase_add_test(tests, nvidias_warps_and_banks_are_not_named);
   add_table_test(tests, what_the_hardware_lacks_is_refused, refused);
 }
 

@@ -72,6 +72,11 @@ static void add_memory(Builder *self) {
   const TsMapping *mapping = self->mapping;
   add_field(self, "offset", _("Offset"), TS_FIELD_OFFSET);
   add_field(self, "byte", _("Byte"), TS_FIELD_BYTE);
+  if (mapping->offset.row_bits) {
+    add(self, "register_row", _("Register row"),
+        self->target * mapping->dtype.bits / mapping->offset.row_bits);
+    return;
+  }
   int64_t address = ts_add(mapping->offset.base_address, self->target * mapping->dtype.bits >> 3);
   if (mapping->offset.base_address && address >= 0 && !ts_overflowed(address))
     add(self, "address", _("Address"), address)->text =
@@ -112,7 +117,7 @@ static void add_thread(Builder *self) {
   if (ts_has_threads(mapping))
     add_field(self, "thread", _("Thread"), TS_FIELD_THREAD);
   if (ts_field_applies(TS_FIELD_WARP, mapping))
-    add_field(self, "warp", _("Warp"), TS_FIELD_WARP);
+    add_field(self, "warp", ts_has_sub_groups(mapping) ? _("Sub-group") : _("Warp"), TS_FIELD_WARP);
   if (ts_has_threads(mapping)) {
     add(self, "lane", _("Lane"), lane);
     add_field(self, "value", _("Value"), TS_FIELD_VALUE);

@@ -13,9 +13,10 @@ bool ts_field_applies(TsField field, const TsMapping *mapping) {
   case TS_FIELD_OFFSET:
     return true;
   case TS_FIELD_BYTE:
+    return mapping->target == TS_TARGET_OFFSET && !ts_numbers_fragments(mapping);
   case TS_FIELD_BANK:
   case TS_FIELD_CHUNK:
-    return mapping->target == TS_TARGET_OFFSET && !ts_numbers_fragments(mapping);
+    return ts_has_banks(mapping);
   case TS_FIELD_THREAD:
     return ts_has_threads(mapping);
   case TS_FIELD_CTA:

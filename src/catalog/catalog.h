@@ -26,6 +26,7 @@ typedef struct {
   int64_t extent[2];                              /* 0: the entry's default */
   int64_t stride;                                 /* 0: packed */
   int64_t extent_step[2]; /* filled in: the extent holds whole tiles in multiples of these */
+  const char *note;       /* filled in: what a figure must say of the layout; may be NULL */
 } TsRequest;
 
 typedef enum {

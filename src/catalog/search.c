@@ -42,11 +42,17 @@ static GPtrArray *presets_with(char *const *words) {
   return presets;
 }
 
-static bool is_default(const char *word, const char *opcode) {
-  static const char *const defaults[] = {"f16",       "f32",         "s32", "cta_group::1",
-                                         "kind::f16", "block_scale", NULL};
+static bool is_default(const char *word, const char *const *given) {
+  static const char *const defaults[] = {"f16",       "f32",         "s32",   "cta_group::1",
+                                         "kind::f16", "block_scale", "b8x16", NULL};
+  /* These two shapes are always transposed. */
+  bool is_square = g_strv_contains(given, "m16n16");
+  if (g_str_equal(word, "trans"))
+    return is_square || g_strv_contains(given, "m16n8");
   return g_strv_contains(defaults, word) ||
-         g_str_equal(word, g_str_has_suffix(opcode, "matrix") ? "x4" : "x1");
+         g_str_equal(word, is_square || g_strv_contains(given, "red") ? "x2"
+                           : g_str_has_suffix(*given, "matrix")       ? "x4"
+                                                                      : "x1");
 }
 
 /* What a whole spelling adds to a short one, beyond defaults and repeats of its types. */
@@ -62,7 +68,7 @@ static Addition addition_of(const char *key, char **given) {
   for (char **word = words; *word; word++) {
     TsDType type;
     next += *next && g_str_equal(*word, *next);
-    if (!is_default(*word, given[0]) && !g_strv_contains((const char **)given, *word) &&
+    if (!is_default(*word, (const char **)given) && !g_strv_contains((const char **)given, *word) &&
         !g_strv_contains((const char **)word + 1, *word))
       ++*(ts_dtype_parse(*word, &type) ? &addition.types : &addition.others);
   }

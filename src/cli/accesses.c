@@ -108,7 +108,7 @@ TsScene *ts_bank_scene(const TsInvocation *invocation, const TsTile *tile, const
   style.views |= TS_VIEW_MEMORY;
   style.operand = tile->part->name;
   if (style.merge == TS_MERGE_AUTO && issue->faulty_lane < 0)
-    style.merge = walk->vector;
+    style.merge = walk->vector & -walk->vector; /* 12 padded bytes would straddle the chunks */
   if (style.color == TS_COLOR_AUTO)
     style.color = walk->op.bytes >= 16 ? TS_COLOR_CHUNK : TS_COLOR_BANK;
   g_autoptr(TsScene) scene = ts_scene_new(tile->document, &style, error);

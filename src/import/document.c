@@ -272,6 +272,9 @@ bool ts_document_map(TsDocument *document, GError **error) {
   if (document->unit_is_open && first->dtype_assumed && first->note)
     first->note = ts_format(document->arena, _("%s; to read it on bytes, give the element type"),
                             first->note);
+  if (document->entry && document->request.note)
+    first->note = ts_join(document->arena, document->request.note, first->note ? " · " : "",
+                          first->note, NULL);
   document->n_parts = count;
   return !object || check_operand_types(document, error);
 }

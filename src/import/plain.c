@@ -333,8 +333,29 @@ static void erase_captions(char *text) {
   }
 }
 
+/* A line of PTX, bare or in asm(""), is its instruction. Those whose operands choose a layout are
+ * left to be refused: wgmma, the other tcgen05 ones, and the offset of 16x32bx2. */
+static void erase_operands(char *text) {
+  const char *start = ts_skip_spaces(text);
+  if (ts_word_in(start, ts_skip_word(start), " asm __asm__ ") && strchr(start, '"'))
+    start = ts_skip_spaces(strchr(start, '"') + 1);
+  const char *opcode = ts_skip_word(start);
+  if (*opcode != '.' ||
+      !(ts_word_in(start, opcode, " mma ldmatrix stmatrix movmatrix ") ||
+        g_str_has_prefix(start, "tcgen05.ld.") || g_str_has_prefix(start, "tcgen05.st.")))
+    return;
+  const char *end = start + strspn(start, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._:");
+  const char *operands = end + strspn(end, " \t\r\n\"");
+  if (ts_char_in(*operands, "{[%") && operands > end && !strstr(end, ".sync") &&
+      !strstr(start, "16x32bx2")) {
+    erase(text, text, start);
+    erase(text, end, end + strlen(end));
+  }
+}
+
 char *ts_text_without_captions(TsArena *arena, const char *text, TsLanguage language) {
   char *copy = ts_format(arena, "%s", text);
+  erase_operands(copy);
   /* In a source file, a row of numbers is code. */
   erase_decoration(copy, language == TS_LANGUAGE_EITHER);
   if (language == TS_LANGUAGE_EITHER)

@@ -10,5 +10,5 @@
 char *ts_text_plain(TsArena *arena, const char *text, size_t length, GError **error);
 
 /* A copy of a plain text without what surrounds an expression: a caption above it, a label, code
- * fences, and the output of print_layout and print_tensor. */
+ * fences, the output of print_layout and print_tensor, and the operands of a line of PTX. */
 char *ts_text_without_captions(TsArena *arena, const char *text, TsLanguage language);

@@ -188,6 +188,8 @@ static void describe_swizzle(CuteMapping *self, TsArena *arena) {
   if (mapping->permuted && self->value->may_start_later)
     mapping->note = ts_format(arena, _("%s, if the pointer is a multiple of %" PRId64 " bytes"),
                               mapping->note, ts_swizzle_period(self->value->outer->swizzle));
+  mapping->permuted |= self->is_chain && self->value->outer->kind == TS_SWIZZLE &&
+                       self->value->outer->swizzle.bits && ts_value_is_swizzled(self->value->inner);
 
   mapping->dtype_assumed = mapping->dtype.bits == 0;
   if (mapping->dtype_assumed)

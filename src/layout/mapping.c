@@ -126,6 +126,15 @@ int ts_mapping_vector_axis(const TsMapping *mapping) {
   return -1;
 }
 
+int64_t ts_padded_vector(const TsMapping *mapping) {
+  int axis = ts_mapping_vector_axis(mapping);
+  const TsLayout *nesting = axis < 0 ? NULL : ts_matrix_axes(mapping)[axis].nesting;
+  if (!nesting || nesting->rank < 2)
+    return 0;
+  int64_t run = nesting->modes[0]->size, next = ts_layout_at(nesting->modes[1], 1);
+  return run < next && ts_mul(next, mapping->dtype.bits) == TS_CHUNK_BITS ? run : 0;
+}
+
 void ts_mapping_set_fragment(TsMapping *mapping, const TsFragment *fragment) {
   mapping->target = TS_TARGET_TILE;
   mapping->fragment = *fragment;

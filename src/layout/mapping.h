@@ -42,6 +42,8 @@ typedef struct {
   int64_t capacity;       /* what CUTLASS would allocate, if it is a CUTLASS 2 class; else 0 */
   TsSwizzle swizzle;      /* in elements, if it is a CuTe layout under one */
   const char *bad_stride; /* why that class's default stride cannot hold the extent; may be NULL */
+  int row_bits; /* not 0: it lies in a processor's tile register, which has such rows and no banks
+                 */
 } TsOffsetTarget;
 
 typedef struct {
@@ -203,6 +205,9 @@ static inline const TsAxis *ts_mapping_place_axes(const TsMapping *mapping) {
 
 /* The first of the matrix's axes whose first step changes the offset by 1, or -1. */
 int ts_mapping_vector_axis(const TsMapping *mapping);
+
+/* If each 16 bytes along that axis end in padding, how many elements come before it; else 0. */
+int64_t ts_padded_vector(const TsMapping *mapping);
 
 /* Makes the targets of a mapping of rank 2 places in a tile. */
 void ts_mapping_set_fragment(TsMapping *mapping, const TsFragment *fragment);

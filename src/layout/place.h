@@ -139,10 +139,19 @@ static inline bool ts_numbers_fragments(const TsMapping *mapping) {
   return mapping->target == TS_TARGET_OFFSET && mapping->is_of_blocks;
 }
 
+static inline bool ts_has_banks(const TsMapping *mapping) {
+  return mapping->target == TS_TARGET_OFFSET && !mapping->is_of_blocks && !mapping->offset.row_bits;
+}
+
 static inline int ts_warp_size(const TsMapping *mapping) {
   return mapping->target == TS_TARGET_TILE && mapping->fragment.warp_size
              ? mapping->fragment.warp_size
              : TS_WARP;
+}
+
+/* Only Intel's are narrower than a warp. */
+static inline bool ts_has_sub_groups(const TsMapping *mapping) {
+  return ts_warp_size(mapping) < TS_WARP;
 }
 
 static inline int64_t ts_thread_value(const TsMapping *mapping, int64_t element) {

@@ -60,6 +60,8 @@ bool ts_tile_init(TsTile *tile, TsDocument *document, const TsPart *part, const 
                          : _("%s says which thread holds an element, not where it lies in memory. "
                              "Give it as the access to a tile in memory"),
                      document->title);
+  if (!ts_has_banks(part->mapping))
+    return ts_refuse(error, _("%s lies in tile registers, which have no banks"), document->title);
   if (!part->mapping->dtype_assumed) {
     *tile = (TsTile){ts_document_ref(document), part};
     return ts_check_addresses(part->mapping, error);

@@ -351,7 +351,7 @@ static bool build_pattern(TsWalk *walk, TsArena *arena, const TsAccess *access,
                   threads->axes[0].size,
                   threads->size / threads->axes[0].size,
                   .is_tiled = threads->target == TS_TARGET_TILE,
-                  .per_register = TS_BANK_BITS / mapping->dtype.bits};
+                  .per_register = TS_BANK_BITS / (walk->op.shape ? 8 : mapping->dtype.bits)};
   pattern->group = walk->op.matrices ? TS_MATRIX_ROWS : TS_WARP;
   pattern->tile = self.is_tiled ? *mapping : (TsMapping){0};
   pattern->extents[0] = self.is_tiled ? ts_matrix_axes(mapping)[0].size : mapping->size;
@@ -424,11 +424,18 @@ static void read_recorded(const TsWalk *walk, int64_t instruction, TsLanes *lane
 const TsWalk *ts_walk_new(TsArena *arena, const TsAccess *access, const TsMapping *mapping,
                           GError **error) {
   int bits = mapping->dtype.bits, moved = access->op.bytes * 8;
-  if (access->op.shape && bits != 8)
-    return ts_refuse(error,
-                     _("%s moves 8-bit elements, not %d-bit ones. For a padded type, give the "
-                       "layout in uint8_t, as CUTLASS does"),
-                     access->op.name, bits);
+  /* A tile may leave out the padding, as tma_box_padded does. Threads count 16 values in a row. */
+  int64_t padded = access->op.packed_bits ? ts_padded_vector(mapping) : 0;
+  bool skips_padding = padded * bits == INT64_C(16) * access->op.packed_bits && padded &&
+                       (padded == 16 || !access->threads);
+  if (access->op.shape && bits != 8 && !skips_padding)
+    return ts_refuse(
+        error,
+        access->op.packed_bits
+            ? _("%s moves 8-bit elements, not %d-bit ones. For a padded type, give the "
+                "layout in uint8_t, as CUTLASS does")
+            : _("%s moves 8-bit elements, not %d-bit ones"),
+        access->op.name, bits);
   if (moved % bits != 0 && bits % moved != 0)
     return ts_refuse(error,
                      _("%s moves %d bits, which is no whole number of %d-bit elements. Give the "
@@ -436,7 +443,7 @@ const TsWalk *ts_walk_new(TsArena *arena, const TsAccess *access, const TsMappin
                      access->op.name, moved, bits);
   TsWalk *walk = ts_new(arena, TsWalk, 1);
   walk->op = access->op;
-  walk->vector = MAX(moved / bits, 1);
+  walk->vector = skips_padding ? (int)padded : MAX(moved / bits, 1);
   walk->pieces = MAX(bits / moved, 1);
   walk->recorded = access->recorded;
   walk->n_instructions = access->n_recorded;

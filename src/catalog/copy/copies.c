@@ -80,11 +80,13 @@ static const TsValue *build_matrices(const TsEntry *entry, TsAlgebra *algebra,
     copy.note =
         _("CuTe reorders the bytes after the load; the PTX spelling shows the instruction alone.");
   TsObject *object = ts_copy_object(algebra, &copy);
-  if (object && form->packed_bits)
+  if (object && form->packed_bits) {
     ts_format_fact(object, _("Packing"),
                    _("A row's 16 elements of %d bits lie in its first %d bytes, and each is loaded "
                      "into a byte of its own. The picture numbers elements."),
                    form->packed_bits, 2 * form->packed_bits);
+    object->caption = object->facts[object->n_facts - 1].text;
+  }
   return ts_atom_value(algebra, object);
 }
 

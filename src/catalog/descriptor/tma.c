@@ -118,6 +118,8 @@ const TsValue *ts_tma_box(TsAlgebra *algebra, const TsTmaBox *box) {
     modes[count++] = ts_layout_leaf(arena, extent, stride);
     stride *= extent;
   }
+  while (box->interleave && count > 2 && modes[count - 1]->size == 1)
+    count--;
   if (stride * bits / 8 > ts_descriptor_range(TS_ARCH_RUBIN))
     return ts_fail(algebra->error, TS_ERROR_LIMIT,
                    _("the box takes %" PRId64 " bytes, more than any GPU's shared memory"),
@@ -131,6 +133,21 @@ const TsValue *ts_tma_box(TsAlgebra *algebra, const TsTmaBox *box) {
 }
 
 typedef enum { PLAIN, PADDED, INTERLEAVED, GATHERED } Form;
+
+/* What the cells alone would hide, or would pass off as settled. */
+static const char *note_of(TsArena *arena, const TsTmaBox *box, Form form) {
+  if (form == INTERLEAVED)
+    return ts_format(arena, _("a row is a slice of %d bytes"), box->interleave);
+  if (form == PADDED)
+    return box->bits == 6 ? _("a cell is a byte, and each 12 hold 16 elements of 6 bits")
+                          : _("8 bytes of padding follow each 16 elements");
+  if (box->mode == &own_modes[FLIP_8B])
+    return _("unconfirmed: that the odd rows are those flipped");
+  return form == GATHERED && box->mode->swizzle.bits &&
+                 box->dims[0] * box->bits / 8 < box->mode->width
+             ? _("unconfirmed: that narrow rows are padded")
+             : NULL;
+}
 
 static const TsValue *build(const TsEntry *entry, TsAlgebra *algebra, TsRequest *request) {
   Form form = *(const Form *)entry->data;
@@ -153,7 +170,9 @@ static const TsValue *build(const TsEntry *entry, TsAlgebra *algebra, TsRequest 
     box.dims[box.rank] = numbers[box.rank]->integer;
   if (form == GATHERED)
     box.dims[box.rank++] = GATHERED_ROWS;
-  return ts_tma_box(algebra, &box);
+  const TsValue *value = ts_tma_box(algebra, &box);
+  request->note = value ? note_of(algebra->arena, &box, form) : NULL;
+  return value;
 }
 
 #define EXTENTS "1,2,4,8,16,32,64,128,256"

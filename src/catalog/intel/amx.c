@@ -2,6 +2,9 @@
 #include "catalog/atom.h"
 #include "catalog/intel/intel.h"
 #include "layout/iterator.h"
+#include "layout/mapping.h"
+
+#define ROW_BITS 512
 
 const TsAmx ts_amx_instructions[TS_N_AMX] = {
     {"tdpbf16ps", {"BF16", "BF16", "F32"}}, {"tdpfp16ps", {"F16", "F16", "F32"}},
@@ -11,13 +14,13 @@ const TsAmx ts_amx_instructions[TS_N_AMX] = {
 
 static const TsValue *build(const TsEntry *entry, TsAlgebra *algebra,
                             TsRequest *request G_GNUC_UNUSED) {
-  static const char *const names[] = {"A", "B", "C"}, *const axes[] = {"M × K", "K × N", "M × N"};
+  static const char *const names[] = {"A", "B", "C"}, *const axes[] = {"M", "N", "K"};
   const TsAmx *amx = entry->data;
   TsArena *arena = algebra->arena;
   int group = 32 / ts_dtype_named(amx->types[TS_OPERAND_A]).bits, depth = TS_AMX_ROWS * group;
   const TsLayout *layouts[] = {
       ts_layout_build(arena, "(16,%d):(%d,1)", depth, depth),
-      ts_layout_build(arena, "((%d,16),16):((1,%d),%d)", group, depth, group),
+      ts_layout_build(arena, "(16,(%d,16)):(%d,(1,%d))", group, group, depth),
       ts_layout_build(arena, "(16,16):(16,1)")};
   TsObject *object = ts_object_new(arena, TS_OBJECT_OTHER, entry->name);
   object->caption = _("Each tile register has 16 rows of 64 bytes");
@@ -31,14 +34,19 @@ static const TsValue *build(const TsEntry *entry, TsAlgebra *algebra,
     TsDType type = ts_dtype_named(amx->types[i]);
     const TsValue *tile = ts_make_tensor(algebra, (TsPointer){TS_MEMORY_GENERIC, type.bits},
                                          ts_value_layout(arena, layouts[i]));
-    if (!tile)
+    TsMapping *mapping = tile ? ts_mapping_from_value(arena, tile, type, algebra->error) : NULL;
+    if (!mapping)
       return NULL;
+    mapping->offset.row_bits = ROW_BITS;
+    for (int a = 0; a < 2; a++)
+      mapping->axes[a].name = axes[ts_operand_axes[i][a]];
     ts_object_add_member(object, names[i], tile);
     ts_object_add_operand(
-        object, (TsObjectOperand){names[i],
-                                  ts_format(arena, _("%s · %s · offsets in its tile register"),
-                                            type.name, axes[i]),
-                                  TS_ROLE_ALONE, tile});
+        object, (TsObjectOperand){
+                    names[i], ts_format(arena, _("%s · offsets in its tile register"), type.name),
+                    (TsRole)(TS_ROLE_A + i),
+                    ts_value_new(arena, (TsValue){TS_RULE, .mapping = mapping,
+                                                  .text = ts_value_text(arena, tile)})});
   }
   return ts_atom_value(algebra, object);
 }

@@ -69,11 +69,16 @@ static void add_transfer_facts(TsObject *object, const Transfer *self, int colum
                    self->reduces ? _("%d is drawn; the DSL's half_split_off gives it")
                                  : _("%d, as CuTe passes it"),
                    columns / 2);
-  if (self->reduces)
-    ts_object_add_fact(object, _("Reduction"),
-                       _("one more register gets the .min or .max of the thread's values, as f32 "
-                         "(also with .abs and .NaN), u32 or s32"));
-  if (self->reduces && self->shape == S16X32X2)
+  if (!self->reduces)
+    return;
+  /* One entry stands for every reduction, so its instruction names none. */
+  object->facts[0].text = ts_format(object->arena, "tcgen05.ld.red.sync.aligned.%s.x%d",
+                                    shapes[self->shape].ptx, self->repeats);
+  object->caption = _("One more register gets each thread's minimum or maximum");
+  ts_object_add_fact(object, _("Reduction"),
+                     _("one more register gets the .min or .max of the thread's values, as f32 "
+                       "(also with .abs and .NaN), u32 or s32"));
+  if (self->shape == S16X32X2)
     ts_object_add_fact(object, _("Unconfirmed"),
                        _("whether the two threads of a lane reduce together"));
 }

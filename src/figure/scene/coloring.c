@@ -86,7 +86,7 @@ int ts_coloring_index(const TsColoring *coloring, int64_t element, int64_t targe
     return ts_chunk(mapping, target);
   case TS_COLOR_VECTOR:
     return (int)(ts_field_read(TS_FIELD_AXIS, coloring->vector_axis, mapping, element, target) *
-                 mapping->dtype.bits / TS_CHUNK_BITS % TS_CATEGORIES);
+                 mapping->dtype.bits / coloring->vector_bits % TS_CATEGORIES);
   case TS_COLOR_TILE:
     return (int)(tile_number(coloring, element, target) % TS_CATEGORIES);
   case TS_COLOR_NONE:
@@ -105,7 +105,7 @@ static int64_t count_values(const TsColoring *self) {
   int64_t last = mapping->size - 1;
   switch (self->mode) {
   case TS_COLOR_VECTOR:
-    return ts_ceil_div(axes[self->vector_axis].size * mapping->dtype.bits, TS_CHUNK_BITS);
+    return ts_ceil_div(axes[self->vector_axis].size * mapping->dtype.bits, self->vector_bits);
   case TS_COLOR_BANK:
     return TS_BANKS;
   case TS_COLOR_ROW:
@@ -134,6 +134,8 @@ static const char *legend_title(const TsColoring *self) {
     return ts_mapping_place_axes(mapping)[self->mode == TS_COLOR_COLUMN].name;
   if (self->mode == TS_COLOR_THREAD)
     return mapping->axes[0].name;
+  if (self->mode == TS_COLOR_WARP && ts_has_sub_groups(mapping))
+    return _("sub-group");
   return modes[self->mode].legend ? _(modes[self->mode].legend) : NULL;
 }
 
@@ -204,6 +206,8 @@ void ts_coloring_init(TsColoring *coloring, TsColorMode mode, const TsMapping *m
                            .mapping = mapping,
                            .vector_axis = MAX(ts_mapping_vector_axis(mapping), 0),
                            .tile = {1, 1}};
+  int64_t padded = mode == TS_COLOR_VECTOR ? ts_padded_vector(mapping) : 0;
+  coloring->vector_bits = padded ? padded * mapping->dtype.bits : TS_CHUNK_BITS;
   for (int a = 0; a < MIN(mapping->rank, 2); a++) {
     const TsAxis *axis = &ts_mapping_place_axes(mapping)[a];
     coloring->tile[a] = axis->n_levels ? axis->levels[axis->n_levels - 1] : axis->size;

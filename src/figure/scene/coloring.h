@@ -68,6 +68,7 @@ typedef struct {
   bool hides_numbers; /* since colour n is not that of thing n */
   int64_t low, high;  /* the ends of a ramp */
   int vector_axis;
+  int64_t vector_bits; /* of the elements in one: 128, less any padding */
   int64_t tile[2];
   const TsTinter *tinter; /* may be NULL */
   bool is_tinted;         /* the tinter gives the colours too, not just the marks */

@@ -77,14 +77,17 @@ static void lay_out_elements(TsGrid *grid, bool transposed) {
 static void lay_out_banks(TsGrid *grid) {
   const TsMapping *mapping = grid->mapping;
   int bits = mapping->dtype.bits;
-  int64_t width = TS_LINE_BITS / (bits & -bits);
+  int64_t width =
+      (mapping->offset.row_bits ? mapping->offset.row_bits : TS_LINE_BITS) / (bits & -bits);
   grid->first =
       ts_floor_div(mapping->low + mapping->offset.origin, width) * width - mapping->offset.origin;
   int64_t lines = (mapping->high - grid->first) / width + 1;
   grid->end = grid->first + lines * width;
 
   TsGridAxis *across = &grid->axes[TS_X], *down = &grid->axes[TS_Y];
-  *across = plain_axis(_("bank · offset in the line"), width, 1);
+  *across = plain_axis(mapping->offset.row_bits ? _("word · offset in the row")
+                                                : _("bank · offset in the line"),
+                       width, 1);
   across->tiers[1] =
       (TsTier){0, bits, TS_BANK_BITS, TS_BANKS, TS_BANK_BITS % bits ? 1 : TS_BANK_BITS / bits};
   if (TS_CHUNK_BITS % bits == 0)
@@ -218,8 +221,9 @@ static void find_run(TsGrid *grid) {
   int bits = mapping->target == TS_TARGET_OFFSET ? TS_CHUNK_BITS : 32;
   TsGridPosition start = ts_grid_find(grid, 0);
   grid->run = 1;
-  /* Lanes of tensor memory never share a word. */
-  int last_axis = grid->by_target && mapping->target == TS_TARGET_TMEM ? TS_X : TS_Y;
+  /* Lines of memory and lanes of tensor memory never share a vector. */
+  bool has_lines = mapping->target == TS_TARGET_TMEM || mapping->target == TS_TARGET_OFFSET;
+  int last_axis = grid->by_target && has_lines ? TS_X : TS_Y;
   for (int axis = TS_X; axis <= last_axis; axis++)
     for (int64_t run = 2; run * mapping->dtype.bits <= MAX(bits, 2 * mapping->dtype.bits);
          run *= 2) {
