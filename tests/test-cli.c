@@ -232,8 +232,10 @@ START_TEST(the_catalog_lists_every_upstream_name) {
 
 /* Runs each line of @text that starts with @prompt. Returns how many there were. */
 static int run_examples(const char *text, const char *prompt) {
-  static const char *const links[][2] = {{"kernels", TS_SOURCE_DIR "/tests/cases/kernels"},
-                                         {"tests", TS_SOURCE_DIR "/tests"}};
+  static const char *const links[][2] = {
+      {"kernels", TS_SOURCE_DIR "/tests/cases/kernels"},
+      {"tests", TS_SOURCE_DIR "/tests"},
+      {"transpose.ptx", TS_SOURCE_DIR "/data/kernels/transpose.ptx"}};
   for (size_t i = 0; i < G_N_ELEMENTS(links); i++) {
     g_autofree char *path = scratch_path(links[i][0]);
     ck_assert(g_file_test(path, G_FILE_TEST_EXISTS) || symlink(links[i][1], path) == 0);

@@ -54,6 +54,22 @@ START_TEST(the_log_has_what_the_simulator_sees) {
     ck_assert_msg(!launch->measurement->is_unsteady[i], "the log changes a tensor");
 }
 
+START_TEST(a_large_grid_is_compared_only_on_request) {
+  g_autofree char *ptx = write_file("idle.ptx", ".version 8.0 .target sm_90 .address_size 64 "
+                                                ".entry k() { ret; }");
+  TsLaunchOptions options = {.grid = _i ? "129" : "128", .block = "32"};
+  g_autoptr(TsKernelLaunch) launch = ts_kernel_launch_open(ptx, &options, NULL);
+  g_autoptr(TsRunner) runner = ts_runner_new_model(launch);
+  g_autoptr(GBytes) file = ts_kernel_trace_write(launch, ts_measure(runner, NULL), NULL);
+  g_autoptr(TsKernelLaunch) trace = ts_kernel_launch_read("t.json", file, NULL, NULL, NULL, NULL);
+  for (int is_all = 0; is_all < 2; is_all++) {
+    TsKernelRequest request = {.is_all = is_all, .compares = true};
+    g_autoptr(TsKernelReport) report = ts_kernel_report_new(trace, &request, NULL);
+    ck_assert_int_eq(report->check != NULL, is_all || !_i);
+  }
+}
+END_TEST
+
 START_TEST(logging_code_assembles_for_blackwell) {
   g_autoptr(TsKernelLaunch) launch = open_case(launches[_i]);
   g_autofree char *ptx = ts_ptx_instrument(launch->ptx, launch->kernel, &launch->launch, 1 << 20);
@@ -263,6 +279,7 @@ static void add(TCase *tests) {
   add_table_test(tests, the_log_has_what_the_simulator_sees, launches);
   tcase_add_loop_test(tests, logging_code_assembles_for_blackwell, 0, ptxas ? N_BLACKWELL : 0);
   tcase_add_test(tests, a_full_log_keeps_whole_clusters_or_says_that_it_is_cut);
+  tcase_add_loop_test(tests, a_large_grid_is_compared_only_on_request, 0, 2);
   add_table_test(tests, an_h100_is_compared, traces);
   tcase_add_test(tests, wavefronts_are_counted_from_the_measured_addresses);
   tcase_add_test(tests, only_what_a_gpu_logged_is_called_measured);

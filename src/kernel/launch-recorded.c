@@ -4,7 +4,6 @@
 #include "kernel/measurement.h"
 
 #define KEPT_ALIGNMENT 1024 /* a kernel may look at its pointers' low bits */
-#define MOST_CTAS 128       /* that are simulated unasked */
 #define LONGEST_NAME 128
 
 bool ts_launch_is_recorded_tensor(const TsTree *tensor) {
@@ -100,7 +99,6 @@ bool ts_launch_read_outputs(TsKernelLaunch *launch, GError **error) {
       !ts_launch_integer(file, source, "capability", G_MAXINT16, &capability, error))
     return ts_fail_in(error, "\"recorded\": ");
   measurement->capability = (int)capability;
-  measurement->is_large = ts_dim3_size(launch->launch.grid) > MOST_CTAS;
   measurement->unlogged = _("a recording has only outputs; tilescope-probe run logs addresses too");
   measurement->outputs = ts_new(launch->arena, const uint8_t *, launch->launch.n_buffers);
   measurement->is_unknown = ts_new(launch->arena, bool, launch->launch.n_buffers);

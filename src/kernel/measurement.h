@@ -19,7 +19,6 @@ struct TsMeasurement {
   const uint8_t **outputs;     /* each tensor afterwards; NULL if it was left as it was */
   bool *is_unsteady;           /* of each tensor: the GPU's own runs differ in it. May be NULL */
   bool *is_unknown; /* of each tensor: what the GPU left in it was not kept. May be NULL */
-  bool is_large;    /* a recording whose grid is simulated, and so compared, only on request */
 
   int64_t n_clusters; /* the first of the grid, whose requests are logged */
   bool is_cut;        /* the log was full before the first cluster ended */

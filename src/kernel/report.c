@@ -4,6 +4,8 @@
 #include "kernel/measurement.h"
 #include "kernel/watch.h"
 
+#define MOST_COMPARED 128 /* CTAs of a measured grid that are simulated unasked */
+
 const char *const ts_holding_names[] = {"load", "store", "A", "B", "D"};
 const char *const ts_storage_names[] = {"registers", "shared", "tmem", "global"};
 
@@ -274,7 +276,7 @@ TsKernelReport *ts_kernel_report_new(const TsKernelLaunch *launch, const TsKerne
   if (request->is_all && run.first_cluster)
     return ts_refuse(error, _("a run of the whole grid shows a CTA of its first cluster"));
   if (request->compares && launch->measurement &&
-      (request->is_all || !launch->measurement->is_large)) {
+      (request->is_all || ts_dim3_size(launch->launch.grid) <= MOST_COMPARED)) {
     g_autoptr(TsKernelCheck) check = ts_kernel_check_new(launch, request->step_limit, error);
     if (!(report->check = check))
       return NULL;

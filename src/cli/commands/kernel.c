@@ -62,27 +62,50 @@ static bool read_run_flags(TsKernelRequest *request, GError **error) {
          ts_parse_integers("max-steps", given.steps, 1, 1, &request->step_limit, error);
 }
 
-TsKernelReport *ts_run_launch(const TsKernelLaunch *launch, TsKernelRequest request,
-                              GError **error) {
-  if (!read_run_flags(&request, error))
-    return NULL;
-  request.compares = true;
-  g_autoptr(GAsyncQueue) queue = g_async_queue_new();
-  GThread *thread = isatty(STDERR_FILENO) ? g_thread_new("progress", show_progress, queue) : NULL;
-  void (*handler)(int) = signal(SIGINT, cancel);
+typedef struct {
+  GAsyncQueue *queue;
+  GThread *thread;
+  void (*handler)(int);
+} Progress;
+
+static Progress begin_progress(void) {
+  Progress self = {g_async_queue_new(), .handler = signal(SIGINT, cancel)};
+  if (isatty(STDERR_FILENO))
+    self.thread = g_thread_try_new("progress", show_progress, self.queue, NULL);
   ts_job_attach(&job);
-  TsKernelReport *report = ts_kernel_report_new(launch, &request, error);
+  return self;
+}
+
+static void end_progress(Progress self) {
   ts_job_attach(NULL);
-  (void)signal(SIGINT, handler);
-  g_async_queue_push(queue, &job);
-  if (thread)
-    g_thread_join(thread);
+  (void)signal(SIGINT, self.handler);
+  g_async_queue_push(self.queue, &job);
+  if (self.thread)
+    g_thread_join(self.thread);
+  g_async_queue_unref(self.queue);
   if (g_atomic_int_get(&job.cancelled)) {
     ts_print_note("%s", _("cancelled; nothing was written"));
     (void)signal(SIGINT, SIG_DFL);
     (void)raise(SIGINT);
   }
+}
+
+TsKernelReport *ts_run_launch(const TsKernelLaunch *launch, TsKernelRequest request,
+                              GError **error) {
+  if (!read_run_flags(&request, error))
+    return NULL;
+  request.compares = true;
+  Progress progress = begin_progress();
+  TsKernelReport *report = ts_kernel_report_new(launch, &request, error);
+  end_progress(progress);
   return report;
+}
+
+TsKernelCheck *ts_check_launch(const TsKernelLaunch *launch, GError **error) {
+  Progress progress = begin_progress();
+  TsKernelCheck *check = ts_kernel_check_new(launch, 0, error);
+  end_progress(progress);
+  return check;
 }
 
 /* The tensor that a --save names, or -1. Its path follows the first "=". */
@@ -170,12 +193,11 @@ const TsCommand ts_command_kernel = {
     "kernel",
     "LAUNCH|PTX|CU|FOLDER|TRACE",
     N_("Run your own kernel on the CPU, and report its layouts, conflicts and faults"),
-    "  tilescope-cli kernel kernels/tma-sm90/launch.json\n"
-    "  tilescope-cli kernel kernels/cuda-sgemm/launch.json --all --save C=c.bin\n"
-    "  tilescope-cli kernel kernels/matmul-sm100/launch.json --at A:3,5\n"
-    "  tilescope-cli kernel kernels/cuda-transpose/kernel.ptx --kernel transpose --grid 1 --block "
-    "32,8 "
-    "--tensor X=f32:32x32:random --tensor Y=f32:32x32 --arg X --arg Y\n",
+    "  tilescope-cli kernel example:transpose\n"
+    "  tilescope-cli kernel example:tiled --all --save C=c.bin\n"
+    "  tilescope-cli kernel example:blackwell --at A:3,5\n"
+    "  tilescope-cli kernel transpose.ptx --grid 1 --block 32,8 --tensor X=f32:32x32:random "
+    "--tensor Y=f32:32x32 --arg X --arg Y --arg 32\n",
     1,
     1,
     TS_FLAGS_JSON,

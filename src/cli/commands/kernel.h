@@ -18,6 +18,9 @@ TsKernelLaunch *ts_open_launch_argument(const char *path, GError **error);
 TsKernelReport *ts_run_launch(const TsKernelLaunch *launch, TsKernelRequest request,
                               GError **error);
 
+/* Compares a measured launch with a simulation of its whole grid, in the same manner. */
+TsKernelCheck *ts_check_launch(const TsKernelLaunch *launch, GError **error);
+
 void ts_print_kernel_text(const TsKernelReport *report, bool is_long);
 void ts_print_kernel_json(const TsKernelReport *report);
 

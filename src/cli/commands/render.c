@@ -402,7 +402,7 @@ const TsCommand ts_command_render = {
     "  tilescope-cli render run.json --stage D.registers --view both -o owners.png\n"
     "  tilescope-cli render run.json --steps -o handout.pdf\n"
     "  tilescope-cli render example:blackwell --step 20 --at A:3,5 -o machine.svg\n"
-    "  tilescope-cli render kernels/tma-sm90/launch.json --tile A.shared -o tile.png\n",
+    "  tilescope-cli render example:hopper --tile A.shared -o tile.png\n",
     1,
     MAX_EXPRESSIONS,
     TS_FLAGS_EXPRESSION | TS_FLAGS_FIGURE,

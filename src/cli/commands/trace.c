@@ -33,7 +33,7 @@ static bool check_kernel(const TsInvocation *invocation, GBytes *file, GError **
            : ts_kernel_open(path, NULL, error);
   if (launch && !launch->measurement)
     return ts_refuse(error, _("that launch has not been measured: use tilescope-probe run"));
-  g_autoptr(TsKernelCheck) check = launch ? ts_kernel_check_new(launch, 0, error) : NULL;
+  g_autoptr(TsKernelCheck) check = launch ? ts_check_launch(launch, error) : NULL;
   if (check && invocation->json) {
     g_autoptr(JsonBuilder) json = json_builder_begin_object(json_builder_new());
     ts_add_kernel_check(json, check);
