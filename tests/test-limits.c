@@ -47,6 +47,10 @@ static void assert_refuses(const char *script, const char *cause) {
   "{ printf '{\"format\": \"tilescope-workspace\", \"version\": 1, \"tabs\": [{\"expression\": "   \
   "\"8:1\", \"" key "\": \"'; repeat $N '" letter "'; echo '\"}]}'; } | ts render - -o tab.pdf"
 
+#define KERNEL(body)                                                                               \
+  "echo \".version 8.0 .target sm_90 .address_size 64 .entry k(.param .u64 p) { " body             \
+  " ret; }\" > k.ptx; ts kernel k.ptx --grid 1 --block 32 --arg A"
+
 /* The script is run with N set to each. With no answer, the work under the limit takes too long to
  * do here. */
 static const struct {
@@ -87,6 +91,12 @@ static const struct {
      "\"(%d,2):(2,1)\"}, \"question\": {\"answer\": \"_,0\", \"hint\": \"H\", \"explanation\": "
      "\"E\"}}]}' $N | ts learn -",
      4096, 4097, "\n4096\n", "4096 cells"},
+    {KERNEL("") " --tensor A=u8:$N", 1 << 29, (1 << 29) + 1, "1 CTA", "2^29"},
+    {KERNEL("") " --tensor A=u8:$((N - 1)):random --tensor B=u8:1", 0, (1 << 29) + 1, NULL, "2^29"},
+    {KERNEL("") " --tensor A=u8:1 --shared $N", 227 << 10, (227 << 10) + 1, "1 CTA", "232448"},
+    {KERNEL(".local .b8 x[$N]; st.local.u8 [x], 1;") " --tensor A=u8:1", 1 << 16, (1 << 16) + 1,
+     "1 CTA", "65536 bytes"},
+    {KERNEL("L: bra L;") " --tensor A=u8:1 --max-steps $N", 0, 1000, NULL, "endless loop"},
     {"truncate -s $N big.log; ts scan big.log", 0, (256 << 20) + 1, NULL, "256 MiB"},
     {"truncate -s $N big.json; ts trace big.json", 0, (64 << 20) + 1, NULL, "64 MiB"},
 };
@@ -119,6 +129,57 @@ END_TEST
 START_TEST(an_inverse_that_memory_cannot_hold_is_refused) {
   if (*MEMORY_CAP)
     assert_refuses("ulimit -v 800000; ts identify '(8192,8192):(1009,100003)'", "enough memory");
+}
+END_TEST
+
+START_TEST(an_endless_pipe_is_refused_in_little_more_than_the_limit) {
+  if (*MEMORY_CAP)
+    assert_refuses("ulimit -v 400000; ts scan - < /dev/zero", "256 MiB");
+}
+END_TEST
+
+static const char *const hungry[] = {
+    "kernel example:wgmma --all --save C=out.png",
+    "gemm --simulate --arch sm80 --m 16 --n 8 --k 16 -o out.png",
+    "render '(8,8):(8,1)' -o out.png",
+};
+
+/* Between the least that loads the program and enough, one allocation after another fails. */
+START_TEST(any_cap_gives_the_answer_or_a_clear_error) {
+  g_autofree char *script = g_strdup_printf(
+      "export XDG_CACHE_HOME=\"$PWD/cache\"; job() { rm -f out.png; ts %s > said; }; job; "
+      "status=$?; mv out.png whole; "
+      "for cap in $(seq 20000 1000 50000; seq 60000 20000 160000) 999999; do "
+      "  (ulimit -v $cap; ts --version) > said 2>&1 || continue; "
+      "  (ulimit -v $cap; job) 2> cause; "
+      "  if [ $? = $status ] && cmp -s whole out.png; then echo same; "
+      "  elif grep -q 'cli: .*\\(not enough\\|no\\) memory' cause && ! [ -e out.png* ]; "
+      "  then echo refused; else echo wrong at $cap >&2; cat cause >&2; fi; "
+      "done | sort -u",
+      hungry[_i]);
+  if (*MEMORY_CAP)
+    assert_answers(script, "refused\nsame\n");
+}
+END_TEST
+
+/* Or fontconfig may save there, for every program, that there are no fonts. */
+START_TEST(the_cache_of_fonts_is_not_written_when_memory_is_short) {
+  if (*MEMORY_CAP)
+    assert_answers("export XDG_CACHE_HOME=\"$PWD/fresh\"; "
+                   "(ulimit -v 70000; ts render 8:1 -o f.png) 2>&1; "
+                   "test ! -e fresh && ts render 8:1 -o f.png && test -e fresh",
+                   "not enough memory");
+}
+END_TEST
+
+/* A thread's stack is as large as this limit, so none can start. */
+START_TEST(work_is_done_with_no_threads) {
+  if (!*MEMORY_CAP)
+    return;
+  assert_answers("job() { ts kernel example:wgmma --all --json --save C=c.bin; cksum < c.bin; "
+                 "ts scan long.log; }; { repeat 1100000 ' '; echo '(2,3):(3,1)'; } > long.log; "
+                 "job > a; ulimit -s 3000000; job | cmp a - && tail -n 1 a",
+                 "(2,3):(3,1)");
 }
 END_TEST
 
@@ -308,6 +369,10 @@ static void add_tests(TCase *tests) {
   tcase_add_test(tests, a_long_spelling_is_refused_at_once);
   tcase_add_test(tests, a_long_list_is_not_held_in_memory);
   tcase_add_test(tests, an_inverse_that_memory_cannot_hold_is_refused);
+  tcase_add_test(tests, an_endless_pipe_is_refused_in_little_more_than_the_limit);
+  add_table_test(tests, any_cap_gives_the_answer_or_a_clear_error, hungry);
+  tcase_add_test(tests, the_cache_of_fonts_is_not_written_when_memory_is_short);
+  tcase_add_test(tests, work_is_done_with_no_threads);
   tcase_add_loop_test(tests, an_inverse_lists_every_owner, 0, 2);
   add_table_test(tests, a_failed_write_keeps_the_old_file, writers);
   add_table_test(tests, a_read_only_file_is_refused, writers);

@@ -1,6 +1,7 @@
 #include "base/base.h"
 
 #include "base/arena.h"
+#include "base/memory.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -92,6 +93,7 @@ void ts_init_program(void) {
   bindtextdomain(GETTEXT_PACKAGE, folder ? folder : TS_LOCALEDIR);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);
+  ts_watch_memory();
   /* GLib sets up its number parsers on first use, and fails one of two threads that race there. */
   g_ascii_strtoull("0", NULL, 10);
   (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file size then fails a write, as a full disk does */

@@ -20,33 +20,35 @@ char *ts_file_name(const char *path) {
   return g_str_equal(path, "-") ? g_strdup(_("standard input")) : g_filename_display_name(path);
 }
 
-/* Reads into @contents with no copy, since a log is large. Returns false if it is too large. */
-static bool read_all(FILE *file, GString *contents) {
+/* With no copy, and no spare room past the limit, since a log is large. NULL if it is too large. */
+static GBytes *read_all(FILE *file) {
   struct stat status;
-  size_t size = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
-  size_t block = MAX(size + 1, BLOCK);
-  for (size_t count = block; count == block && size <= TS_MAX_LOG; size = contents->len) {
-    size_t length = contents->len;
-    char *buffer = g_string_set_size(contents, length + block)->str + length;
-    count = fread(ts_use_huge_pages(buffer, block), 1, block, file);
-    g_string_truncate(contents, length + count);
+  size_t size = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0, length = 0;
+  g_autofree char *text = NULL;
+  for (size_t room = MAX(size + 1, BLOCK); MAX(size, length) <= TS_MAX_LOG;
+       room = MIN(2 * room, TS_MAX_LOG + 1)) {
+    text = g_realloc(text, room);
+    /* Huge pages would keep a pipe's buffer from growing in place. */
+    length += fread(length ? text + length : ts_use_huge_pages(text, room), 1, room - length, file);
+    if (length < room) {
+      text[length] = '\0';
+      return g_bytes_new_take(g_steal_pointer(&text), length);
+    }
   }
-  return size <= TS_MAX_LOG;
+  return NULL;
 }
 
 GBytes *ts_file_load(const char *path, GError **error) {
-  g_autoptr(GString) contents = g_string_new(NULL);
   FILE *file = g_str_equal(path, "-") ? stdin : fopen(path, "rbe");
-  bool fits = file && read_all(file, contents);
+  g_autoptr(GBytes) bytes = file ? read_all(file) : NULL;
   int problem = !file || ferror(file) ? errno : 0;
   if (file && file != stdin)
     (void)fclose(file);
   g_autofree char *name = ts_file_name(path);
   if (problem)
     return ts_refuse(error, _("cannot read %s: %s"), name, g_strerror(problem));
-  if (!fits)
+  if (!bytes)
     return ts_fail(error, TS_ERROR_LIMIT, _("%s is past the limit of 256 MiB"), name);
-  g_autoptr(GBytes) bytes = g_string_free_to_bytes(g_steal_pointer(&contents));
   return ts_text_decode(bytes, name, error);
 }
 

@@ -5,6 +5,7 @@ engine_sources += files(
   'job.c',
   'json-parser.c',
   'json-tree.c',
+  'memory.c',
   'packing.c',
   'text.c',
 )

@@ -1,5 +1,7 @@
 #include "base/packing.h"
 
+#include "base/memory.h"
+
 #include <zlib.h>
 
 #define SMALL (1 << 22) /* bytes, up to which a smaller file is worth the time */
@@ -9,7 +11,7 @@ char *ts_pack_bytes(const void *bytes, size_t size) {
   g_autofree Bytef *packed = g_malloc(length);
   if (compress2(packed, &length, bytes, size,
                 size < SMALL ? Z_DEFAULT_COMPRESSION : Z_BEST_SPEED) != Z_OK)
-    g_error("out of memory");
+    ts_run_out_of_memory();
   return g_base64_encode(packed, length);
 }
 

@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "cli/hints.h"
 #include "cli/output.h"
 #include "figure/paint/glyphs.h"
@@ -17,8 +18,8 @@ static const TsCommand *const commands[] = {
 };
 
 static void print_usage(FILE *file) {
-  (void)fputs(_("Usage: tilescope-cli COMMAND [ARGUMENT...]\n\nShows how tensor-core code lays out "
-                "its data.\n\nCommands:\n"),
+  (void)fputs(_("Usage: tilescope-cli COMMAND [ARGUMENT...] | --version\n\nShows how tensor-core "
+                "code lays out its data.\n\nCommands:\n"),
               file);
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
     (void)fprintf(file, "  %-13s %s\n", commands[i]->name, _(commands[i]->summary));
@@ -39,7 +40,7 @@ static const TsCommand *find_command(const char *name, GError **error) {
   return ts_refuse(error, _("unknown command '%s'; --help lists the commands"), name);
 }
 
-/* It takes about as long as making the scene. */
+/* It takes about as long as making the scene, which under a cap might take its memory. */
 static gpointer read_fonts(G_GNUC_UNUSED gpointer unused) {
   ts_read_font_settings();
   return NULL;
@@ -62,9 +63,10 @@ static bool run(char **argv, GError **error) {
   const TsCommand *command = find_command(argv[1], error);
   if (!command || !ts_invocation_parse(&invocation, command, argv + 1, error))
     return false;
-  GThread *fonts = command == &ts_command_render && invocation.format == TS_FORMAT_PNG
-                       ? g_thread_try_new("fonts", read_fonts, NULL, NULL)
-                       : NULL;
+  GThread *fonts =
+      command == &ts_command_render && invocation.format == TS_FORMAT_PNG && !ts_memory_cap()
+          ? g_thread_try_new("fonts", read_fonts, NULL, NULL)
+          : NULL;
   bool result = command->run(&invocation, error);
   if (fonts)
     g_thread_join(fonts);

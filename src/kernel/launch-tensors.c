@@ -208,10 +208,16 @@ static bool fill(TsLaunchFile *file, TsTree *node, const TsGlobalBuffer *tensor,
   return true;
 }
 
+static int64_t count_elements(const TsGlobalBuffer *tensor) {
+  int64_t elements = 1;
+  for (int axis = 0; axis < tensor->rank; axis++)
+    elements = ts_mul(elements, tensor->shape[axis]);
+  return elements;
+}
+
 /* Takes its elements from @room. */
-static bool read_tensor(TsKernelLaunch *launch, TsTree *node, TsGlobalBuffer *tensor,
-                        TsDType *dtype, int64_t *room, GError **error) {
-  TsLaunchFile *file = launch->file;
+static bool read_type(TsLaunchFile *file, TsTree *node, TsGlobalBuffer *tensor, TsDType *dtype,
+                      int64_t *room, GError **error) {
   if (!ts_launch_check_keys(
           file, node, "dtype, shape, file, random, fill, at, after, unknown, address", error) ||
       !ts_launch_dtype(file, node, dtype, error))
@@ -221,20 +227,23 @@ static bool read_tensor(TsKernelLaunch *launch, TsTree *node, TsGlobalBuffer *te
       ts_launch_integers(file, node, "shape", 1, TS_MAX_TENSOR_RANK, tensor->shape, error);
   if (!tensor->rank)
     return false;
-  int64_t elements = 1;
-  for (int axis = 0; axis < tensor->rank; axis++)
-    elements = ts_mul(elements, tensor->shape[axis]);
+  int64_t elements = count_elements(tensor);
   if (elements > *room)
     return ts_fail(error, TS_ERROR_LIMIT,
                    _("the tensors together are past the limit of 2^%d elements"),
                    ts_log2(TS_MAX_TENSOR_ELEMENTS));
   *room -= elements;
   tensor->size = (size_t)ts_ceil_div(elements * dtype->bits, 8);
+  return true;
+}
+
+static bool read_contents(TsKernelLaunch *launch, TsTree *node, TsGlobalBuffer *tensor,
+                          TsDType dtype, GError **error) {
   tensor->bytes = g_try_malloc0(tensor->size);
   if (!tensor->bytes)
     return ts_fail(error, TS_ERROR_LIMIT, _("there is no memory for its %zu bytes"), tensor->size);
   ts_arena_adopt(launch->arena, tensor->bytes);
-  return fill(file, node, tensor, *dtype, elements, error);
+  return fill(launch->file, node, tensor, dtype, count_elements(tensor), error);
 }
 
 bool ts_launch_is_name(const char *text) {
@@ -263,9 +272,14 @@ bool ts_launch_read_tensors(TsKernelLaunch *launch, GError **error) {
                        name, MAX_NAME);
     tensors[index].address = ts_buffer_address(index);
     tensors[index].name = ts_join(launch->arena, name, NULL);
-    if (!read_tensor(launch, node, &tensors[index], &dtypes[index], &room, error))
+    if (!read_type(launch->file, node, &tensors[index], &dtypes[index], &room, error))
       return ts_fail_in(error, _("tensor %s: "), name);
   }
+  /* Filling can take seconds, so it waits until all are known to be within the limit. */
+  for (int index = 0; index < count; index++)
+    if (!read_contents(launch, ts_launch_member(launch->file, all, tensors[index].name),
+                       &tensors[index], dtypes[index], error))
+      return ts_fail_in(error, _("tensor %s: "), tensors[index].name);
   launch->launch.buffers = tensors;
   launch->launch.n_buffers = count;
   launch->dtypes = dtypes;

@@ -75,7 +75,9 @@ static bool watch(Child *child, double seconds, GError **error) {
             ts_fail(error, TS_ERROR_LIMIT,
                     _("the probe was stopped at its time limit of %g seconds"), seconds)));
   kill(child->id, SIGKILL);
-  g_thread_unref(g_thread_new("reap", reap, GINT_TO_POINTER(child->id)));
+  GThread *reaper = g_thread_try_new("reap", reap, GINT_TO_POINTER(child->id), NULL);
+  if (reaper)
+    g_thread_unref(reaper);
   close_pipe(&child->pipes[0]);
   close_pipe(&child->pipes[1]);
   return false;

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/job.h"
+#include "base/memory.h"
 #include "figure/paint/glyphs.h"
 
 const char *const ts_format_names[] = {"png", "svg", "pdf", "tex", "tikz", NULL};
@@ -60,8 +61,11 @@ bool ts_export_check(const TsFigure *figure, TsFormat format, double scale, GErr
 GBytes *ts_export(const TsFigure *figure, TsFormat format, double scale, GError **error) {
   if (!ts_export_check(figure, format, scale, error))
     return NULL;
-  return format == TS_FORMAT_PNG   ? ts_export_png(figure, scale, error)
-         : format == TS_FORMAT_SVG ? ts_export_svg(figure)
+  if (format == TS_FORMAT_PNG) {
+    g_autoptr(GBytes) bytes = ts_export_png(figure, scale, error);
+    return bytes && ts_check_spare_memory(error) ? g_steal_pointer(&bytes) : NULL;
+  }
+  return format == TS_FORMAT_SVG   ? ts_export_svg(figure)
          : format == TS_FORMAT_PDF ? ts_export_pdf(figure, error)
                                    : ts_export_tikz(figure, format == TS_FORMAT_TEX, error);
 }

@@ -1,4 +1,6 @@
 #include "figure/export/pdf.h"
+
+#include "base/memory.h"
 #include "figure/export/export.h"
 #include "figure/paint/vector.h"
 
@@ -39,6 +41,8 @@ GBytes *ts_pdf_end(TsPdf *pdf, const char *title, const char *subject, GError **
   status = status ? status : cairo_surface_status(pdf->surface);
   cairo_surface_destroy(pdf->surface);
   g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(pdf->out);
+  if (!ts_check_spare_memory(error))
+    return NULL;
   if (status)
     return ts_fail(error, TS_ERROR_INVALID, _("cannot draw the PDF: %s"),
                    cairo_status_to_string(status));

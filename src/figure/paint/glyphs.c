@@ -1,5 +1,7 @@
 #include "figure/paint/glyphs.h"
 
+#include "base/memory.h"
+
 #include <fontconfig/fontconfig.h>
 #include <pango/pangocairo.h>
 
@@ -165,6 +167,9 @@ bool ts_has_font(void) {
 }
 
 static gpointer read_settings(G_GNUC_UNUSED gpointer unused) {
+  /* Short of memory, fontconfig finds no fonts, and saves that in the cache of every program. */
+  if (!ts_check_spare_memory(NULL))
+    ts_run_out_of_memory();
   FcConfig *config = FcConfigCreate();
   if (FcConfigParseAndLoad(config, NULL, FcFalse)) {
     FcStrList *caches = FcConfigGetCacheDirs(config);

@@ -29,7 +29,8 @@ static gpointer run_readers(gpointer text) {
 /* The sort is stable, so a reader wins a tie with the expression language. */
 static GArray *find_all(const char *text, const TsCode *code, bool only_few) {
   int length = (int)strlen(text);
-  GThread *thread = length > TS_MAX_TEXT ? g_thread_new("find", run_readers, (gpointer)text) : NULL;
+  GThread *thread =
+      length > TS_MAX_TEXT ? g_thread_try_new("find", run_readers, (gpointer)text, NULL) : NULL;
   TsFinder finder = {text, g_array_new(FALSE, FALSE, sizeof(TsFind)), .only_few = only_few};
   if (code && !only_few)
     ts_find_in_code(&finder, code);

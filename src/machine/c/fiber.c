@@ -4,7 +4,8 @@
 #define _DEFAULT_SOURCE /* NOLINT: for MAP_ANONYMOUS */
 #include "machine/c/fiber.h"
 
-#include <glib.h>
+#include "base/memory.h"
+
 #include <setjmp.h>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -97,7 +98,7 @@ TsFiber *ts_fiber_new(void (*entry)(void), int index) {
       mmap(NULL, GUARD_BYTES + STACK_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (fiber->mapping == MAP_FAILED ||
       mprotect(fiber->mapping + GUARD_BYTES, STACK_BYTES, PROT_READ | PROT_WRITE) != 0)
-    g_error("no memory for a stack"); /* as g_malloc does */
+    ts_run_out_of_memory();
   fiber->stack = fiber->mapping + GUARD_BYTES;
   fiber->stack_bytes = STACK_BYTES - index % 64 * STAGGER;
   return fiber;

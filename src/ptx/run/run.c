@@ -277,12 +277,12 @@ bool ts_ptx_run(const TsPtxRun *run, TsArena *arena, TsPtxOutcome *outcome, GErr
     take_clusters(&shared, workers[i].executor);
   }
   for (int i = 1; i < count; i++)
-    threads[i] = g_thread_new("clusters", work, &workers[i]);
+    threads[i] = g_thread_try_new("clusters", work, &workers[i], NULL);
   for (int i = 0; i < count; i++) {
-    if (i)
+    if (threads[i])
       g_thread_join(threads[i]);
-    else
-      work(&workers[0]);
+    else /* the first, and any whose thread could not start */
+      work(&workers[i]);
     ts_executor_free(workers[i].executor);
   }
 
