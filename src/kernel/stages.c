@@ -42,6 +42,7 @@ struct TsStages {
   Shadow *shadows[2]; /* of shared and tensor memory */
   GPtrArray *open;    /* by owner, from 1; NULL where one is free */
   Open *last;
+  Open refused; /* the last for which there was no room, until a fill closes */
   GHashTable *turns;
   Turn *last_turn;
   GPtrArray *kept;
@@ -168,6 +169,7 @@ static void close_fill(TsStages *self, Open *open) {
        at++)
     *at = *at == owner ? 0 : *at;
   self->last = NULL;
+  self->refused.tensor = NULL;
   g_clear_pointer(&self->open->pdata[owner], g_free);
 }
 
@@ -198,13 +200,17 @@ static bool is_for(const Open *open, const Open *wanted) {
 static Open *find_open(TsStages *self, Open wanted) {
   if (is_for(self->last, &wanted))
     return self->last;
+  if (is_for(&self->refused, &wanted))
+    return NULL;
   for (guint owner = 1; owner < self->open->len; owner++) {
     if (is_for(self->open->pdata[owner], &wanted))
       return self->last = self->open->pdata[owner];
     wanted.owner = self->open->pdata[owner] ? wanted.owner : (int)owner;
   }
-  if (!wanted.owner && self->open->len > MOST_FILLS)
+  if (!wanted.owner && self->open->len > MOST_FILLS) {
+    self->refused = wanted;
     return NULL;
+  }
   if (!wanted.owner) {
     wanted.owner = (int)self->open->len;
     g_ptr_array_add(self->open, NULL);
