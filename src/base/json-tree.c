@@ -123,7 +123,7 @@ static void print_scalar(GString *text, const TsTree *tree) {
     g_string_append_printf(text, "%" PRId64, tree->integer);
   } else if (tree->kind == TS_TREE_REAL) { /* its point keeps it from reading as an integer */
     g_ascii_dtostr(digits, sizeof digits, tree->real);
-    g_string_append(g_string_append(text, digits), strpbrk(digits, ".en") ? "" : ".0");
+    g_string_append_printf(text, "%s%s", digits, strpbrk(digits, ".en") ? "" : ".0");
   } else {
     g_string_append(text, tree->kind == TS_TREE_NULL ? "null" : tree->integer ? "true" : "false");
   }

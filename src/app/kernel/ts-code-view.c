@@ -72,8 +72,10 @@ static void snapshot_badge(GtkSourceGutterRenderer *renderer, GtkSnapshot *snaps
     return;
   g_autoptr(PangoLayout) layout = lay_out_badge(self, mark);
   int y, row, width, height;
-  gtk_source_gutter_lines_get_line_yrange(
-      lines, line, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_FIRST, &y, &row);
+  G_GNUC_BEGIN_IGNORE_DEPRECATIONS /* its successor is newer than Debian 12 */
+      gtk_source_gutter_lines_get_line_yrange(
+          lines, line, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_FIRST, &y, &row);
+  G_GNUC_END_IGNORE_DEPRECATIONS
   pango_layout_get_pixel_size(layout, &width, &height);
   int left = self->badge_width - BADGE_MARGIN - BADGE_PADDING - width, top = y + (row - height) / 2;
   bool is_note = mark->severity == TS_SEVERITY_NOTE;
