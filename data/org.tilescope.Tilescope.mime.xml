@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A workspace or a lesson may hold traces, so their magic comes first. There is no glob for
-     *.json: it would claim other programs' files. -->
+<!-- A workspace or a lesson may hold traces, and a trace a launch, so the outer's magic comes
+     first. There is no glob for *.json: it would claim other programs' files. -->
 <mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
   <mime-type type="application/x-tilescope-workspace">
     <comment>Tilescope workspace</comment>
@@ -25,6 +25,15 @@
     <icon name="org.tilescope.Tilescope"/>
     <magic priority="70">
       <match type="string" offset="0:64" value="&quot;tilescope-trace&quot;"/>
+      <match type="string" offset="0:64" value="&quot;tilescope-kernel-trace&quot;"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-tilescope-launch">
+    <comment>Tilescope launch</comment>
+    <sub-class-of type="application/json"/>
+    <icon name="org.tilescope.Tilescope"/>
+    <magic priority="60">
+      <match type="string" offset="0:64" value="&quot;tilescope-launch&quot;"/>
     </magic>
   </mime-type>
 </mime-info>

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the build in $1 into an empty folder, and uses it from there.
 set -euo pipefail
+kernels=$(realpath "$(dirname "$0")/../data/kernels")
 root=$(mktemp -d)
 trap 'rm -rf "$root"' EXIT
 meson install -C "$1" --no-rebuild --quiet --destdir "$root"
@@ -37,6 +38,11 @@ if [[ -x bin/tilescope ]]; then
   appstreamcli validate --no-net share/metainfo/*.xml
   update-mime-database share/mime 2>/dev/null
   grep -q '\*\.tilescope' share/mime/globs2
+  has_type() { XDG_DATA_DIRS=$PWD/share gio info -a standard::content-type "$1" | grep "x-tilescope-$2$"; }
+  tilescope-probe run --simulate "$kernels/transpose.json" --no-compare -o "$root/kernel-run"
+  cp "$kernels/transpose.json" "$root/launch"
+  has_type "$root/kernel-run" trace
+  has_type "$root/launch" launch
   test -f share/icons/hicolor/scalable/apps/org.tilescope.Tilescope.svg
   glib-compile-schemas --strict --dry-run share/glib-2.0/schemas
 fi

@@ -33,7 +33,7 @@ static gboolean on_flag(const char *flag, const char *value, gpointer data G_GNU
 const GOptionEntry ts_access_flags[] = {
     {"op", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_flag,
      N_("The instruction: ld.b8 to ld.b128, st.*, ldmatrix.x1|x2|x4[.trans], stmatrix.*, "
-        "cp.async.cg.b128, ld.global.*, st.global.*"),
+        "cp.async.cg.b128. banks also takes ld.global.* and st.global.*"),
      "OP"},
     {"access", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_flag,
      N_("Its threads: a thread-value layout, formula, tiled copy or MMA operand; or 'along' "

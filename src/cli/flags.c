@@ -44,7 +44,8 @@ static const GOptionEntry figure_flags[] = {
      N_("The figure: a .png, .svg, .pdf, .tex or .tikz file, or - for standard output"), "FILE"},
     TS_TEXT_FLAG("format", &given.format, N_("What -o - writes (default: png, or pdf for pages)"),
                  "png|svg|pdf|tex|tikz"),
-    TS_TEXT_FLAG("view", &given.view, N_("Which views to draw (default: logical)"),
+    TS_TEXT_FLAG("view", &given.view,
+                 N_("Which views to draw (default: logical; both for banks and fix)"),
                  "logical|memory|both"),
     TS_TEXT_FLAG("color", &given.color,
                  N_("auto, chunk, vector, bank, offset, row, column, tile, thread, warp, register, "

@@ -49,7 +49,7 @@ static bool run(TsInvocation *invocation, GError **error) {
 
 const TsCommand ts_command_gemm = {
     "gemm",
-    "--arch sm80|sm90|sm100 -o FILE",
+    "[-o FILE]",
     N_("Run a sample GEMM, and record where its data goes"),
     "  tilescope-cli gemm --arch sm90 --n 128 --dtype bf16 -o hopper.json  # on a GPU\n"
     "  tilescope-cli gemm --arch sm100 --simulate --cta-group 2 --ld 16x256b -o pair.json\n"
