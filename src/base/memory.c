@@ -57,7 +57,6 @@ static void on_glib_error(const char *domain, GLogLevelFlags level, const char *
 static void on_crash(int number) {
   if (errno == ENOMEM)
     ts_run_out_of_memory();
-  (void)signal(number, SIG_DFL);
   (void)raise(number);
 }
 
@@ -65,8 +64,9 @@ void ts_watch_memory(void) {
   g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_glib_error, NULL);
   if (!ts_memory_cap())
     return;
-  (void)signal(SIGABRT, on_crash);
-  (void)signal(SIGSEGV, on_crash);
+  struct sigaction once = {.sa_handler = on_crash, .sa_flags = (int)SA_RESETHAND};
+  sigaction(SIGABRT, &once, NULL);
+  sigaction(SIGSEGV, &once, NULL);
 #ifdef M_ARENA_MAX
   (void)mallopt(M_ARENA_MAX, 1); /* or each thread reserves 64 MiB of the cap for itself */
 #endif
