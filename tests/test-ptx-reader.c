@@ -219,6 +219,15 @@ START_TEST(a_source_line_is_followed_out_to_the_users_file) {
   ck_assert_int_eq(all[2].innermost->inlined_at->line, 20);
 }
 
+START_TEST(inline_assembly_is_all_at_its_statements_line) {
+  const TsPtxInstruction *all =
+      link_text(KERNEL(".loc 1 24 5\n// begin inline asm\n{ nop; .loc 1 28 5\n nop; }\n"
+                       "// end inline asm\n nop; .loc 1 25 17\n nop;") ".file 1 \"k.py\"")
+          ->instructions;
+  for (int i = 0; i < 4; i++)
+    ck_assert_int_eq(all[i].source->line, i < 3 ? 24 : 25);
+}
+
 START_TEST(odd_spaces_and_comments_change_nothing) {
   const TsPtxKernel *kernel = link_text("\xef\xbb\xbf.version 9.0\r\n.target\xc2\xa0sm_80 // {\r\n"
                                         ".entry k() { /* }\r\n */ bar.sync\xe3\x80\x80 7;\r\n}");
@@ -429,6 +438,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, initialisers_give_the_first_contents);
   tcase_add_test(tests, calls_have_three_operands_and_frames_of_their_own);
   tcase_add_test(tests, a_source_line_is_followed_out_to_the_users_file);
+  tcase_add_test(tests, inline_assembly_is_all_at_its_statements_line);
   tcase_add_test(tests, odd_spaces_and_comments_change_nothing);
   tcase_add_test(tests, an_entry_is_found_by_its_plain_name);
   add_table_test(tests, bad_text_is_refused_with_its_line_and_cause, refusals);

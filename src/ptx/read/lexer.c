@@ -35,8 +35,12 @@ static bool is_word(char c) { return g_ascii_isalnum(c) || c == '_' || c == '$';
 
 /* @p is at a slash. Returns it if no comment starts there. */
 static const char *skip_comment(TsPtxLexer *lexer, const char *p) {
-  if (p[1] == '/')
+  if (p[1] == '/') {
+    const char *turn = lexer->is_in_asm ? "// end inline asm" : "// begin inline asm";
+    if (!strncmp(p, turn, strlen(turn)))
+      lexer->is_in_asm = !lexer->is_in_asm;
     return p + strcspn(p, "\n");
+  }
   if (p[1] != '*')
     return p;
   int line = lexer->line;

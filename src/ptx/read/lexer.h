@@ -26,6 +26,7 @@ typedef struct {
   TsPtxNumber number;
   const char *file;
   GError **error; /* not NULL */
+  bool is_in_asm; /* between the comments that a compiler puts around inline assembly */
 } TsPtxLexer;
 
 void ts_ptx_next(TsPtxLexer *lexer);

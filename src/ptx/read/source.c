@@ -118,6 +118,10 @@ static const TsPtxLocation *add_location(TsPtxLinker *linker, TsPtxLocation posi
 /* inlined_at names the latest .loc at that position, which may itself be inlined. */
 void ts_ptx_read_location(TsPtxLinker *linker) {
   TsPtxLexer *lexer = &linker->lexer;
+  /* LLVM numbers the lines of inline assembly on from its statement's, as if the source spelt them
+   * out there. In Triton and the CuTe DSL, those lines belong to other statements. */
+  bool is_invented = lexer->is_in_asm;
+  ts_ptx_next(lexer);
   TsPtxLocation position = read_position(lexer);
   const TsPtxLocation *caller = NULL;
   while (ts_ptx_accept(lexer, ',')) {
@@ -133,7 +137,8 @@ void ts_ptx_read_location(TsPtxLinker *linker) {
       ts_ptx_expected(lexer, "inlined_at");
     }
   }
-  linker->location = add_location(linker, position, caller);
+  if (!is_invented)
+    linker->location = add_location(linker, position, caller);
 }
 
 void ts_ptx_locate(const TsPtxLinker *linker, TsPtxInstruction *instruction) {

@@ -107,7 +107,7 @@ static void read_instruction(TsPtxLinker *linker) {
 static void read_directive(TsPtxLinker *linker) {
   TsPtxLexer *lexer = &linker->lexer;
   TsPtxDeclaration type;
-  if (ts_ptx_accept_word(lexer, ".loc")) {
+  if (ts_ptx_is(lexer, ".loc")) {
     ts_ptx_read_location(linker);
   } else if (ts_ptx_accept_word(lexer, ".pragma")) {
     linker->is_rolled |= ts_ptx_is(lexer, "\"nounroll\"");
@@ -249,6 +249,7 @@ void ts_ptx_read_function(TsPtxLinker *linker, int index) {
   GError **error = lexer->error;
   *lexer = symbol->declaration->at;
   lexer->error = error;
+  lexer->is_in_asm = false;
   linker->location = NULL;
   linker->local_top = linker->kernel->local_bytes;
   TsPtxFunction function = {symbol->name, -1, ts_ptx_new_slots(linker, 1)};
