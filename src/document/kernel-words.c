@@ -26,6 +26,11 @@ const char *ts_words_cost(TsWords p, TsSum sum, bool is_global) {
   return ts_format(p.arena, is_global ? _("%s, coalesced") : _("%s, no conflict"), actual);
 }
 
+const char *ts_words_caveat(TsWords p) {
+  const char *caveat = p.report->shared.caveat;
+  return caveat ? ts_format(p.arena, _("Its matrices of bytes are %s"), caveat) : NULL;
+}
+
 const char *ts_words_name(TsWords p, const char *name) {
   g_autofree char *whole = ts_ptx_plain_name(name);
   const char *colon = strrchr(whole, ':'), *plain = colon ? colon + 1 : whole;

@@ -20,6 +20,9 @@ const char *ts_words_site(TsWords p, int site);
 const char *ts_words_op(TsWords p, int site, int n_sites);
 const char *ts_words_cost(TsWords p, TsSum sum, bool is_global);
 
+/* What the count of wavefronts assumes, or NULL. */
+const char *ts_words_caveat(TsWords p);
+
 /* A symbol as its source has it. @variable may be NULL. */
 const char *ts_words_name(TsWords p, const char *name);
 const char *ts_words_variable(TsWords p, const TsPtxVariable *variable);

@@ -218,6 +218,14 @@ TsSiteCost *ts_sum_by_line(const TsKernelReport *report, const TsSiteCost *sites
   return lines;
 }
 
+static const char *find_caveat(const TsCosts *costs, int site) {
+  TsMemoryOp op;
+  return costs->sites[site].op.matrices &&
+                 ts_memory_op_parse(&op, costs->kernel->instructions[site].opcode, NULL)
+             ? ts_memory_op_caveat(&op)
+             : NULL;
+}
+
 /* Of the TsSum at @member of each tally. */
 static TsCostTable tabulate(const TsCosts *costs, const TsKernelReport *report, size_t member) {
   g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(TsSiteCost));
@@ -231,9 +239,11 @@ static TsCostTable tabulate(const TsCosts *costs, const TsKernelReport *report, 
                        G_STRUCT_MEMBER(TsSum, tally, member),
                        tally->op.is_async,
                        leader,
-                       leader < 0 ? 0 : costs->merges[site].bytes};
+                       leader < 0 ? 0 : costs->merges[site].bytes,
+                       is_shared ? find_caveat(costs, site) : NULL};
     if (cost.sum.requests)
       g_array_append_val(sites, cost);
+    table.caveat = table.caveat ? table.caveat : cost.caveat;
     if (!is_shared || !cost.is_async)
       ts_sum_add(&table.total, cost.sum);
   }

@@ -33,15 +33,17 @@ static inline void ts_sum_add(TsSum *sum, TsSum more) {
 typedef struct {
   int site, n_sites; /* the first, and their number */
   TsSum sum;
-  bool is_async;    /* cp.async, which the totals leave out */
-  int leader;       /* the site that bears the cost if ptxas merges it with others; else -1 */
-  int merged_bytes; /* of the merged instruction */
+  bool is_async;      /* cp.async, which the totals leave out */
+  int leader;         /* the site that bears the cost if ptxas merges it with others; else -1 */
+  int merged_bytes;   /* of the merged instruction */
+  const char *caveat; /* if no GPU has confirmed the rule that costs it; else NULL */
 } TsSiteCost;
 
 typedef struct {
   int count, n_lines;
   const TsSiteCost *sites, *lines;
   TsSum total;
+  const char *caveat; /* of the first site that has one */
 } TsCostTable;
 
 typedef enum { TS_LOADED, TS_STORED, TS_MMA_A, TS_MMA_B, TS_MMA_D, TS_N_HOLDINGS } TsHolding;

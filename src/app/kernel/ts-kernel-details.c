@@ -114,6 +114,7 @@ static void add_costs(TsKernelDetails *self, TsWords words, TsKernelLine line, b
             ? ts_words_cost(words, cost->sum, is_global)
             : ts_format(words.arena, _("Counted at %s"), ts_words_site(words, cost->leader)),
         ts_words_join(words, op, TS_DOT, ts_report_where(words.report, cost->site)));
+    add_text(self, cost->caveat, "dim-label prose");
   }
 }
 
@@ -225,6 +226,7 @@ static void add_totals(TsKernelDetails *self, TsWords words) {
   add_fact(form, _("Shared"),
            report->shared.total.requests ? ts_words_cost(words, report->shared.total, false)
                                          : _("no ld, st, ldmatrix or stmatrix"));
+  add_fact(form, _("Note"), ts_words_caveat(words));
   add_fact(form, _("Global"),
            report->global.count ? ts_words_cost(words, report->global.total, true) : NULL);
   add_fact(form, _("Atomics"),

@@ -57,6 +57,8 @@ static void add_costs(Writer w, const char *key, const char *unit, const TsSiteC
       add_line(w, "merged_into", cost->leader);
     if (cost->merged_bytes)
       ts_json_integer(w.json, "merged_bytes", cost->merged_bytes);
+    if (cost->caveat)
+      ts_json_string(w.json, "caveat", cost->caveat);
     json_builder_end_object(w.json);
   }
   json_builder_end_array(w.json);

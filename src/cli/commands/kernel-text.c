@@ -370,6 +370,7 @@ static void print_summary(TsWords p) {
                                        _("Nsight Compute's Source page would list %" PRId64
                                          " against %" PRId64),
                                        report->listed.actual, report->listed.ideal)},
+      {"", ts_words_caveat(p)},
       {"cp.async", copies.requests ? ts_words_cost(p, copies, false) : NULL},
       {_("Atomics"),
        report->atomics.count
