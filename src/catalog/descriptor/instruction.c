@@ -186,8 +186,7 @@ static void add_scale_fields(Reader *self) {
           : ts_format(self->arena, _("only kind::mxf4nvf4 has %s scales"), type));
   if (self->is_rubin)
     add(self, _("A scale layout"), BIT_A_SCALE_LAYOUT, 1,
-        bits_at(self, BIT_A_SCALE_LAYOUT, 1) ? _("another (unconfirmed)") : _("the usual one"),
-        NULL);
+        bits_at(self, BIT_A_SCALE_LAYOUT, 1) ? _("128 lanes") : _("32 lanes, repeated"), NULL);
 }
 
 static void add_larger_k(Reader *self, int bit) {

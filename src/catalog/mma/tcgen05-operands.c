@@ -78,7 +78,9 @@ static const TsValue *fragment_of_c(const Placement *self) {
 static const TsValue *place_a(const Placement *self) {
   TsDType type = self->umma->types[TS_OPERAND_A];
   if (type.bits < 8 && !self->umma->form.kind->is_packed) {
-    doubt(self, _("which bits of its byte an element of A takes"));
+    doubt(self, self->umma->form.rubin ? _("that an element of A takes a byte: with K = 64, the "
+                                           "PTX ISA packs 6-bit ones closely and has no 4-bit ones")
+                                       : _("which bits of its byte an element of A takes"));
     type = (TsDType){8, NULL};
   }
   if (self->umma->form.weight_stationary && self->folds > 1)
@@ -252,8 +254,11 @@ static void add_notes(const Placement *self, TsObject *object) {
     doubt(self, _("this N, which the DSL takes and CuTe refuses"));
   if (umma->form.rubin && umma->form.sparse)
     doubt(self, _("the metadata's cells, which extend the DSL's layout of 128 elements"));
-  if (is_narrow && umma->form.rubin)
-    doubt(self, _("how elements of 4 or 6 bits are packed in shared memory"));
+  if (is_narrow && umma->form.rubin && !umma->form.kind->is_scaled)
+    doubt(self, _("4- and 6-bit inputs at K = 64, which CuTe takes and the PTX ISA does not"));
+  else if (is_narrow && umma->form.rubin)
+    ts_object_add_fact(object, _("Packing"),
+                       _("in shared memory, elements of 4 or 6 bits have no padding"));
   else if (is_narrow)
     ts_object_add_fact(object, _("Packing"),
                        _("in shared memory, 16 elements of 4 or 6 bits are packed together and "
