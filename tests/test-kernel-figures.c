@@ -120,6 +120,23 @@ START_TEST(a_race_shows_the_write_and_then_the_read) {
   ck_assert_int_gt(n_common, 0);
 }
 
+#define FAR_LOAD                                                                                   \
+  ".entry k() { .reg .b32 t; mov.b32 t, 570; tcgen05.ld.sync.aligned.32x32b.x1.b32 {t}, [t]; }"
+
+/* Nothing is allocated, and only sm_107 has such a column. */
+START_TEST(a_fault_is_drawn_past_column_511) {
+  g_autofree char *ptx = write_file("far.ptx", _i ? ".version 9.4\n.target sm_107a\n" FAR_LOAD
+                                                  : ".version 9.4\n.target sm_100a\n" FAR_LOAD);
+  g_autofree char *path =
+      write_file("far.json", "{\"format\": \"tilescope-launch\", \"version\": 1, \"ptx\": "
+                             "\"far.ptx\", \"grid\": [1], \"block\": [32], \"arguments\": []}");
+  g_autoptr(TsEvaluation) evaluation = evaluate(path, (TsKernelView){.fault = 1}, NULL);
+  g_autoptr(TsScene) scene = draw(evaluation);
+  ck_assert_int_eq(scene->machine == NULL, _i);
+  if (_i)
+    ck_assert_int_eq(ts_scene_plot(scene, 0)->part->mapping->size, INT64_C(128) * 576);
+}
+
 START_TEST(every_fault_has_a_picture_and_marks_its_lines) {
   g_autofree char *path = g_strdup_printf("example:bug-%d", _i);
   g_autoptr(TsEvaluation) evaluation = evaluate(path, (TsKernelView){.fault = 1}, NULL);
@@ -222,6 +239,7 @@ static void add(TCase *tests) {
   tcase_add_loop_test(tests, a_line_shows_its_lanes_with_and_without_the_fix, 0, 3);
   tcase_add_loop_test(tests, every_line_draws_its_lanes_in_their_banks, 0, G_N_ELEMENTS(kernels));
   tcase_add_test(tests, a_race_shows_the_write_and_then_the_read);
+  tcase_add_loop_test(tests, a_fault_is_drawn_past_column_511, 0, 2);
   tcase_add_loop_test(tests, every_fault_has_a_picture_and_marks_its_lines, 1, 8);
   tcase_add_loop_test(tests, what_the_run_lacks_is_named, 0, G_N_ELEMENTS(refusals));
   tcase_add_test(tests, a_lane_that_the_gpu_had_elsewhere_is_marked_on_both_sides);

@@ -141,22 +141,121 @@ static char *write_kernel(const char *target, const char *body) {
 #define MMA(kind, a, instruction)                                                                  \
   "tcgen05.mma.cta_group::1.kind::" kind " [t], " a ", 0x4000404000010040, " instruction ", p;"
 
+#define ALLOC(how, columns)                                                                        \
+  "tcgen05.alloc" how ".cta_group::1.sync.aligned.shared::cta.b32 [slot], " #columns ";"           \
+  "ld.shared.b32 t, [slot];"
+#define FREE(how, columns) "tcgen05.dealloc" how ".cta_group::1.sync.aligned.b32 t, " #columns ";"
+/* In place of the kernel's own 32 columns. */
+#define EXCLUSIVELY(columns, body)                                                                 \
+  FREE("", 32) ALLOC(".exclusive", columns) body FREE(".exclusive", columns) ALLOC("", 32)
+#define TILE "0x4000404000010040"
+#define FP8(collector, b)                                                                          \
+  "tcgen05.mma.cta_group::1.kind::f8f6f4.collector::b::" collector " [t], " TILE ", " b            \
+  ", 0x28040010, p;"
+#define SCALED(kind, instruction)                                                                  \
+  "tcgen05.mma.cta_group::1.kind::" kind ".block_scale.block32 [t], " TILE ", " TILE               \
+  ", " instruction ", [t+16], [t+24], p;"
+
+/* The rules are the PTX ISA 9.4's. */
 static const struct {
-  const char *body, *shared, *says;
-} beyond_blackwell[] = {
-    {"", "--shared=300000", "sm_107 allows"},
-    {MMA("f8f6f4", "0x4000404000010040", "0x28080010"), "--shared=32768", "sm_107's larger K"},
-    {"tcgen05.cp.cta_group::1.128x256b [t], 0x4000404000014040;", "--shared=32768", "on sm_107"},
-    {"tcgen05.alloc.exclusive.cta_group::1.sync.aligned.shared::cta.b32 [slot], 576;", "--shared=0",
-     ".exclusive is not modelled"},
+  const char *target, *body;
+  int status;
+  const char *says;
+} runs[] = {
+    {"sm_107a", EXCLUSIVELY(576, ""), 0, "none in this schedule"},
+    {"sm_100f", EXCLUSIVELY(96, ""), 0, "none in this schedule"},
+    {"sm_100f", EXCLUSIVELY(576, ""), 1, "up to 512"},
+    {"sm_107a", EXCLUSIVELY(608, ""), 1, "up to 576"},
+    {"sm_107a", ALLOC("", 576), 1, "power of 2"},
+    {"sm_107a", FREE("", 32) ALLOC("", 512) ALLOC("", 32), 1, "hang"},
+    {"sm_107a", ALLOC(".exclusive", 64), 1, "hang"},
+    {"sm_107a", EXCLUSIVELY(64, ALLOC("", 32)), 1, "hang"},
+    {"sm_107a", FREE(".exclusive", 32), 1, "or neither"},
+    {"sm_107a", FP8("lastuse", TILE), 1, "no MMA has left it"},
+    {"sm_107a", FP8("fill", TILE) FP8("use", "0x4000404000010044"), 1, "filled with another"},
+    {"sm_107a", FP8("fill", TILE) FP8("lastuse", TILE) FP8("use", TILE), 1, "no MMA has left it"},
+    {"sm_100a", FP8("discard", TILE), 2, "only sm_107 has"},
+    {"sm_107a", MMA("f8f6f4", TILE, "0x24040010"), 1, "M must be 128"},
+    {"sm_107a", MMA("f8f6f4", TILE, "0x28040290"), 1, "only 8-bit"},
+    {"sm_107a", MMA("f16", TILE, "0x28040010"), 2, "flags"},
+    {"sm_107a", MMA("f8f6f4", "0xc000401000010040", "0x28040010"), 2, "32-byte swizzle"},
+    {"sm_107a", MMA("f8f6f4", "0x4020404000010040", "0x28040010"), 2, "bit 53"},
+    {"sm_107a", SCALED("mxf8f6f4", "0x88840180"), 2, "6-bit"},
+    {"sm_107a", SCALED("mxf8f6f4", "0x0c840000"), 2, "128-lane"},
+    {"sm_107a", SCALED("mxf4nvf4", "0x88840480"), 2, "K = 96"},
+    {"sm_107a",
+     "tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.b64 "
+     "[a];",
+     2, "sync_restrict"},
+    {"sm_107a", ".reg .b16 h; cvt.rn.satfinite.ue5m3x2.f32 h, x, y;", 2, "not modelled"},
 };
 
-START_TEST(a_run_names_what_only_rubin_has) {
-  g_autofree char *path = write_kernel("sm_107a", beyond_blackwell[_i].body);
-  g_auto(Run) run = cli("kernel", path, "--grid=1", "--block=32", "--arg=0", "--arg=0",
-                        beyond_blackwell[_i].shared);
-  ck_assert_int_eq(run.status, 2);
-  assert_contains(run.err, beyond_blackwell[_i].says);
+START_TEST(a_run_keeps_rubins_rules_and_names_what_it_lacks) {
+  g_autofree char *path = write_kernel(runs[_i].target, runs[_i].body);
+  g_auto(Run) run =
+      cli("kernel", path, "--grid=1", "--block=32", "--arg=0", "--arg=0", "--shared=32768");
+  ck_assert_msg(run.status == runs[_i].status, "%s%s", run.out, run.err);
+  g_autoptr(GRegex) breaks = g_regex_new("\\s+", 0, 0, NULL);
+  g_autofree char *text =
+      g_regex_replace_literal(breaks, run.status == 2 ? run.err : run.out, -1, 0, " ", 0, NULL);
+  assert_contains(text, runs[_i].says);
+}
+
+/* Each thread's 8 bytes of A go to a row of 16 at 320 KiB, from there to column 572, and to C. */
+static const char far_body[] = EXCLUSIVELY(
+    576, ".reg .b32 s; mad.lo.u32 s, i, 16, 0x50000; ld.global.v2.b32 {x, y}, [a];"
+         "st.shared.v4.b32 [s], {x, y, x, y}; fence.proxy.async;"
+         ".shared .align 8 .b64 done; setp.eq.u32 p, i, 0; @p mbarrier.init.shared.b64 [done], 1;"
+         "bar.sync 0; @p tcgen05.cp.cta_group::1.32x128b.warpx4 [t+572], 0x0000400800005000;"
+         "@p tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64 [done];"
+         "wait: mbarrier.try_wait.parity.shared.b64 p, [done], 0; @!p bra wait;"
+         "tcgen05.ld.sync.aligned.32x32b.x2.b32 {y, x}, [t+574]; st.global.v2.b32 [c], {y, x};");
+#define FAR_FLAGS                                                                                  \
+  "--grid 1 --block 32 --shared 330000 --tensor A=s32:32x2:1..999 --tensor C=s32:32x2 --arg A "    \
+  "--arg C"
+
+START_TEST(the_far_ends_of_both_memories_hold_data) {
+  g_autofree char *path = write_kernel("sm_107f", far_body);
+  g_auto(Launched) run = launch_with(path, FAR_FLAGS " --at A:5,1");
+  ck_assert_mem_eq(run.output, input_of(&run, "A"), 256);
+  g_autofree char *report = json_to_string(run.report, false);
+  assert_contains(report, "\"tmem_lane\":5,\"tmem_column\":573");
+
+  g_autofree char *older = write_kernel("sm_100f", far_body);
+  g_auto(Run) refused =
+      cli("kernel", older, "--grid=1", "--block=32", "--arg=0", "--arg=0", "--shared=330000");
+  ck_assert_int_eq(refused.status, 2);
+  assert_contains(refused.err, "232448");
+}
+
+/* CTA 0 arrives at the mbarriers of CTAs 1 and 2. The others would hang if they waited. */
+START_TEST(an_arrival_is_multicast_to_the_ctas_of_its_mask) {
+  g_autofree char *text = g_strdup_printf(
+      ".version 9.4\n.target sm_107f\n.entry k() { .shared .align 8 .b64 m; .reg .b32 r;\n"
+      ".reg .pred p; mbarrier.init.shared.b64 [m], 2; barrier.cluster.arrive; "
+      "barrier.cluster.wait;\n"
+      "mov.u32 r, %%cluster_ctarank; setp.eq.u32 p, r, 0;\n"
+      "@p mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [m], 2, 6;\n"
+      "setp.ne.u32 p, r, %d; @p bra end;\n"
+      "wait: mbarrier.try_wait.parity.shared.b64 p, [m], 0; @!p bra wait;\n"
+      "end: barrier.cluster.arrive; barrier.cluster.wait; }",
+      _i);
+  g_autofree char *path = write_file("kernel.ptx", text);
+  g_auto(Run) run = cli("kernel", path, "--grid=4", "--cluster=4", "--block=1");
+  ck_assert_msg(run.status == (_i % 3 == 0), "%s%s", run.out, run.err);
+}
+
+START_TEST(the_cost_of_a_matrix_of_bytes_is_marked_as_assumed) {
+  g_autofree char *body =
+      g_strdup_printf("mad.lo.u32 z, i, 16, 2048; ldmatrix.sync.aligned.%s {x, y}, [z];",
+                      _i ? "m16n16.x1.trans.shared.b8" : "m8n8.x2.trans.shared.b16");
+  g_autofree char *path = write_kernel("sm_100a", body);
+  for (int json = 0; json < 2; json++) {
+    g_auto(Run) run = cli("kernel", path, "--grid=1", "--block=32", "--arg=0", "--arg=0",
+                          "--shared=4096", json ? "--json" : NULL);
+    ck_assert_msg(run.status == 0, "%s%s", run.out, run.err);
+    ck_assert_int_eq(strstr(run.out, "not measured on Blackwell") != NULL, _i);
+  }
 }
 
 static const char *const reductions[] = {"max.f32",     "min.f32", "max.abs.NaN.f32",
@@ -206,7 +305,10 @@ START_TEST(a_trace_says_that_it_ran_the_familys_build) {
 static void add(TCase *tests) {
   tcase_add_test(tests, answers_match_cutlass_and_the_dsl);
   add_table_test(tests, commands_know_rubin_and_keep_blackwells_limits, commands);
-  add_table_test(tests, a_run_names_what_only_rubin_has, beyond_blackwell);
+  add_table_test(tests, a_run_keeps_rubins_rules_and_names_what_it_lacks, runs);
+  tcase_add_test(tests, the_far_ends_of_both_memories_hold_data);
+  tcase_add_loop_test(tests, an_arrival_is_multicast_to_the_ctas_of_its_mask, 0, 4);
+  tcase_add_loop_test(tests, the_cost_of_a_matrix_of_bytes_is_marked_as_assumed, 0, 2);
   add_table_test(tests, a_reducing_load_gives_each_lanes_extreme, reductions);
   tcase_add_loop_test(tests, a_trace_says_that_it_ran_the_familys_build, 0, 2);
 }

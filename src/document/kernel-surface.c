@@ -23,7 +23,8 @@ TsSurface ts_surface_of_words(TsArena *arena, const TsPtxKernel *kernel, TsStora
                               TsRange bytes, int grain) {
   TsSurface surface = {.dtype = {.bits = storage == TS_IN_TMEM ? 32 : 8 * grain}, storage};
   if (storage == TS_IN_TMEM) {
-    int columns = MAX(FEWEST_COLUMNS, 1 << g_bit_storage((gulong)(bytes.end - 1) / 4));
+    int columns =
+        CLAMP(1 << g_bit_storage((gulong)(bytes.end - 1) / 4), FEWEST_COLUMNS, TS_RUBIN_COLUMNS);
     surface.text = ts_format(arena, "tmem_[32b](0x0000.0000) o (%d,%d):(%d,1)", TS_TMEM_LANES,
                              columns, TMEM_LANE_STRIDE);
     return surface;

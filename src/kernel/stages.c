@@ -16,6 +16,7 @@ typedef struct {
   TsStorage storage;
   int owner; /* its mark on its bytes */
   int site, low, high, bytes;
+  int left, right; /* in tensor memory, the bytes of a lane that it may have */
   bool is_computed;
 } Open;
 
@@ -154,6 +155,11 @@ static Kept *find_kept(const TsStages *self, const Open *open) {
   return NULL;
 }
 
+static void disown(Shadow *shadow, uint16_t owner, int low, int high) {
+  for (uint16_t *at = shadow->owners + low; at < shadow->owners + high; at++)
+    *at = *at == owner ? 0 : *at;
+}
+
 static void close_fill(TsStages *self, Open *open) {
   Shadow *shadow = self->shadows[open->storage == TS_IN_TMEM];
   Kept *kept = find_kept(self, open);
@@ -165,9 +171,12 @@ static void close_fill(TsStages *self, Open *open) {
     g_ptr_array_add(self->kept, kept);
   }
   uint16_t owner = (uint16_t)open->owner;
-  for (uint16_t *at = shadow->owners + open->low, *end = shadow->owners + open->high; at < end;
-       at++)
-    *at = *at == owner ? 0 : *at;
+  if (open->storage == TS_IN_TMEM)
+    for (int lane = open->low - open->low % TS_TMEM_LANE_BYTES; lane < open->high;
+         lane += TS_TMEM_LANE_BYTES)
+      disown(shadow, owner, lane + open->left, lane + open->right);
+  else
+    disown(shadow, owner, open->low, open->high);
   self->last = NULL;
   self->refused.tensor = NULL;
   g_clear_pointer(&self->open->pdata[owner], g_free);
@@ -244,9 +253,10 @@ static inline void note_run(TsStages *self, const TsWrite *write, bool is_bulk,
       close_fill(self, self->open->pdata[owners[i]]);
   const TsPtxVariable *variable =
       write->storage == TS_IN_SHARED ? ts_kernel_find_variable(self->kernel, at) : NULL;
-  Open *open = tensor ? find_open(self, (Open){turn, write->batch, tensor, variable, write->storage,
-                                               .site = write->site, .low = at})
-                      : NULL;
+  Open *open =
+      tensor ? find_open(self, (Open){turn, write->batch, tensor, variable, write->storage,
+                                      .site = write->site, .low = at, .left = TS_TMEM_LANE_BYTES})
+             : NULL;
   if (!open) {
     for (int i = 0; i < size; i++) {
       owners[i] = tensor ? 0 : BLANK;
@@ -264,6 +274,8 @@ static inline void note_run(TsStages *self, const TsWrite *write, bool is_bulk,
   open->site = MIN(open->site, write->site);
   open->low = MIN(open->low, at);
   open->high = MAX(open->high, at + size);
+  open->left = MIN(open->left, at % TS_TMEM_LANE_BYTES);
+  open->right = MAX(open->right, at % TS_TMEM_LANE_BYTES + size);
   open->bytes += size;
   open->is_computed |= *origins & TS_COMPUTED;
 }

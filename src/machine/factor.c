@@ -2,9 +2,6 @@
 #include "machine/halves.h"
 #include "machine/tensor-core.h"
 
-/* The top bits of sm_107's wider start and LBO, and its choice of a segment of K. */
-#define RUBIN_BITS (UINT64_C(1) << 14 | UINT64_C(1) << 30 | UINT64_C(1) << 53)
-
 void ts_unpack_row(const TsMachine *machine, TsBytes from, int bits, int count, uint8_t *bytes,
                    TsOrigin *origins) {
   for (int i = 0; i < count; i++) {
@@ -105,16 +102,18 @@ TsOperandTile ts_decode_descriptor(const TsAgent *agent, uint64_t descriptor, bo
   if (swizzle < 0 || (swizzle == PTX_SWIZZLE_128_32) != needs_32_byte_atoms)
     ts_agent_stop(agent, TS_FAULT_LAYOUT, _("swizzle code %d is not legal for this type and major"),
                   code);
-  if (agent->machine->launch->is_rubin && descriptor & RUBIN_BITS)
+  bool is_rubin = agent->machine->launch->is_rubin;
+  if (is_rubin && descriptor >> 53 & 1)
     ts_agent_stop(agent, TS_NOT_MODELLED,
-                  _("a descriptor sets bit 14, 30 or 53, whose meaning on sm_107 is not modelled"));
+                  _("a descriptor sets bit 53, which is for a compressed B and is not modelled"));
   /* Compilers set reserved bits, and a base offset where there is no swizzle for it to act on. */
   uint64_t unmodelled = agent->machine->is_strict ? UINT64_C(0x1fffc000c000c000)
                                                   : (uint64_t)(swizzle ? 0xf : 0x8) << 49;
   if (descriptor & unmodelled)
     ts_agent_stop(agent, TS_NOT_MODELLED,
                   _("a descriptor has a base offset, an LBO mode or a reserved bit set"));
-  return (TsOperandTile){(int)(descriptor & 0x3fff) << 4, (int)(descriptor >> 16 & 0x3fff) << 4,
+  uint64_t field = is_rubin ? 0x7fff : 0x3fff;
+  return (TsOperandTile){(int)(descriptor & field) << 4, (int)(descriptor >> 16 & field) << 4,
                          (int)(descriptor >> 32 & 0x3fff) << 4, swizzle, mn_major};
 }
 
@@ -142,6 +141,10 @@ void ts_factor_read(const TsAgent *agent, Factor *factor, Cta *const *ctas, int 
   const TsOperandTile tile =
       ts_decode_descriptor(agent, descriptor, mn_major, mn_major && type == TS_TF32);
   int in_chunk = ts_chunk_elements(type, factor->packing);
+  if (!mn_major && tile.swizzle &&
+      factor->depth / in_chunk * TS_CHUNK > ts_atom_width(tile.swizzle))
+    ts_agent_stop(agent, TS_NOT_MODELLED,
+                  _("a step of 64 bytes along K under the 32-byte swizzle is not modelled"));
   factor->operand.descriptor = descriptor;
   factor->operand.tile = tile;
   factor->n_ctas = n_ctas;

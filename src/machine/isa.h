@@ -8,7 +8,7 @@
 #define PTX_WARPGROUP 128
 #define PTX_MAX_N 256         /* of an MMA */
 #define PTX_MAX_REGISTERS 128 /* that one wgmma or tcgen05.ld fills in each thread */
-#define TS_STEP_BYTES 32      /* along K, of one MMA */
+#define TS_STEP_BYTES 32      /* along K, of one MMA. Some on sm_107 take twice as many */
 #define TS_CHUNK 16           /* bytes that every swizzle keeps together */
 
 /* Of an MMA's A and B. D is s32 for i8, which is signed, and f32 for the rest. */
@@ -62,6 +62,9 @@ typedef enum {
   PTX_KIND_MXF4NVF4,
 } PtxKind;
 
+/* What an MMA does with the buffer that can keep an operand for the next. */
+typedef enum { PTX_DISCARD, PTX_FILL, PTX_USE, PTX_LAST_USE } PtxCollector;
+
 typedef struct {
   PtxKind kind;
   bool is_a_in_tmem;
@@ -71,4 +74,5 @@ typedef struct {
   uint32_t scales[2]; /* in tensor memory */
   int scale_block;    /* elements along K that share one */
   int d_shift;        /* scale-input-d */
+  PtxCollector collectors[2];
 } PtxTcgen05Mma;

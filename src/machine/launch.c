@@ -65,11 +65,6 @@ bool ts_launch_check(const TsLaunch *launch, GError **error) {
     return ts_fail(error, TS_ERROR_LIMIT,
                    _("a CTA can have up to %d bytes of shared memory, not %d"), most,
                    launch->shared_bytes);
-  if (launch->shared_bytes > TS_MAX_SHARED_BYTES)
-    return ts_fail(
-        error, TS_ERROR_UNSUPPORTED,
-        _("sm_107 allows these %d bytes of shared memory, but more than %d are not modelled"),
-        launch->shared_bytes, TS_MAX_SHARED_BYTES);
   for (int i = 0; i < launch->n_maps; i++) {
     const char *rule = ts_tensor_map_find_flaw(&launch->maps[i]);
     if (rule)

@@ -8,8 +8,11 @@
 #define TS_MAX_CTA_THREADS 1024
 #define TS_MAX_CLUSTER_CTAS 16 /* more than 8 is not portable */
 #define TS_MAX_SHARED_BYTES (227 << 10)
-#define TS_RUBIN_SHARED_BYTES (327 << 10)
 #define TS_MAX_TENSOR_DIMENSIONS 5 /* of a tensor map */
+#define TS_MAX_COLUMNS 512         /* of tensor memory */
+
+#define TS_RUBIN_SHARED_BYTES (327 << 10)
+#define TS_RUBIN_COLUMNS 576
 
 #define TS_MAX_TENSOR_RANK 8
 #define TS_MAX_BUFFERS 128
@@ -84,10 +87,12 @@ typedef struct {
   int n_maps;
   /* A word that the kernel stores to mean "no value", or 0. Accumulating onto it is a fault. */
   uint32_t sentinel;
-  /* The code is for sm_107. It runs while it needs no more than Blackwell has, and is then refused.
-   */
-  bool is_rubin;
+  bool is_rubin; /* the code is for sm_107 */
 } TsLaunch;
+
+static inline int ts_launch_tmem_columns(const TsLaunch *launch) {
+  return launch->is_rubin ? TS_RUBIN_COLUMNS : TS_MAX_COLUMNS;
+}
 
 static inline int64_t ts_dim3_size(const int dim3[3]) {
   return ts_mul(ts_mul(dim3[0], dim3[1]), dim3[2]);

@@ -9,11 +9,11 @@
 #include "machine/clock.h"
 #include "machine/machine.h"
 
-#define SHARED_END (TS_SHARED_START + TS_MAX_SHARED_BYTES)
+#define SHARED_END (TS_SHARED_START + TS_RUBIN_SHARED_BYTES)
 #define OFFSET_MASK ((1U << TS_RANK_SHIFT) - 1)
 #define CHUNK_SHIFT 4
 #define TMEM_LANES 128
-#define TMEM_COLUMNS 512
+#define TMEM_COLUMNS TS_RUBIN_COLUMNS
 #define TMEM_BAND 16                  /* lanes that are always touched together */
 #define TMEM_PITCH (TMEM_COLUMNS + 4) /* the padding is for the host's cache */
 #define TMEM_UNIT 32                  /* columns */
@@ -86,6 +86,7 @@ typedef struct {
 typedef struct {
   int columns; /* 0 unless one starts here */
   Stamp made;
+  bool is_exclusive;
 } Allocation;
 
 typedef struct {
@@ -129,6 +130,12 @@ struct TsAgent {
     uint32_t d, shape;
     int32_t since;
   } pipeline;
+
+  /* The descriptor or the address of the A and the B that its MMAs have left in the collector. */
+  struct {
+    bool is_filled;
+    uint64_t operand;
+  } collectors[2];
 };
 
 typedef struct TensorCore TensorCore;

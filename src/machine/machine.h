@@ -172,7 +172,7 @@ void ts_cp_async_arrive(TsAgent *agent, uint32_t mbarrier, bool increments);
 /* The shared-memory end of a copy that reports to an mbarrier. */
 typedef struct {
   uint32_t address, mbarrier;
-  uint16_t multicast; /* a bit for each CTA; 0 for the one that the address names */
+  uint32_t multicast; /* a bit for each CTA; 0 for the one that the address names */
   bool is_paired;     /* cta_group::2: the mbarrier is in the CTA of each pair that it names */
 } TsDestination;
 
@@ -256,8 +256,8 @@ void ts_wgmma(TsAgent *warpgroup, const TsWgmma *mma);
 /* Stops unless the kernel may use this cta_group. */
 void ts_tcgen05_check_group(const TsAgent *agent, int ctas);
 /* False if there is no room yet. */
-bool ts_tcgen05_alloc(TsAgent *warp, int ctas, uint32_t slot, int columns);
-void ts_tcgen05_dealloc(TsAgent *warp, int ctas, uint32_t address, int columns);
+bool ts_tcgen05_alloc(TsAgent *warp, int ctas, uint32_t slot, int columns, bool is_exclusive);
+void ts_tcgen05_dealloc(TsAgent *warp, int ctas, uint32_t address, int columns, bool is_exclusive);
 void ts_tcgen05_relinquish(TsAgent *warp, int ctas);
 
 typedef struct {
@@ -289,4 +289,4 @@ void ts_tcgen05_cp(TsAgent *agent, int ctas, TsTmemCopyShape shape, uint32_t to,
                    uint64_t descriptor);
 void ts_tcgen05_mma(TsAgent *agent, int ctas, const PtxTcgen05Mma *mma);
 /* Arrives at the place of @mbarrier in each CTA whose rank is a bit of @mask. */
-void ts_tcgen05_commit(TsAgent *agent, int ctas, uint32_t mbarrier, uint16_t mask);
+void ts_tcgen05_commit(TsAgent *agent, int ctas, uint32_t mbarrier, uint32_t mask);

@@ -3,16 +3,16 @@
 #include <math.h>
 
 const TsNumberInfo ts_numbers[TS_N_NUMBERS] = {
-    [TS_PRED] = {"pred", 1},   [TS_B8] = {"b8", 8},     [TS_B16] = {"b16", 16},
-    [TS_B32] = {"b32", 32},    [TS_B64] = {"b64", 64},  [TS_B128] = {"b128", 128},
-    [TS_U4] = {"u4", 4},       [TS_U8] = {"u8", 8},     [TS_U16] = {"u16", 16},
-    [TS_U32] = {"u32", 32},    [TS_U64] = {"u64", 64},  [TS_S4] = {"s4", 4},
-    [TS_S8] = {"s8", 8},       [TS_S16] = {"s16", 16},  [TS_S32] = {"s32", 32},
-    [TS_S64] = {"s64", 64},    [TS_F16] = {"f16", 16},  [TS_BF16] = {"bf16", 16},
-    [TS_TF32] = {"tf32", 32},  [TS_F32] = {"f32", 32},  [TS_F64] = {"f64", 64},
-    [TS_E4M3] = {"e4m3", 8},   [TS_E5M2] = {"e5m2", 8}, [TS_E2M3] = {"e2m3", 6},
-    [TS_E3M2] = {"e3m2", 6},   [TS_E2M1] = {"e2m1", 4}, [TS_UE8M0] = {"ue8m0", 8},
-    [TS_UE4M3] = {"ue4m3", 8},
+    [TS_PRED] = {"pred", 1},   [TS_B8] = {"b8", 8},       [TS_B16] = {"b16", 16},
+    [TS_B32] = {"b32", 32},    [TS_B64] = {"b64", 64},    [TS_B128] = {"b128", 128},
+    [TS_U4] = {"u4", 4},       [TS_U8] = {"u8", 8},       [TS_U16] = {"u16", 16},
+    [TS_U32] = {"u32", 32},    [TS_U64] = {"u64", 64},    [TS_S4] = {"s4", 4},
+    [TS_S8] = {"s8", 8},       [TS_S16] = {"s16", 16},    [TS_S32] = {"s32", 32},
+    [TS_S64] = {"s64", 64},    [TS_F16] = {"f16", 16},    [TS_BF16] = {"bf16", 16},
+    [TS_TF32] = {"tf32", 32},  [TS_F32] = {"f32", 32},    [TS_F64] = {"f64", 64},
+    [TS_E4M3] = {"e4m3", 8},   [TS_E5M2] = {"e5m2", 8},   [TS_E2M3] = {"e2m3", 6},
+    [TS_E3M2] = {"e3m2", 6},   [TS_E2M1] = {"e2m1", 4},   [TS_UE8M0] = {"ue8m0", 8},
+    [TS_UE4M3] = {"ue4m3", 8}, [TS_UE5M3] = {"ue5m3", 8},
 };
 
 /* Codes leave out the sign and the padding. */
@@ -30,7 +30,7 @@ static const Format formats[TS_N_NUMBERS] = {
     [TS_E4M3] = {4, 3, 0x7e, false, true},        [TS_E5M2] = {5, 2, 0x7b, true, true},
     [TS_E2M3] = {2, 3, 0x1f, false, true},        [TS_E3M2] = {3, 2, 0x1f, false, true},
     [TS_E2M1] = {2, 1, 0x7, false, true},         [TS_UE8M0] = {8, 0, 0xfe, false, false},
-    [TS_UE4M3] = {4, 3, 0x7e, false, false},
+    [TS_UE4M3] = {4, 3, 0x7e, false, false},      [TS_UE5M3] = {5, 3, 0xfe, false, false},
 };
 
 static double power_of_two(int exponent) {

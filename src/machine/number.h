@@ -32,6 +32,7 @@ typedef enum {
   TS_E2M1,
   TS_UE8M0,
   TS_UE4M3,
+  TS_UE5M3,
   TS_N_NUMBERS,
 } TsNumber;
 

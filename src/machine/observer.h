@@ -6,9 +6,9 @@
 #include "machine/number.h"
 #include "machine/origin.h"
 
-#define TS_SHARED_START 0x400 /* the driver keeps the first KiB */
-#define TS_RANK_SHIFT 24      /* where a shared address has its CTA's rank */
-#define TS_TMEM_LANE_BYTES 2048
+#define TS_SHARED_START 0x400   /* the driver keeps the first KiB */
+#define TS_RANK_SHIFT 24        /* where a shared address has its CTA's rank */
+#define TS_TMEM_LANE_BYTES 4096 /* from one lane to the next: the power of 2 that holds any */
 
 typedef enum { TS_IN_REGISTERS, TS_IN_SHARED, TS_IN_TMEM, TS_IN_GLOBAL } TsStorage;
 
@@ -39,7 +39,7 @@ typedef struct {
   const TsOrigin *origins;
 } TsMmaOperand;
 
-#define TS_MAX_MMA_K 64
+#define TS_MAX_MMA_K 128
 
 typedef struct {
   int site, cta, warp; /* of a warpgroup, the first */

@@ -24,11 +24,15 @@ static uint32_t units_of(int first, int columns) {
   return (2U << (first + columns - 1) / TMEM_UNIT) - (1U << first / TMEM_UNIT);
 }
 
-bool ts_tcgen05_alloc(TsAgent *warp, int ctas, uint32_t slot, int columns) {
+bool ts_tcgen05_alloc(TsAgent *warp, int ctas, uint32_t slot, int columns, bool is_exclusive) {
   Cta *cta = warp->cta;
   bool is_strict = warp->machine->is_strict;
   ts_tcgen05_check_group(warp, ctas);
-  if (columns < TMEM_UNIT || columns > TMEM_COLUMNS || !ts_is_power_of_two(columns))
+  int room = is_exclusive ? ts_launch_tmem_columns(warp->machine->launch) : TS_MAX_COLUMNS;
+  if (is_exclusive && (columns < TMEM_UNIT || columns > room || columns % TMEM_UNIT))
+    ts_agent_stop(warp, TS_FAULT_ILLEGAL, _("%d columns are not a multiple of 32 up to %d"),
+                  columns, room);
+  if (!is_exclusive && (columns < TMEM_UNIT || columns > room || !ts_is_power_of_two(columns)))
     ts_agent_stop(warp, TS_FAULT_ILLEGAL, _("%d columns are not a power of 2 from 32 to 512"),
                   columns);
   if (cta->has_relinquished)
@@ -38,14 +42,16 @@ bool ts_tcgen05_alloc(TsAgent *warp, int ctas, uint32_t slot, int columns) {
     ts_agent_stop(warp, TS_FAULT_RACE,
                   _("no cluster barrier has shown that the other CTA is running"));
 
-  for (int start = 0; start < TMEM_COLUMNS; start += columns) {
+  if (cta->allocated && (is_exclusive || cta->allocations->is_exclusive))
+    return false;
+  for (int start = 0; start + columns <= room; start += columns) {
     /* Strictly, at the far end, so that a kernel which assumes column 0 is caught. */
-    uint32_t first = is_strict ? TMEM_COLUMNS - columns - start : start;
+    uint32_t first = is_strict ? room - columns - start : start;
     if (cta->allocated & units_of((int)first, columns))
       continue;
     cta->allocated |= units_of((int)first, columns);
     cta->last_allocated = ts_stamp(warp, BY_THREAD);
-    cta->allocations[first / TMEM_UNIT] = (Allocation){columns, cta->last_allocated};
+    cta->allocations[first / TMEM_UNIT] = (Allocation){columns, cta->last_allocated, is_exclusive};
     /* The C executor loads whole chunks. */
     int size = is_strict ? TS_CHUNK : 4;
     ts_st_shared(warp, slot, size, (TsBytes){(const uint8_t *)&(PtxChunk){{first}}}, false);
@@ -109,15 +115,18 @@ static void release(Cta *cta, int first) {
   for (int band = 0; band < TMEM_LANES / TMEM_BAND; band++)
     memset(&cta->tmem_accesses[band][first], 0, allocation->columns * sizeof(Accesses));
   cta->allocated &= ~units_of(first, allocation->columns);
-  allocation->columns = 0;
+  *allocation = (Allocation){0};
 }
 
-void ts_tcgen05_dealloc(TsAgent *warp, int ctas, uint32_t address, int columns) {
+void ts_tcgen05_dealloc(TsAgent *warp, int ctas, uint32_t address, int columns, bool is_exclusive) {
   ts_tcgen05_check_group(warp, ctas);
   if (columns <= 0 || address >= TMEM_COLUMNS || address % TMEM_UNIT ||
       warp->cta->allocations[address / TMEM_UNIT].columns != columns)
     ts_agent_stop(warp, TS_FAULT_LEAK, _("%d columns at 0x%x are not what was allocated"), columns,
                   address);
+  if (warp->cta->allocations[address / TMEM_UNIT].is_exclusive != is_exclusive)
+    ts_agent_stop(warp, TS_FAULT_ILLEGAL,
+                  _("tcgen05.alloc and tcgen05.dealloc must both have .exclusive, or neither"));
   check_unused(warp, warp->cta, (int)address, columns);
   if (ctas == 2 && warp->machine->is_strict) {
     const Cta *other = find_peer(warp)->cta;
@@ -154,8 +163,10 @@ void ts_tmem_touch(const TsAgent *agent, Cta *cta, int lane, int column, int col
   if (column < 0 || column > TMEM_COLUMNS - columns ||
       units_of(column, columns) & ~cta->allocated) {
     int address = lane * TS_TMEM_LANE_BYTES + column * 4;
-    ts_place_fault(agent, TS_IN_TMEM, cta, (TsRange){address, address + columns * 4},
-                   (Side){.writes = use != TMEM_READ}, (Side){0});
+    int existing = MIN(columns, ts_launch_tmem_columns(agent->machine->launch) - column);
+    if (existing > 0)
+      ts_place_fault(agent, TS_IN_TMEM, cta, (TsRange){address, address + existing * 4},
+                     (Side){.writes = use != TMEM_READ}, (Side){0});
     ts_agent_stop(agent, TS_FAULT_BOUNDS,
                   _("columns %d to %d are not all allocated: the address is wrong, or a "
                     "barrier is missing before tcgen05.dealloc"),

@@ -15,10 +15,9 @@ static TsTimelineStage extent_of(TsStorage storage, Run run) {
   int first = (int)run.address, end = first + (int)(run.count * run.bits);
   if (storage == TS_IN_SHARED)
     return (TsTimelineStage){.start = first / 8, (end + 7) / 8 - first / 8};
-  int lane = first / LANE_BITS, last_lane = (end - 1) / LANE_BITS, column = first % LANE_BITS / 32;
-  return lane == last_lane
-             ? (TsTimelineStage){.start = column, (end - 1) % LANE_BITS / 32 + 1 - column, lane, 1}
-             : (TsTimelineStage){.size = LANE_BITS / 32, lane, last_lane - lane + 1};
+  int column = first % LANE_BITS / 32;
+  return (TsTimelineStage){
+      .start = column, (end - 1) % LANE_BITS / 32 + 1 - column, first / LANE_BITS, 1};
 }
 
 static bool overlap(const TsTimelineStage *a, const TsTimelineStage *b) {

@@ -53,7 +53,7 @@ TsTimeline *ts_timeline_recorder_finish(TsTimelineRecorder *recorder, TsArena *a
   Maker maker = {arena,     recorder, legend, timeline, ts_new(arena, struct TsTimelineOrigins, 1),
                  .log = log};
   *timeline = (TsTimeline){arena, .n_ctas = recorder->n_warps / recorder->warps_in_cta,
-                           .origins = maker.origins};
+                           ts_launch_tmem_columns(recorder->launch), .origins = maker.origins};
   ts_arena_hold(arena, recorder->pool.arena);
   ts_timeline_recorder_close(recorder);
   if (legend->faults)

@@ -176,6 +176,7 @@ typedef struct {
 typedef struct {
   TsArena *arena; /* holds it all: ts_arena_hold() or ts_arena_ref() keeps it */
   int n_tensors, n_roles, n_buffers, n_stages, n_events, n_signals, n_ctas;
+  int tmem_columns; /* that an SM has */
   const TsTimelineTensor *tensors;
   const TsTimelineRole *roles;     /* by CTA, and then in the order that data flows */
   const TsTimelineBuffer *buffers; /* by CTA; shared memory by address, then tensor memory */

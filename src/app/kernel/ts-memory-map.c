@@ -7,7 +7,6 @@
 #define MOST_ROWS 3 /* for tiles that take turns in the same bytes */
 #define MOST_STAGES 64
 #define NARROWEST 4
-#define TMEM_COLUMNS 512
 #define N_COLORS 6
 
 /* A stage's button has one. Its ends are fractions of the memory. */
@@ -119,7 +118,8 @@ static void add_stages(TsMemoryMap *self, GtkWidget *strip, TsWords words, const
 static void add_memory(TsMemoryMap *self, TsWords words, TsStorage storage) {
   const TsKernelReport *report = words.report;
   bool is_shared = storage == TS_IN_SHARED;
-  int size = is_shared ? MAX(report->launch->launch.shared_bytes, 1) : TMEM_COLUMNS;
+  int size = is_shared ? MAX(report->launch->launch.shared_bytes, 1)
+                       : ts_launch_tmem_columns(&report->launch->launch);
   GtkWidget *strip = NULL;
   for (const TsKernelTile *tile = report->tiles; tile < report->tiles + report->n_tiles; tile++) {
     if (tile->storage != storage)

@@ -370,8 +370,8 @@ void ts_paint_tmem(const TsPlan *plan) {
     paint_lanes(plan, plan->tmems[cta]);
   paint_footnote(
       plan, TS_IN_TMEM, plan->tmems[0],
-      ts_format(plan->arena, _("128 lanes × %d of 512 columns"),
-                (int)ts_block_extent(&plan->model->tmem, 1)),
+      ts_format(plan->arena, _("128 lanes × %d of %d columns"),
+                (int)ts_block_extent(&plan->model->tmem, 1), timeline->tmem_columns),
       ts_format(plan->arena, _("%d columns"), (int)ts_block_extent(&plan->model->tmem, 1)));
 }
 

@@ -351,8 +351,8 @@ static void run_allocator(Task *task, int ctas, Allocation mine, bool frees) {
   }
   for (int i = 0; i < ctas; i++, warp += executor->threads_in_cta) {
     if (frees)
-      ts_tcgen05_dealloc(warp->agent, ctas, addresses[i], mine.columns);
-    else if (!ts_tcgen05_alloc(warp->agent, ctas, addresses[i], mine.columns))
+      ts_tcgen05_dealloc(warp->agent, ctas, addresses[i], mine.columns, false);
+    else if (!ts_tcgen05_alloc(warp->agent, ctas, addresses[i], mine.columns, false))
       ts_agent_stop(warp->agent, TS_FAULT_HANG, _("tensor memory has no room"));
   }
 }

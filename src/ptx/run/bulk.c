@@ -8,6 +8,7 @@ typedef struct {
   bool has_four_rows, is_paired, reduces;
   Atomic atomic;
   const TsOperand *size, *mbarrier, *mask; /* each may be NULL */
+  uint32_t ranks;                          /* that the mask can name */
 } Bulk;
 
 static void load_map(Warp *warp, int lane, Address address, PtxTensorMap *map) {
@@ -72,7 +73,7 @@ static void copy_for_lane(Warp *warp, int lane, const Bulk *it, const TsOperand 
   Space of_mbarrier = {TS_SPACE_SHARED, it->to.reaches_cluster || it->is_paired};
   TsDestination to = {ts_resolve_shared(warp, &operands[0], it->to, lane),
                       ts_resolve_shared(warp, it->mbarrier, of_mbarrier, lane),
-                      it->mask ? ts_read_word(warp, it->mask, lane) : 0, it->is_paired};
+                      it->mask ? ts_read_word(warp, it->mask, lane) & it->ranks : 0, it->is_paired};
   if (it->mask && !to.multicast)
     return;
   if (it->dimensions) {
@@ -92,15 +93,15 @@ static void copy(TsWarpState *state, const TsStep *step, uint32_t lanes) {
     copy_for_lane(ts_warp(state), (int)lane, step->details, step->operands);
 }
 
-static bool decode_operands(TsDecoder *decoder, Bulk *it, bool is_load, bool multicasts) {
+static bool decode_operands(TsDecoder *decoder, Bulk *it, bool is_load) {
   const TsOperand *operands = decoder->step->operands, *next = &operands[2];
   g_autofree char *signature = g_strconcat(it->dimensions ? "aa" : "aav", is_load ? "a" : "",
-                                           multicasts ? "v" : "", "?v", NULL);
+                                           it->ranks ? "v" : "", "?v", NULL);
   if (!ts_expect(decoder, signature))
     return false;
   it->size = it->dimensions ? NULL : next++;
   it->mbarrier = is_load ? next++ : NULL;
-  it->mask = multicasts ? next : NULL;
+  it->mask = it->ranks ? next : NULL;
   decoder->has_bad_operands = operands[is_load].count != (it->has_four_rows ? 5 : it->dimensions);
   return true;
 }
@@ -132,9 +133,9 @@ TsStepFunc *ts_decode_bulk(TsDecoder *decoder) {
       return NULL;
   }
   ts_take_cache_hints(decoder);
-  bool multicasts = is_load && ts_take(decoder, "multicast::cluster");
+  it->ranks = is_load ? ts_take_multicast(decoder) : 0;
   return ts_take(decoder, is_load ? "mbarrier::complete_tx::bytes" : "bulk_group") &&
-                 decode_operands(decoder, it, is_load, multicasts)
+                 decode_operands(decoder, it, is_load)
              ? copy
              : NULL;
 }

@@ -281,6 +281,13 @@ bool ts_take_vector(TsDecoder *decoder, const TsOperand *operand, TsPackedType *
 /* Takes what only advises a cache. True if there is then a cache policy as the last operand. */
 bool ts_take_cache_hints(TsDecoder *decoder);
 
+/* The bits that count in the instruction's mask of CTAs; 0 if it has none. */
+static inline uint32_t ts_take_multicast(TsDecoder *decoder) {
+  int width = ts_take_one_of(
+      decoder, "multicast::cluster multicast::cluster::16b multicast::cluster::32b", -1);
+  return width < 0 ? 0 : width < 2 ? UINT16_MAX : UINT32_MAX;
+}
+
 typedef struct {
   bool is_strong, acquires, releases;
 } Semantics;

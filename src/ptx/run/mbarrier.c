@@ -19,7 +19,7 @@ typedef struct {
   Action action;
   Space space;
   bool counts_bytes, looks_ahead;
-  const TsOperand *address, *value; /* the second may be NULL */
+  const TsOperand *address, *value, *mask; /* the last two may be NULL */
 } Instruction;
 
 static void update(TsWarpState *state, const TsStep *step, uint32_t lanes) {
@@ -35,13 +35,17 @@ static void update(TsWarpState *state, const TsStep *step, uint32_t lanes) {
       ts_mbarrier_init(agent, address, amount);
     } else if (it->action == INVALIDATE) {
       ts_mbarrier_invalidate(agent, address);
-    } else if (it->action >= COMPLETE_TX) {
-      ts_mbarrier_arrive(agent, address,
-                         (TsArrival){0, it->action == EXPECT_TX ? amount : -amount});
     } else {
-      TsArrival arrival = {it->counts_bytes ? 1 : amount, it->counts_bytes ? amount : 0,
-                           it->action == ARRIVE_DROP};
-      ts_set_lane(warp, step->result, (int)lane, ts_mbarrier_arrive(agent, address, arrival));
+      TsArrival arrival =
+          it->action >= COMPLETE_TX
+              ? (TsArrival){0, it->action == EXPECT_TX ? amount : -amount}
+              : (TsArrival){it->counts_bytes ? 1 : amount, it->counts_bytes ? amount : 0,
+                            it->action == ARRIVE_DROP};
+      TS_EACH_LANE (rank, it->mask ? ts_read_word(warp, it->mask, (int)lane) : 0)
+        ts_mbarrier_arrive(agent, rank << TS_RANK_SHIFT | address % (1U << TS_RANK_SHIFT), arrival);
+      uint64_t before = it->mask ? 0 : ts_mbarrier_arrive(agent, address, arrival);
+      if (step->result)
+        ts_set_lane(warp, step->result, (int)lane, before);
     }
   }
 }
@@ -112,10 +116,16 @@ TsStepFunc *ts_decode_mbarrier(TsDecoder *decoder) {
                       waits && looks_ahead(decoder)};
   ts_take(decoder, waits ? "parity" : "noComplete");
   ts_take_semantics(decoder);
-  if (!ts_take(decoder, "b64") || !ts_expect(decoder, signatures[action]))
+  bool multicasts =
+      (arrives || action >= COMPLETE_TX) && ts_take(decoder, "multicast::cluster::32b");
+  if (!ts_take(decoder, "b64") || !ts_expect(decoder, !multicasts ? signatures[action]
+                                                      : arrives   ? "rav?v"
+                                                                  : "avv"))
     return NULL;
   int first = decoder->step->result != NULL;
   it->address = &decoder->step->operands[first];
-  it->value = decoder->instruction->count > first + 1 ? it->address + 1 : NULL;
+  int count = decoder->instruction->count - multicasts;
+  it->mask = multicasts ? &decoder->step->operands[count] : NULL;
+  it->value = count > first + 1 ? it->address + 1 : NULL;
   return action == PENDING_COUNT ? count_pending : waits ? test : update;
 }

@@ -14,6 +14,8 @@ typedef struct {
 typedef struct {
   int ctas;
   Space space;
+  bool is_exclusive;
+  uint32_t ranks; /* that a mask can name */
   TsTmemAccess access;
   Reduction reduction;
   TsTmemCopyShape shape;
@@ -31,8 +33,8 @@ static void allocate(TsWarpState *state, const TsStep *step, uint32_t lanes) {
   if (!ts_gather_warp(warp, lanes))
     return;
   uint32_t slot = ts_resolve_shared(warp, &step->operands[0], it->space, 0);
-  if (ts_tcgen05_alloc(warp->agent, it->ctas, slot,
-                       (int)ts_read_word(warp, &step->operands[1], 0))) {
+  if (ts_tcgen05_alloc(warp->agent, it->ctas, slot, (int)ts_read_word(warp, &step->operands[1], 0),
+                       it->is_exclusive)) {
     ts_warp_sync(warp->agent);
     return;
   }
@@ -42,11 +44,12 @@ static void allocate(TsWarpState *state, const TsStep *step, uint32_t lanes) {
 
 static void deallocate(TsWarpState *state, const TsStep *step, uint32_t lanes) {
   Warp *warp = ts_warp(state), *warps = warp - warp->index;
+  const Instruction *it = step->details;
   if (!ts_gather_warp(warp, lanes))
     return;
-  ts_tcgen05_dealloc(ts_lane_agent(warp, TS_ALL_LANES), ((const Instruction *)step->details)->ctas,
+  ts_tcgen05_dealloc(ts_lane_agent(warp, TS_ALL_LANES), it->ctas,
                      ts_read_word(warp, &step->operands[0], 0),
-                     (int)ts_read_word(warp, &step->operands[1], 0));
+                     (int)ts_read_word(warp, &step->operands[1], 0), it->is_exclusive);
   for (int i = 0; i < warp->executor->warps_in_cta; i++)
     warps[i].asleep &= ~ts_sleepers(&warps[i], AT_ALLOCATION, 0);
 }
@@ -204,10 +207,12 @@ static TsStepFunc *decode_mma(TsDecoder *decoder, Instruction *it) {
         ts_take_one_of(decoder, "block16 scale_vec::4X block32 scale_vec::2X scale_vec::1X", 2) < 2
             ? 16
             : 32;
-  /* The collector may always read A again. */
-  ts_take_one_of(decoder,
-                 "collector::a::fill collector::a::use collector::a::lastuse collector::a::discard",
-                 0);
+  it->mma.collectors[0] = ts_take_one_of(
+      decoder, "collector::a::discard collector::a::fill collector::a::use collector::a::lastuse",
+      PTX_DISCARD);
+  it->mma.collectors[1] = ts_take_one_of(
+      decoder, "collector::b::discard collector::b::fill collector::b::use collector::b::lastuse",
+      PTX_DISCARD);
   g_autofree char *signature = g_strconcat(it->mma.is_a_in_tmem ? "aavv" : "avvv",
                                            is_scaled  ? "aav"
                                            : has_mask ? "Vv?i"
@@ -232,12 +237,13 @@ static void commit(TsWarpState *state, const TsStep *step, uint32_t lanes) {
     uint32_t address = ts_resolve_shared(warp, &step->operands[0], it->space, (int)lane);
     uint32_t rank = MIN(address >> TS_RANK_SHIFT, TS_MAX_CLUSTER_CTAS - 1);
     ts_tcgen05_commit(ts_lane_agent(warp, (int)lane), it->ctas, address,
-                      it->mask ? ts_read_word(warp, it->mask, (int)lane) : 1U << rank);
+                      it->mask ? ts_read_word(warp, it->mask, (int)lane) & it->ranks : 1U << rank);
   }
 }
 
 static TsStepFunc *decode_commit(TsDecoder *decoder, Instruction *it) {
-  it->mask = ts_take(decoder, "multicast::cluster") ? &decoder->step->operands[1] : NULL;
+  it->ranks = ts_take_multicast(decoder);
+  it->mask = it->ranks ? &decoder->step->operands[1] : NULL;
   return ts_take(decoder, "mbarrier::arrive::one") && ts_take(decoder, "b64") &&
                  ts_expect(decoder, it->mask ? "av" : "a")
              ? commit
@@ -256,6 +262,7 @@ TsStepFunc *ts_decode_tcgen05(TsDecoder *decoder) {
     return ts_decode_advice(decoder);
   it->ctas = 1 + ts_take_one_of(decoder, "cta_group::1 cta_group::2", 0);
   it->space = ts_take_space(decoder);
+  it->is_exclusive = action <= DEALLOC && ts_take(decoder, "exclusive");
   if (action < CP && !ts_take_aligned(decoder))
     return NULL;
   switch (action) {
