@@ -67,6 +67,10 @@ START_TEST(a_large_grid_is_compared_only_on_request) {
     g_autoptr(TsKernelReport) report = ts_kernel_report_new(trace, &request, NULL);
     ck_assert_int_eq(report->check != NULL, is_all || !_i);
   }
+  g_autofree char *path = write_file("large.json", "");
+  ck_assert(ts_file_save(path, file, NULL));
+  g_auto(Run) drawn = cli("render", path, "--all", "--format", "svg", "-o", "-");
+  assert_contains(drawn.out, "Neither run changes a tensor");
 }
 END_TEST
 

@@ -50,7 +50,7 @@ static void update_banner(TsKernelPage *self) {
                  : check->match == TS_MATCH_ALLOWED   ? _("The GPU differs only as PTX allows")
                                                       : _("The GPU agrees with the simulation");
   } else if (!check && run->launch->measurement) {
-    comparison = _("To compare with the GPU, type “all” as the form's CTA");
+    comparison = _("To compare with the recorded run, type “all” as the form's CTA");
   }
   ts_widget_set_class(self->banner, "measured", run->report->is_measured);
   gtk_image_set_from_icon_name(GTK_IMAGE(self->icon), run->report->is_measured

@@ -420,7 +420,7 @@ static void print_details(TsWords p) {
 static void print_recording_notes(TsWords p) {
   const TsKernelLaunch *launch = p.report->launch;
   if (launch->measurement && !p.report->check)
-    puts(_("--all also compares the outputs with those that the GPU recorded."));
+    puts(_("--all also compares the simulation with the recorded run."));
   if (!launch->unshaped)
     return;
   putchar('\n');

@@ -18,6 +18,7 @@ static struct {
 } given;
 
 static const GOptionEntry run_flags[] = {
+    TS_SWITCH("all", &given.all, N_("Run the whole grid, and sum the counts")),
     TS_TEXT_FLAG("cta", &given.cta,
                  N_("Run this CTA's cluster, and show its tiles (default: 0,0,0)"), "X,Y,Z"),
     TS_TEXT_FLAG("max-steps", &given.steps,
@@ -25,7 +26,9 @@ static const GOptionEntry run_flags[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-bool ts_has_run_flags(void) { return given.cta || given.steps || ts_has_launch_flags(); }
+bool ts_has_run_flags(void) {
+  return given.all || given.cta || given.steps || ts_has_launch_flags();
+}
 
 TsKernelLaunch *ts_open_launch_argument(const char *path, GError **error) {
   return ts_kernel_open(path, &ts_given_launch, error);
@@ -55,6 +58,7 @@ static bool read_run_flags(TsKernelRequest *request, GError **error) {
   if (given.cta && !ts_read_integers(given.cta, 0, 3, cta))
     return ts_refuse(error, _("--cta takes up to 3 integers from 0, between commas, not '%s'"),
                      given.cta);
+  request->is_all = given.all;
   request->has_cta = given.cta;
   for (int axis = 0; axis < 3; axis++)
     request->cta[axis] = (int)MIN(cta[axis], G_MAXINT);
@@ -154,13 +158,11 @@ static bool run(TsInvocation *invocation, GError **error) {
   g_autoptr(TsKernelLaunch) launch = ts_open_launch_argument(invocation->arguments[0], error);
   if (!launch || !check_outputs(launch, error))
     return false;
-  g_autoptr(TsKernelReport) report =
-      ts_run_launch(launch,
-                    (TsKernelRequest){.is_all = given.all,
-                                      .names_all = given.is_long,
-                                      .wants_timeline = given.timeline,
-                                      .element = given.element},
-                    error);
+  g_autoptr(TsKernelReport) report = ts_run_launch(
+      launch,
+      (TsKernelRequest){
+          .names_all = given.is_long, .wants_timeline = given.timeline, .element = given.element},
+      error);
   if (!report || !save_tensors(report, error) ||
       (given.launch && !ts_kernel_launch_save(launch, given.launch, error)))
     return false;
@@ -202,7 +204,6 @@ const TsCommand ts_command_kernel = {
     1,
     TS_FLAGS_JSON,
     (const GOptionEntry[]){
-        TS_SWITCH("all", &given.all, N_("Run the whole grid, and sum the counts")),
         TS_TEXT_FLAG("at", &given.element, N_("Follow one element through the kernel"), "NAME:I,J"),
         TS_SWITCH("timeline", &given.timeline,
                   N_("List who moves which data, in order, and the waits between")),

@@ -4,7 +4,7 @@
 #include "cli/cli.h"
 #include "kernel/report.h"
 
-/* --cta, --max-steps and the flags of a launch. */
+/* --all, --cta, --max-steps and the flags of a launch. */
 GOptionGroup *ts_list_run_flags(void);
 
 /* Whether the user gave any of those. */
