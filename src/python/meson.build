@@ -4,6 +4,7 @@ import('python').find_installation().install_sources(
   'tilescope/_cli.py',
   'tilescope/_dsl.py',
   'tilescope/_dsl_ir.py',
+  'tilescope/_dsl_values.py',
   'tilescope/_figure.py',
   'tilescope/_formula.py',
   'tilescope/_kernel.py',

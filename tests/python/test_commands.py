@@ -21,6 +21,22 @@ def test_where_goes_both_ways() -> None:
     assert tilescope.where("((2,4),8):((8,16),1)", (1, 3), 2)["matches"][0]["offset"] == 58
 
 
+def test_where_takes_slices_and_axes() -> None:
+    assert tilescope.where(SWIZZLED, slice(None), slice(2, 5))["count"] == 8 * 3
+    operand = "mma.m16n8k16.f32.f16.f16.f32.A"
+    assert tilescope.where(operand, K=9) == tilescope.where(operand, None, 9)
+    assert tilescope.where(operand, range(4), None, K=9)["count"] == 4
+
+
+def test_a_type_that_has_no_name_is_its_width() -> None:
+    assert tilescope.where(SWIZZLED, 0, 1, dtype=np.dtype("M8[s]"))["element_bits"] == 64
+
+
+def test_a_note_is_passed_on(capsys: pytest.CaptureFixture[str]) -> None:
+    tilescope.table("mma.m16n8k16", operand="C")
+    assert "mma.m16n8k16 is read as" in capsys.readouterr().err
+
+
 def test_a_difference_is_an_answer() -> None:
     tile = np.zeros((32, 32), np.float32)
     assert tilescope.compare(tile, "(32,32):(32,1)")["equal"]
@@ -48,6 +64,9 @@ def test_an_access_may_be_live() -> None:
     live, text = (tilescope.banks(tile, "cp.async.cg.b128", source=x) for x in sources)
     assert live == text
     assert tilescope.banks(None, "ld.b32", addresses=range(0, 256, 8))["wavefronts"] == 2
+    assert tilescope.banks(None, "ld.b32", addresses="0,128,256" + ",_" * 29)["wavefronts"] == 3
+    with pytest.raises(tilescope.Error, match="give access_shape="):
+        tilescope.banks(tile, "ld.b32", lambda lane, v: (lane, v))
 
 
 def test_an_error_has_the_message_of_the_command() -> None:
@@ -61,14 +80,18 @@ def test_an_error_has_the_message_of_the_command() -> None:
 @pytest.mark.parametrize(
     ("x", "options", "message"),
     [
-        (3.5, {}, "a float is no layout"),
+        (3.5, {}, "this float is no layout"),
         ("--help", {}, "column"),
         ("8:1\0", {}, "NUL|null"),
         ("8:1", {"colour": "bank"}, "--colour"),
         ("Sw<3,4,3> o 0 o (8,64):(64,1)", {"dtype": "f16"}, "ambiguous"),
+        ("8:1", {"dtype": float}, "float has no one width"),
+        (Path("8"), {}, "there is no file 8"),
+        (np.zeros((32, 4)), {"shape": (16, 8)}, "takes no shape="),
+        (np.zeros((32, 4)), {"address": 64}, "address= is only for"),
     ],
 )
-def test_bad_input(x: object, options: dict[str, str], message: str) -> None:
+def test_bad_input(x: object, options: dict[str, object], message: str) -> None:
     with pytest.raises(tilescope.Error, match=message):
         tilescope.table(x, **options)
 
@@ -86,6 +109,9 @@ def test_figures(tmp_path: Path) -> None:
     assert (tmp_path / "it's.pdf").read_bytes().startswith(b"%PDF")
     assert (tmp_path / "a.png").read_bytes() == figure.png == figure._repr_png_()
     assert "Sw&lt;3,3,3&gt;" in figure.svg
+    assert "r if r &lt; c else" in tilescope.show(lambda r, c: r if r < c else 9, shape=(4, 4)).svg
+    with pytest.raises(tilescope.Error, match="one layout and then a file's path"):
+        tilescope.show(SWIZZLED, np.zeros(4))
 
 
 def script(path: Path, body: str) -> None:

@@ -50,6 +50,11 @@ def test_an_mma_of_tensor_layouts(atom: Any) -> None:
         assert offsets(atom, operand=operand) == expected
 
 
+def test_a_wavefront_has_64_lanes() -> None:
+    found = tilescope.where(atoms_amd.CDNA_32x32x8_F32F16F16_MFMA, operand="C", thread=40)
+    assert {(match["warp"], match["lane"]) for match in found["matches"]} == {(0, 40)}
+
+
 def test_a_copy_of_tensor_layouts() -> None:
     atom = atoms_nv.SM75_U32x2_LDSM_N
     for operand, layout in ("Source", atom.src_layout_bits), ("Destination", atom.dst_layout_bits):
@@ -92,6 +97,29 @@ def test_random_functions(seed: int) -> None:
     assert offsets(function, shape=(5, 4, 3)) == [function(*p) for p in points((5, 4, 3))]
 
 
+@pytest.mark.parametrize("seed", range(60))
+def test_random_branches(seed: int) -> None:
+    draw = random.Random(seed)
+    form = draw.choice(
+        (
+            "min({}, {}) + abs({}) + ~{}",
+            "{} if {} < {} <= 9 else {}",
+            "({} or {}) * ({} != {})",
+            "divmod({}, 3)[1] if {} in (1, {}) else max({}, 2)",
+            "{} // j if j and {} >= {} else {}",
+        )
+    )
+    text = form.format(*(random_arithmetic(draw, draw.randint(0, 2)) for _ in range(4)))
+    function, shape = eval(f"lambda i, j, k: {text}"), (24, 20, 18)  # too large to list
+    assert offsets(function, shape=shape) == [function(*p) for p in points(shape)], text
+
+
+def count_bits(row: int, column: int) -> int:
+    while row:
+        row, column = row >> 1, column + row % 2
+    return column
+
+
 def gray(row: int, column: int) -> int:
     index = row * 8 + column
     for shift in range(1, 12):
@@ -106,6 +134,10 @@ ORDER = random.Random(1).sample(range(64), 64)
     "function",
     [
         gray,
+        count_bits,
+        lambda r, c: r + (str(r) + str(c) == "32"),
+        lambda r, c: (r * 0x9E3779B97F4A7C15 >> 61) % 8 + c,
+        lambda _, _1: _ * 8 + _1,
         lambda r, c: ORDER[r * 8 + c],
         lambda r, c: r if r == c else 64 + c,
         lambda r, c: r if r != 7 else c,
@@ -147,6 +179,7 @@ def test_a_pair_is_a_place_in_a_tile() -> None:
         (gray, None, "give shape="),
         (gray, (8,), "does not take 1 indices"),
         (gray, (8, 0), "is no shape"),
+        (gray, ((2, 4), 8), "a flat tuple of integers"),
         (lambda r, c: r / 2, (2, 2), r"at \(0, 0\) the function gives 0.0"),
     ],
 )

@@ -37,6 +37,8 @@ static const TsValue *mma_from_layouts(TsCall *call) {
   }
   if (!check_threads(call, mma.thread_ids, 2, 3))
     return NULL;
+  /* Only AMD has atoms of 64 threads, and those are one wavefront. */
+  mma.warp_size = mma.thread_ids->size == 64 ? 64 : 0;
   for (int i = 0; i < 3; i++) {
     mma.holders[i] = holder_of(&mma, i);
     mma.captions[i] = mma.holders[i] == TS_HELD_BY_ADDRESS ? _("registers") : NULL;

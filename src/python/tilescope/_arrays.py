@@ -31,6 +31,10 @@ def type_name(dtype: object, bits: int = 0) -> str:
     return _NAMES.get(name.lower(), f"b{bits}" if bits else name)
 
 
+def is_type_name(name: str) -> bool:
+    return name in _NAMES
+
+
 def library_of(value: object) -> set[str]:
     """The packages that define the value's class and its bases. None is imported to ask."""
     return {str(base.__module__).partition(".")[0] for base in type(value).__mro__}
@@ -56,6 +60,16 @@ class Array:
             self.address + lowest * self.bits // 8,
             self.address + ((highest + 1) * self.bits + 7) // 8,
         )
+
+    def base_reach(self) -> tuple[int, int]:
+        """The same of all that it is a view of, as far as its library tells."""
+        if hasattr(self.value, "untyped_storage"):
+            storage = self.value.untyped_storage()
+            return storage.data_ptr(), storage.data_ptr() + storage.nbytes()
+        base: Any = getattr(self.value, "base", None)
+        if hasattr(base, "ctypes") and base.flags.forc:  # it has no gaps itself
+            return base.ctypes.data, base.ctypes.data + base.nbytes
+        return self.reach()
 
     def read_from(self, memory: bytearray, start: int) -> Any:
         """An array like this one, on a copy of memory in which its address is byte `start`."""

@@ -46,6 +46,12 @@ def spell(value: object) -> str:
     """A value as a flag takes it: (3, None, range(4)) is 3,_,0..3."""
     if isinstance(value, tuple | list):
         return ",".join(f"({spell(v)})" if isinstance(v, tuple) else spell(v) for v in value)
+    if isinstance(value, slice):
+        if value == slice(None):
+            return "_"
+        if value.stop is None:
+            raise Error(f"{value} needs its end")
+        value = range(value.start or 0, value.stop, value.step or 1)
     if isinstance(value, range):
         if value.step != 1 or not value:
             raise Error(f"{value} is not a run of consecutive numbers")

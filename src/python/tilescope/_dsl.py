@@ -13,7 +13,8 @@ from typing import Any
 
 from ._arrays import Array, find_array, library_of, read_memory
 from ._cli import Error, Json
-from ._dsl_ir import Address, Host, Operand
+from ._dsl_ir import Host, Operand
+from ._dsl_values import Address
 from ._launch import Launch, Memory, target_of
 
 
@@ -93,6 +94,46 @@ class _Arguments:
         return value
 
 
+def _keep(function: Any, args: Sequence[Any], meta: Json, options: str) -> tuple[str, str, str]:
+    """The IR, the host function's name in it, and the PTX.
+
+    NVIDIA's manual has neither the hook nor --dump-dir. What it has for the two are variables of
+    the environment, which the DSL reads once, so they cannot be set for one compilation.
+    """
+    traces = []
+    with tempfile.TemporaryDirectory() as folder:
+        compiled = importlib.import_module("cutlass.cute").compile(
+            function,
+            *args,
+            **meta,
+            options=f"{options} --keep-ptx --dump-dir '{folder}'",
+            trace_finalize_hooks=lambda _, module, name: traces.append((str(module), name)),
+        )
+        return *traces[-1], (compiled.__ptx__ or "").rstrip("\0")
+
+
+def _total_bytes(allocations: Sequence[tuple[int, int, int]], options: str) -> int | None:
+    """The DSL's own total, from a kernel that makes the same allocations and stores it."""
+    if not allocations:
+        return 0
+    cutlass = importlib.import_module("cutlass")
+    cute, memory = cutlass.cute, cutlass.memory
+
+    def allocate(total: Any) -> None:
+        allocator = memory.SmemAllocator()
+        for size, alignment, partition in allocations:
+            allocator.allocate(size, alignment, partition=memory.SmemPartition(partition))
+        total[0] = allocator.calculate_total_usage()
+
+    def launch(total: Any) -> None:
+        cute.kernel(allocate, preprocess=False)(total).launch(grid=(1, 1, 1), block=(1, 1, 1))
+
+    total = cute.runtime.make_fake_compact_tensor(cutlass.Int32, (1,))
+    ptx = _keep(cute.jit(launch, preprocess=False), [total], {}, options)[2]
+    stored = re.search(r"st\.global\.[bu]32\s+\[%\w+\], (\d+);", ptx)
+    return int(stored[1]) if stored else None
+
+
 def _compile(
     function: Any, args: Sequence[Any], meta: Json, arguments: _Arguments
 ) -> tuple[Host, str]:
@@ -107,19 +148,9 @@ def _compile(
     for name, value in bound.arguments.items():
         if "Constexpr" not in str(parameters[name].annotation):
             bound.arguments[name] = arguments.adapt(name, value)
-    traces = []
-    with tempfile.TemporaryDirectory() as folder:
-        compiled = cute.compile(
-            function,
-            *bound.args,
-            **bound.kwargs,
-            options=f"{arguments.options} --generate-line-info --keep-ptx --dump-dir '{folder}'",
-            trace_finalize_hooks=lambda _, module, name: traces.append((str(module), name)),
-        )
-        ptx = (compiled.__ptx__ or "").rstrip("\0")
-    host = Host(*traces[-1])
-    host.bind(arguments.values)
-    return host, ptx
+    options = f"{arguments.options} --generate-line-info"
+    module, name, ptx = _keep(function, bound.args, bound.kwargs, options)
+    return Host(module, name, arguments.values), ptx
 
 
 def _parameter_sizes(ptx: str, kernel: str) -> list[int]:
@@ -187,27 +218,18 @@ def _argument(
     agree = operands and all(operand.argument == operands[0].argument for operand in operands)
     stated = operands[0].argument if agree else None
     if given is not None:
-        if stated and "multicast" in stated and isinstance(given, dict) and set(given) == {"box"}:
-            return {k: v for k, v in stated.items() if k != "multicast"} | given, "given", ""
+        if stated and "box" in stated and isinstance(given, dict) and set(given) == {"box"}:
+            return stated | given, "given", ""
         return _given(given, memory), "given", ""
     if stated is None:
         kinds = " or ".join(f"the launch's value {o.index}, {o.type}" for o in operands)
         return None, f"not stated: {kinds or 'no value has its size'}", _blank(operands, size)
-    if "multicast" in stated:
-        text = f"a tensor map of {stated['tensor']}, whose box is {stated['multicast']}"
-        return None, text, '{"box": [...]}'
     return (stated, json.dumps(stated), "") if stated else ({"bytes": "00" * size}, "zeros", "")
 
 
-def _ask(key: str, host: Host) -> str:
-    if key == "grid":
-        return "(X, Y, Z) as the grid, in place of None"
-    if key != "shared":
-        return f"{key}=(X, Y, Z)"
-    end = 0
-    for size, alignment in host.allocations():
-        end += -end % alignment + size
-    return "shared=BYTES" + (f" (its allocations, aligned and in order, take {end})" if end else "")
+def _ask(key: str) -> str:
+    forms = {"grid": "(X, Y, Z) as the grid, in place of None", "shared": "shared=BYTES"}
+    return forms.get(key, f"{key}=(X, Y, Z)")
 
 
 def _whole(key: str, value: Any) -> int | list[int] | None:
@@ -221,11 +243,14 @@ def _whole(key: str, value: Any) -> int | list[int] | None:
     return sizes + [1] * (3 - len(sizes))
 
 
-def _complete(host: Host, ptx: str, memory: Memory, given: Json) -> Json:
+def _complete(host: Host, ptx: str, memory: Memory, given: Json, target: str) -> Json:
     """The launch file's keys. Raises with all that is missing."""
     keys, asks = host.keys(), []
-    if keys["shared"] is None and not re.search(r"\.extern \.shared|%dynamic_smem_size", ptx):
-        keys["shared"] = 0
+    if keys["shared"] is None and given["shared"] is None:
+        if not re.search(r"\.extern \.shared|%dynamic_smem_size", ptx):
+            keys["shared"] = 0
+        elif (allocations := host.allocations()) is not None:
+            keys["shared"] = _total_bytes(allocations, target)
     for key in "grid", "block", "cluster", "shared":
         value, stated = _whole(key, given[key]), keys.get(key)
         if value is not None and stated not in (None, value):
@@ -233,7 +258,7 @@ def _complete(host: Host, ptx: str, memory: Memory, given: Json) -> Json:
         if value is not None:
             keys[key] = value
         elif key in keys and stated is None:
-            asks.append(_ask(key, host))
+            asks.append(_ask(key))
 
     sizes, chosen = _parameter_sizes(ptx, host.kernel), given["arguments"] or {}
     if not isinstance(chosen, Mapping) or not set(chosen) <= set(range(len(sizes))):
@@ -263,10 +288,11 @@ def make_launch(
     others: Mapping[str, object],
 ) -> Launch:
     given = {key: meta.pop(key, None) for key in ("block", "cluster", "shared", "arguments")}
-    arguments = _Arguments(f"{meta.pop('options', '')} --gpu-arch {target_of(arch)[1]}")
+    target = f"--gpu-arch {target_of(arch)[1]}"
+    arguments = _Arguments(f"{meta.pop('options', '')} {target}")
     host, ptx = _compile(function, args, meta, arguments)
-    memory = Memory(arguments.arrays | dict(others))
+    memory = Memory(arguments.arrays, others)
     for name, address in arguments.pointers.items():
         if address:
             memory.pointer(address, name)
-    return Launch(ptx, memory, _complete(host, ptx, memory, given | {"grid": grid}))
+    return Launch(ptx, memory, _complete(host, ptx, memory, given | {"grid": grid}, target))

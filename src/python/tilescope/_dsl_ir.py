@@ -1,6 +1,6 @@
 """What the printed IR of a CuTe DSL host function states about its launch.
 
-Nothing is run. A value is None unless it is a constant or an argument, or a type spells it out.
+Nothing is run. A value is None unless constants and arguments settle it, or a type spells it out.
 """
 
 import math
@@ -10,31 +10,19 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ._cli import Error, Json
+from ._dsl_values import NAME, VIEWS, Address, as_type, bits_of, follow, read_ops
 
 MAP_BYTES = 128
-_NAME = r"%[\w.$-]+"
 _STATIC = r"layout|composed_layout|coord_tensor|shape|stride|coord|tile|int_tuple|swizzle"
-# Their result starts where their first operand does.
-_VIEWS = re.compile(
-    r"cute\.(get_iter|recast_iter|make_view|(logical|zipped|tiled|flat)_divide|composition"
-    r"|group_modes|select|coalesce)"
-)
 # They have no effect but their results.
 _PURE = re.compile(
-    _VIEWS.pattern + r"|arith\.\w+|cute\.(get\w*|size|slice|local_tile|add_offset"
+    VIEWS.pattern + r"|arith\.\w+|cute\.(get\w*|size|slice|local_tile|add_offset"
     r"|deref_arith_tuple_iter|make_(shape|stride|coord|layout|int_tuple))"
 )
 _FORMATS = {name.upper(): name for name in ("u8", "u16", "u32", "s32", "u64", "s64")} | {
     f"{name.upper()}_RN": name for name in ("f16", "bf16", "f32", "tf32", "f64")
 }
 _SWIZZLES = {"1,4,3": (32, 16), "2,4,3": (64, 16), "3,4,3": (128, 16), "2,5,2": (128, 32)}
-
-
-@dataclass(frozen=True)
-class Address:
-    """In this process's memory."""
-
-    value: int
 
 
 @dataclass
@@ -51,19 +39,6 @@ class Operand:
         return size == self.size if self.size else size < MAP_BYTES or not is_small
 
 
-@dataclass
-class _Op:
-    results: list[str]
-    name: str
-    operands: list[str]
-    text: str  # what follows the name
-
-
-def _ops(text: str) -> list[_Op]:
-    lines = re.findall(r'^ *(?:(%[^=\n]*) = )?"?([\w.]*)(.*)', text, re.MULTILINE)
-    return [_Op(re.findall(_NAME, a), name, re.findall(_NAME, b), b) for a, name, b in lines]
-
-
 def _split(text: str) -> list[str]:
     """At the commas that no bracket encloses."""
     parts, depth = [""], 0
@@ -76,11 +51,6 @@ def _split(text: str) -> list[str]:
     return [part.strip() for part in parts if part.strip()]
 
 
-def _bits(element: str) -> int:
-    found = re.match(r"(?:[su]?i|[bt]?f)(\d+)", element)
-    return int(found[1]) if found else 0
-
-
 def _leaves(kind: str) -> list[tuple[str, str]]:
     """The extents and strides of a type's layout."""
     shape, _, stride = re.findall(r'"([^"]*)"', kind)[-1].partition(":")
@@ -88,7 +58,7 @@ def _leaves(kind: str) -> list[tuple[str, str]]:
 
 
 def _scalar(kind: str, value: Any) -> Json | None:
-    bits = max(_bits(kind), 8)
+    bits = max(bits_of(kind), 8)
     if re.fullmatch(r"i(1|8|16|32|64)", kind) and isinstance(value, int):
         return {"dtype": f"u{bits}", "value": hex(bool(value) if kind == "i1" else value % 2**bits)}
     if kind in ("f16", "bf16", "f32", "f64") and isinstance(value, int | float):
@@ -96,27 +66,53 @@ def _scalar(kind: str, value: Any) -> Json | None:
     return None
 
 
+def _bind(parameters: dict[str, str], values: Sequence[object]) -> dict[str, Any]:
+    """The value of every parameter, or of none if they do not pair up."""
+
+    def fits(kind: str, value: object) -> bool:
+        if isinstance(value, Address):
+            return kind.startswith(("!cute.memref<", "!cute.ptr<"))
+        return kind == "!cuda.stream" if value is None else bits_of(kind) > 0
+
+    if len(values) != len(parameters) or not all(map(fits, parameters.values(), values)):
+        return {}
+    return dict(zip(parameters, map(as_type, parameters.values(), values), strict=True))
+
+
+def _part(box: list[int], parts: int) -> list[int] | None:
+    """What one CTA of a multicast copies. Each fills a run of the tile, so outer axes are cut."""
+    part = []
+    for size in box:
+        cuts = min(size, parts)
+        if size % cuts or parts % cuts:
+            return None
+        part.append(size // cuts)
+        parts //= cuts
+    return part if parts == 1 else None
+
+
 class Host:
     """A host function that launches one kernel."""
 
-    def __init__(self, module: str, name: str) -> None:
+    def __init__(self, module: str, name: str, arguments: Sequence[object]) -> None:
+        """Each argument is an Address, a number, or None for a stream."""
         self._aliases = dict(re.findall(r"^(![\w.]+) = (.*)", module, re.MULTILINE))
         self._module = module
-        self._parameters, body = self._function(name)
-        ops = _ops(body)
-        self._makers = {result: op for op in ops if len(op.results) == 1 for result in op.results}
-        self._makers |= {op.results[0]: op for op in ops if "make_non_exec" in op.name}
-        self._values: dict[str, object] = {}
+        parameters, body = self._function(name)
+        ops, values = read_ops(self._expand(body)), _bind(parameters, arguments)
         for op in ops:
             if re.fullmatch(r"\w+\.call|cf\.\w*br|cuda\.(?!cast|launch_|return_if).*", op.name):
                 raise Error(f"the host function does more than launch a kernel: it has {op.name}")
-        launches = [op for op in ops if op.name == "cuda.launch_ex"]
+        reached, launches = [], []
+        for op in follow(ops, values):
+            reached.append(op)
+            if op.name == "cuda.launch_ex":  # a later region may use the same names again
+                launches.append((op, list(reached), dict(values)))
         if len(launches) != 1:
             raise Error(f"the host function launches {len(launches)} kernels, and not one")
-        if re.search(r"^ {5,}(%\S+ = )?cuda\.launch", body, re.MULTILINE):
-            raise Error("the host function launches in a branch or a loop: make that a constexpr")
-        self._launch = launches[0]
-        self._settings = [op for op in ops if op.name.startswith("cuda.launch_cfg.")]
+        self._launch, before, self._values = launches[0]
+        self._makers = {result: op for op in before for result in op.results}
+        self._settings = [op for op in before if op.name.startswith("cuda.launch_cfg.")]
         self.kernel: str = re.findall(r'::@"?([\w$.]+)', self._launch.text)[0]
 
     def _function(self, name: str) -> tuple[dict[str, str], str]:
@@ -135,43 +131,11 @@ class Host:
 
         return re.sub(r"![\w.]+", alias, text)
 
-    def bind(self, values: Sequence[object]) -> None:
-        """Takes an Address, a number, or None for a stream, for each parameter. Or else none."""
-
-        def fits(kind: str, value: object) -> bool:
-            if isinstance(value, Address):
-                return kind.startswith(("!cute.memref<", "!cute.ptr<"))
-            return kind == "!cuda.stream" if value is None else _bits(kind) > 0
-
-        kinds = self._parameters.values()
-        if len(values) == len(kinds) and all(map(fits, kinds, values)):
-            self._values = dict(zip(self._parameters, values, strict=True))
-
-    def _value(self, name: str) -> Any:
-        op = self._makers.get(name)
-        if not op:
-            return self._values.get(name)
-        if op.name == "arith.constant":
-            word = op.text.split()[0]
-            if re.fullmatch(r"-?\d+|true|false", word):
-                return int({"true": "1", "false": "0"}.get(word, word))
-            return float(word) if re.fullmatch(r"-?\d+\.\d*([eE][-+]?\d+)?", word) else None
-        first = self._value(op.operands[0]) if op.operands else None
-        if op.name == "arith.extsi" and isinstance(first, int) and 0 <= first < 2**31:
-            return first if " : i32 " in op.text else None
-        if not isinstance(first, Address):
-            return None
-        if op.name == "cute.add_offset":
-            step = re.search(r'ptr<(\w+),.*int_tuple<"\(?(-?\d+)\)?">', self._expand(op.text))
-            if step and _bits(step[1]) >= 8:
-                return Address(first.value + int(step[2]) * _bits(step[1]) // 8)
-        return first if _VIEWS.fullmatch(op.name) else None
-
     def keys(self) -> Json:
         """The launch file's grid, block, cluster and shared. One that is not stated is None."""
 
         def sizes(names: Sequence[str]) -> list[int] | None:
-            values = list(map(self._value, names))
+            values: list[Any] = list(map(self._values.get, names))
             return [int(v) for v in values] if all(isinstance(v, int) for v in values) else None
 
         keys: Json = dict.fromkeys(("grid", "block", "shared"))
@@ -179,37 +143,53 @@ class Host:
             if op.name.endswith(".create"):
                 for key, names in re.findall(r"(grid|block)Dim = \((.*?)\)", op.text):
                     keys[key] = sizes(names.split(", "))
-                if shared := sizes(re.findall(rf"dynamicSmemBytes = ({_NAME})", op.text)):
+                if shared := sizes(re.findall(rf"dynamicSmemBytes = ({NAME})", op.text)):
                     keys["shared"] = shared[0]
             elif "cluster" in op.name:  # with a second, the GPU chooses
                 is_only = op.name.endswith(".cluster_dim") and "cluster" not in keys
                 keys["cluster"] = sizes(op.operands[1:]) if is_only else None
         return keys
 
-    def allocations(self) -> list[tuple[int, int]]:
-        """The bytes and the alignment of each of the kernel's allocations of shared memory."""
-        ops = _ops(self._function(self.kernel)[1])
-        text = self._expand(" ".join(op.text for op in ops if op.name == "cute.memref.alloca"))
-        found = re.findall(r'<i8, smem, (?:align<(\d+)>, )?"(\d+):[01]">', text)
-        return [(int(size), int(alignment or 1)) for alignment, size in found]
+    def allocations(self) -> list[tuple[int, int, int]] | None:
+        """The bytes, alignment and partition of each allocation, if the launch takes their total.
+
+        The compiler may drop or merge one that is in a branch, and the total is then open.
+        """
+        total = re.findall(rf"dynamicSmemBytes = ({NAME})", self._settings[0].text)
+        maker = self._makers.get("".join(total))
+        if not maker or maker.name != "cute.kernel_smem_size" or self.kernel not in maker.text:
+            return None
+        ops, found = read_ops(self._function(self.kernel)[1]), []
+        for op in ops:
+            if op.name.endswith(".call"):
+                return None
+            text = self._expand(op.text)
+            is_static = op.name.endswith("alloc_smem")
+            if "alloc" not in op.name or not op.results or ", smem" not in text or is_static:
+                continue
+            plain = re.search(
+                r'partition_id = (\d).*<i8, smem, (?:align<(\d+)>, )?"(\d+):[01]">', text
+            )
+            if not plain or op.indent != ops[0].indent:
+                return None
+            found.append((int(plain[3]), int(plain[2] or 1), int(plain[1])))
+        return found
 
     def _state(self, name: str) -> list[object]:
         """The values that an atom carries to the kernel."""
         op = self._makers.get(name)
         if op and re.fullmatch(r"cute\.make_(atom|tiled_mma|tiled_copy)|vector\.from_\w+", op.name):
             return [value for operand in op.operands for value in self._state(operand)]
-        return [self._value(name)]
+        return [self._values.get(name)]
 
     def _tensor_map(self, name: str, pointer: Callable[[int], Json]) -> Json | None:
         """For a plain tiled map, each of whose axes is one mode of its tensor."""
         op = self._makers.get(name)
-        found = op and re.fullmatch(
-            r"\([^()]*\)(?: <\{(.*)\}>)? : \((.*)\) -> \((.*)\)", self._expand(op.text)
-        )
+        found = op and re.fullmatch(r"\([^()]*\)(?: <\{(.*)\}>)? : \((.*)\) -> \((.*)\)", op.text)
         if not op or not found or not re.search(r"_tiled_tma_(load|store|reduce)$", op.name):
             return None
         (tensor, tile, *_), (atom, coordinates) = _split(found[2]), _split(found[3])
-        start = self._value(op.operands[0])
+        start = self._values.get(op.operands[0])
         stated = re.search(r'tma_gbasis = <"([\d,()]+):[^"]*">, tma_format = (\w+)>$', atom)
         element = re.match(r'!cute\.memref<(\w+), \w+, (align<\d+>, )?"[-\d(),:]+">', tensor)
         swizzle = re.match(r'!cute\.(?:composed_)?layout<"(?:S<([\d,]+)> o 0 o )?[\d(),:]+">', tile)
@@ -219,7 +199,7 @@ class Host:
         if (
             re.search(r"gather|scatter", atom)
             or set(re.findall(r"(\w+) =", found[1] or "")) - {"kind", "num_multicast", "tma_format"}
-            or re.findall(r"\d+", dtype) != [str(_bits(element[1]))]
+            or re.findall(r"\d+", dtype) != [str(bits_of(element[1]))]
             or not (pattern.startswith("0,") or pattern in _SWIZZLES)
         ):
             return None
@@ -233,29 +213,29 @@ class Host:
         if [axis for axis, _ in pairs] != [f"1@{i}" for i in range(len(box))]:
             return None
         width, unit = _SWIZZLES.get(pattern, (0, 16))
-        whole = list(map(int, box[::-1]))
         parts = int([*re.findall(r"num_multicast = (\d+)", op.text), "1"][0])
+        if not (part := _part(list(map(int, box[::-1])), parts)):
+            return None
         return pointer(start.value) | {
             "type": dtype,
             "shape": [int(size) for _, (size, _) in pairs[::-1]],
             "strides": [int(stride) for _, (_, stride) in pairs[::-1]],
             "swizzle": width,
             "swizzle_atom": unit,
-            # The IR does not say how the CTAs of a multicast share it.
-            **({"box": whole} if parts == 1 else {"multicast": f"one of {parts} parts of {whole}"}),
+            "box": part,
         }
 
     def _operand(self, name: str, kind: str, pointer: Callable[[int], Json]) -> Operand | None:
         """None if its type is all there is to it."""
-        value, is_static = self._value(name), "?" not in kind
+        value, is_static = self._values.get(name), "?" not in kind
         if is_static and re.match(rf"!cute\.({_STATIC})<", kind):
             return None
         if is_static and kind.startswith(("!cute.memref<", "!cute.ptr<")):
             if not isinstance(value, Address):
                 return Operand(kind, 8)
             return Operand(kind, 8, pointer(value.value) if value.value else _scalar("i64", 0))
-        if _bits(kind):
-            return Operand(kind, -(-_bits(kind) // 8), _scalar(kind, value))
+        if bits_of(kind):
+            return Operand(kind, -(-bits_of(kind) // 8), _scalar(kind, value))
         if kind.startswith("!cute_nvgpu.atom.non_exec_"):
             return Operand(kind, MAP_BYTES, self._tensor_map(name, pointer))
         if is_static and re.match(r"!cute\.tiled_|!cute_nvgpu\.", kind):
@@ -268,7 +248,7 @@ class Host:
         """Those that have a value at run time, and those of them that the kernel may use."""
         parameters, body = self._function(self.kernel)
         used: set[str] = set()
-        for op in reversed(_ops(body)):
+        for op in reversed(read_ops(body)):
             if not op.results or not _PURE.fullmatch(op.name) or used.intersection(op.results):
                 used.update(op.operands)
         pairs = zip(self._launch.operands[1:], parameters.items(), strict=True)

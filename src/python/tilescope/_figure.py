@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _cli
-from ._cli import FilePath, Json
-from ._objects import describe, plain
+from ._cli import Error, FilePath, Json
+from ._objects import check_shape, describe, plain
 from ._queries import run_on
 
 
@@ -92,10 +92,14 @@ def show(x: object, path: FilePath | None = None, **options: Any) -> Figure:
     The options are the flags of `tilescope-cli render`, such as view="both" or dtype="f16".
     """
     options = {name: plain(value) for name, value in options.items()}
+    path = plain(path)
+    if not isinstance(path, str | os.PathLike | None):
+        raise Error(f"show takes one layout and then a file's path, not a {type(path).__name__}")
+    check_shape([x], options)
     (text,) = describe([x], options)
     options = text.style | options
     figure = Figure(text.text, options, lambda: _cli.open_window(_tab(figure, text.text, options)))
-    return figure._present(plain(path))
+    return figure._present(path)
 
 
 vars(show)["__triton_builtin__"] = True  # so that a Gluon kernel may call it

@@ -5,12 +5,17 @@ import inspect
 import itertools
 import math
 import operator
-from collections.abc import Callable, Sequence
+import random
+import re
+import threading
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ._cli import Error
 
 MOST_OPERATIONS = 400
+MOST_PATHS = 64
+LONGEST_TITLE = 120
 MOST_LISTED = 1 << 13
 
 _ARITHMETIC = {
@@ -25,10 +30,30 @@ _ARITHMETIC = {
     "or": ast.BitOr,
     "xor": ast.BitXor,
 }
+_COMPARISONS = {
+    "eq": ast.Eq,
+    "ne": ast.NotEq,
+    "lt": ast.Lt,
+    "le": ast.LtE,
+    "gt": ast.Gt,
+    "ge": ast.GtE,
+}
+
+
+class _Path(threading.local):
+    """The branches of the call that is being traced: each test, and the way that it goes."""
+
+    tests: list["_Index"]
+    turns: list[bool]
+
+
+_path = _Path()
 
 
 class _Index:
-    """Records the arithmetic that is done on it. Anything else raises, a comparison too."""
+    """Records the arithmetic and the tests that are done on it. Anything else raises."""
+
+    __hash__ = None  # type: ignore[assignment]
 
     def __init__(self, node: ast.expr, operations: int = 0) -> None:
         if operations > MOST_OPERATIONS:
@@ -46,14 +71,34 @@ class _Index:
             ast.BinOp(self.node, sign, other.node), self.operations + other.operations + 1
         )
 
+    def compare(self, sign: ast.cmpop, other: "_Index") -> "_Index":
+        return _Index(
+            ast.Compare(self.node, [sign], [other.node]), self.operations + other.operations + 1
+        )
+
+    def choose(self, yes: "_Index", no: "_Index") -> "_Index":
+        operations = self.operations + yes.operations + no.operations + 1
+        return _Index(ast.IfExp(self.node, yes.node, no.node), operations)
+
     def __neg__(self) -> "_Index":
         return _Index(ast.UnaryOp(ast.USub(), self.node), self.operations + 1)
 
-    def __bool__(self) -> bool:
-        raise TypeError
+    def __invert__(self) -> "_Index":
+        return _Index.of(-1).combine(ast.Sub(), self)
 
-    def __eq__(self, other: object) -> bool:
-        raise TypeError
+    def __abs__(self) -> "_Index":
+        return self.compare(ast.Lt(), _Index.of(0)).choose(-self, self)
+
+    def __divmod__(self, other: Any) -> tuple["_Index", ...]:
+        return tuple(self.combine(sign, _Index.of(other)) for sign in (ast.FloorDiv(), ast.Mod()))
+
+    def __bool__(self) -> bool:
+        if len(_path.tests) == MOST_PATHS:
+            raise OverflowError
+        _path.tests.append(self)
+        if len(_path.turns) < len(_path.tests):
+            _path.turns.append(True)
+        return _path.turns[len(_path.tests) - 1]
 
 
 def _add_operator(name: str, sign: ast.operator) -> None:
@@ -61,8 +106,14 @@ def _add_operator(name: str, sign: ast.operator) -> None:
     setattr(_Index, f"__r{name}__", lambda b, a: _Index.of(a).combine(sign, b))
 
 
+def _add_comparison(name: str, sign: ast.cmpop) -> None:
+    setattr(_Index, f"__{name}__", lambda a, b: a.compare(sign, _Index.of(b)))
+
+
 for _name, _sign in _ARITHMETIC.items():
     _add_operator(_name, _sign())
+for _name, _relation in _COMPARISONS.items():
+    _add_comparison(_name, _relation())
 
 
 def _call(function: Callable[..., Any], point: Sequence[int]) -> tuple[int, ...]:
@@ -74,23 +125,44 @@ def _call(function: Callable[..., Any], point: Sequence[int]) -> tuple[int, ...]
         raise Error(f"at {tuple(point)} the function gives {result!r}, not integers") from None
 
 
+def _follow(call: Callable[[], Any], turns: list[bool]) -> list[_Index]:
+    """The results of all the paths that start with those turns, as conditional expressions."""
+    _path.tests, _path.turns = [], list(turns)
+    tests, taken = _path.tests, _path.turns
+    result = call()
+    parts = [_Index.of(part) for part in (result if isinstance(result, tuple | list) else [result])]
+    for depth in reversed(range(len(turns), len(tests))):
+        others = _follow(call, [*taken[:depth], False])
+        parts = [tests[depth].choose(*pair) for pair in zip(parts, others, strict=True)]
+    return parts
+
+
+def _samples(shape: Sequence[int]) -> Iterable[Sequence[int]]:
+    if math.prod(shape) <= MOST_LISTED:
+        return itertools.product(*map(range, shape))
+    draw = random.Random(0)
+    columns = ([0, size - 1, *draw.choices(range(size), k=MOST_LISTED)] for size in shape)
+    return zip(*columns, strict=True)
+
+
 def _trace(
     function: Callable[..., Any], names: list[str], shape: Sequence[int]
 ) -> list[str] | None:
-    """The arithmetic that the function does, or None if it does more, such as branching."""
+    """The arithmetic that the function does, or None if it does more, such as indexing a list."""
+    paths = iter(range(MOST_PATHS))
+
+    def call() -> Any:
+        next(paths)
+        return function(*(_Index(ast.Name(name)) for name in names))
+
     try:
-        result = function(*(_Index(ast.Name(name)) for name in names))
-        parts = result if isinstance(result, tuple | list) else [result]
-        texts = [ast.unparse(_Index.of(part).node) for part in parts]
+        texts = [ast.unparse(part.node) for part in _follow(call, [])]
+        # A function can tell that it was not given integers, and take another path.
+        traced = eval(f"lambda {', '.join(names)}: ({', '.join(texts)},)")
+        agrees = all(_call(function, point) == traced(*point) for point in _samples(shape))
     except Exception:  # if the mistake is the function's own, it comes again with integers
         return None
-    # A function can tell that it was not given integers, and take another path.
-    traced = eval(f"lambda {', '.join(names)}: [{', '.join(texts)}]")
-    for step in range(64):
-        point = [(step * (2 * axis + 7919) - 1) % size for axis, size in enumerate(shape)]
-        if _call(function, point) != _call(traced, point):
-            return None
-    return texts
+    return texts if agrees else None
 
 
 def _choose(values: list[int], first: int) -> str:
@@ -104,6 +176,7 @@ def _choose(values: list[int], first: int) -> str:
 
 def _list_values(function: Callable[..., Any], names: list[str], shape: Sequence[int]) -> str:
     if math.prod(shape) > MOST_LISTED:
+        _call(function, [0] * len(shape))  # a mistake of its own is the better message
         raise Error(
             f"this is not plain arithmetic, so its elements are listed: it may have {MOST_LISTED}, "
             f"not {math.prod(shape)}"
@@ -116,23 +189,32 @@ def _list_values(function: Callable[..., Any], names: list[str], shape: Sequence
     return f"    n = {index}\n    return {', '.join(choices)}"
 
 
-def describe_function(function: Callable[..., Any], shape: Sequence[int]) -> tuple[str, bool]:
-    """The formula, and whether it is short enough for a title."""
+def describe_function(function: Callable[..., Any], shape: Sequence[int]) -> tuple[str, str]:
+    """The formula, and a title for it."""
     try:
         names = list(inspect.signature(function).bind(*shape).arguments)
     except TypeError as error:
         raise Error(f"the function does not take {len(shape)} indices: {error}") from None
     except ValueError:
         names = []
-    # `o` composes layouts, and the others are used below.
-    if len(names) != len(shape) or {"o", "f", "n"} & set(names) or not "".join(names).isascii():
+    # `o` composes layouts, `_1` is a number, and the others are used below.
+    if len(names) != len(shape) or not all(
+        re.fullmatch(r"(?![ofn]$)[A-Za-z]\w*", name, re.ASCII) for name in names
+    ):
         names = [f"i{axis}" for axis in range(len(shape))]
     if not shape or min(shape) < 1:
         raise Error(f"{tuple(shape)} is no shape: each index needs an extent of 1 or more")
     axes = ", ".join(f"{name}:{size}" for name, size in zip(names, shape, strict=True))
     texts = _trace(function, names, shape)
-    # With nothing negative, C and Python agree, and the text need not say which it is.
-    if texts and "-" not in "".join(texts):
-        return f"({axes}) -> " + (texts[0] if len(texts) == 1 else f"({', '.join(texts)})"), True
+    if texts and math.prod(shape) <= MOST_LISTED and re.search(r"\d{10}", "".join(texts)):
+        texts = None  # a hash, whose products may need more than 64 bits
+    indices = ", ".join(names)
+    if texts:
+        title = f"({axes}) -> " + (texts[0] if len(texts) == 1 else f"({', '.join(texts)})")
+        # With nothing negative, C and Python agree, and the text need not say which it is.
+        if not re.search("[-=]|(?<![<>])[<>](?![<>])", "".join(texts)):
+            return title, title
+    if not texts or len(title) > LONGEST_TITLE:
+        title = f"{getattr(function, '__name__', 'f').replace('<lambda>', 'f')}({indices})"
     body = f"    return {', '.join(texts)}" if texts else _list_values(function, names, shape)
-    return f"def f({', '.join(names)}):\n{body}\n({axes}) -> f({', '.join(names)})", False
+    return f"def f({indices}):\n{body}\n({axes}) -> f({indices})", title

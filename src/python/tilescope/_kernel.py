@@ -5,7 +5,7 @@ import json
 import shutil
 import tempfile
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +28,17 @@ class Run:
         self._folder = Path(tempfile.mkdtemp(prefix="tilescope-"))
         self._cleanup = weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         self._options, self._memory = options, launch.memory
+        try:
+            self._simulate(launch, has_tables)
+        except BaseException:  # a notebook keeps the traceback, and with it this object
+            self._cleanup()
+            raise
+
+    def _simulate(self, launch: Launch, has_tables: bool) -> None:
         launch.write(self._folder, has_tables)
         with tempfile.TemporaryDirectory() as results:
             saves = {block.name: Path(results, block.name) for block in launch.memory.blocks}
-            done = self._run(json=True, all=options["cta"] is None, save=saves)
+            done = self._run(json=True, all=self._options["cta"] is None, save=saves)
             self.report, self.is_clean = json.loads(done.stdout), done.returncode == 0
             self._tensors = launch.memory.read(Path(results)) if self.report["complete"] else None
 
@@ -48,8 +55,10 @@ class Run:
             raise Error(f"a fault stopped the run: {self.report['faults'][-1]['message']}")
         return self._tensors
 
-    def where(self, tensor: str, *coordinate: int) -> list[Json]:
+    def where(self, tensor: str, *coordinate: Any) -> list[Json]:
         """The places that the element `tensor[coordinate]` passes through."""
+        if len(coordinate) == 1 and isinstance(coordinate[0], tuple):
+            coordinate = coordinate[0]
         done = self._run(json=True, at=self._memory.element(tensor, coordinate))
         return list(json.loads(done.stdout)["places"])
 
@@ -63,15 +72,10 @@ class Run:
 
     def open(self) -> None:
         """Opens the launch in Tilescope's window, and returns at once."""
-        kept = self.save(tempfile.mkdtemp(prefix="tilescope-"))  # the window may outlive us
         cta = dict(zip(("cta_x", "cta_y", "cta_z"), self._options["cta"] or (), strict=False))
-        try:
-            _cli.open_window(
-                {"title": self.report["kernel"][:60], "kernel": {"file": str(kept)} | cta}
-            )
-        except Error:
-            shutil.rmtree(kept.parent)
-            raise
+        launch = {"file": str(self._folder / "launch.json")} | cta
+        _cli.open_window({"title": self.report["kernel"][:60], "kernel": launch})
+        self._cleanup.detach()  # the window may outlive us
 
     def save(self, folder: FilePath) -> Path:
         """Writes launch.json, the PTX and the inputs to a folder. Gives the path of the first."""
@@ -89,7 +93,8 @@ class Run:
 
     def __repr__(self) -> str:
         faults, conflicts = len(self.report["faults"]), len(self.report["conflicts"])
-        return f"<tilescope.Run of {self.report['kernel'][:60]}: {faults=}, {conflicts=}>"
+        part = "" if self._options["cta"] is None else "one cluster of "
+        return f"<tilescope.Run of {part}{self.report['kernel'][:60]}: {faults=}, {conflicts=}>"
 
     def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
         printer.text(self._text)
@@ -103,7 +108,7 @@ def kernel(
     arch: str = "sm100",
     config: Any = None,
     memory: Mapping[str, object] | None = None,
-    cta: Sequence[int] | None = None,
+    cta: int | Iterable[int] | None = None,
     max_steps: int | None = None,
     **meta: Any,
 ) -> Run:
@@ -123,4 +128,6 @@ def kernel(
     else:
         launch = _dsl.make_launch(fn, grid, args, meta, arch, memory or {})
     launch.check_shared_memory(arch)
+    if cta is not None:
+        cta = tuple(cta) if isinstance(cta, Iterable) else (cta,)
     return Run(launch, bool(memory), {"cta": cta, "max_steps": max_steps})

@@ -58,17 +58,20 @@ class _Block:
         return list(array.shape) if shape == [size for size in array.shape if size > 1] else shape
 
     def contents(self) -> bytes:
-        size = (math.prod(self.shape()) * self.array.bits + 7) // 8
-        return (bytes(self.low - self.start) + read_memory(self.low, self.high)).ljust(size, b"\0")
+        """The gaps of a view have what its base has there, and zeros past that."""
+        end = self.start + (math.prod(self.shape()) * self.array.bits + 7) // 8
+        first, last = self.array.base_reach()
+        low, high = min(self.low, max(first, self.start)), max(self.high, min(last, end))
+        return (bytes(low - self.start) + read_memory(low, high)).ljust(end - self.start, b"\0")
 
 
 class Memory:
     """The arrays that a kernel can reach, by name."""
 
-    def __init__(self, values: Mapping[str, object]) -> None:
+    def __init__(self, arguments: Mapping[str, object], others: Mapping[str, object]) -> None:
         self.arrays: dict[str, Array] = {}
         self.blocks: list[_Block] = []
-        for name, value in values.items():
+        for name, value in (*arguments.items(), *others.items()):
             try:
                 array = find_array(value)
             except Error as error:
@@ -79,7 +82,13 @@ class Memory:
                 raise Error(f"{name} is not in the CPU's memory: pass {name}.cpu()")
             if getattr(array.value.dtype, "byteorder", "=") == ">":
                 raise Error(f"{name} is big-endian, which a GPU is not")
-            self.arrays[name] = array
+            first = self.arrays.setdefault(name, array)
+            if (first.address, first.shape, first.strides) != (
+                array.address,
+                array.shape,
+                array.strides,
+            ):
+                raise Error(f"another array has the name {name}: change it in memory={{...}}")
         self.empty = {name for name, array in self.arrays.items() if 0 in array.shape}
         for name, array in sorted(self.arrays.items(), key=lambda item: item[1].reach()[0]):
             low, high = array.reach()

@@ -1,6 +1,7 @@
 """Questions about layouts. Each answer is the JSON of the command with the same name."""
 
 import json
+import sys
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -8,20 +9,24 @@ from typing import Any
 
 from . import _cli
 from ._cli import Error, Json
-from ._objects import describe
+from ._objects import check_shape, describe, is_function
 
 LONGEST_ARGUMENT = 1 << 16
 
 
 def run_on(command: str, texts: Sequence[str], words: Sequence[str]) -> bytes:
-    """Runs a command on texts of any length."""
+    """Runs a command on texts of any length. Its notes, on how it read them, are passed on."""
     if all(len(text.encode()) < LONGEST_ARGUMENT for text in texts):
-        return _cli.run(command, [*words, "--", *texts]).stdout
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, name) for name in "AB"[: len(texts)]]
-        for path, text in zip(paths, texts, strict=True):
-            path.write_text(text, encoding="utf-8")
-        return _cli.run(command, [*words, *map(str, paths)]).stdout
+        done = _cli.run(command, [*words, "--", *texts])
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [Path(folder, name) for name in "AB"[: len(texts)]]
+            for path, text in zip(paths, texts, strict=True):
+                path.write_text(text, encoding="utf-8")
+            done = _cli.run(command, [*words, *map(str, paths)])
+    if done.stderr:
+        print(done.stderr.decode(errors="replace"), end="", file=sys.stderr)
+    return done.stdout
 
 
 def _exact(values: Sequence[object], options: dict[str, Any]) -> list[str]:
@@ -34,6 +39,8 @@ def _exact(values: Sequence[object], options: dict[str, Any]) -> list[str]:
 
 
 def _ask(command: str, values: Sequence[object], options: dict[str, Any], *words: str) -> Json:
+    if "source" not in options:
+        check_shape(values, options)
     texts = _exact(values, options)
     answer: Json = json.loads(run_on(command, texts, [*words, *_cli.flags(options), "--json"]))
     return answer
@@ -42,6 +49,10 @@ def _ask(command: str, values: Sequence[object], options: dict[str, Any], *words
 def _access_flags(op: str, access: object, shape: Sequence[int] | None) -> list[str]:
     if access is None:
         return [f"--op={op}"]
+    if shape is None and is_function(access):
+        raise Error(
+            "a function as an access needs its extents: give access_shape=(THREADS, VALUES)"
+        )
     options: dict[str, Any] = {"shape": shape}
     (text,) = _exact([access], options)
     if "set" in options:  # on the command line, it would be the other layout's
@@ -61,6 +72,13 @@ def where(x: object, *coordinate: object, **options: Any) -> Json:
     if coordinate:
         is_nested = any(isinstance(part, tuple) for part in coordinate)
         options["at"] = (coordinate,) if is_nested else coordinate
+    # An axis such as K has no flag, and is selected by a word.
+    axes = [key for key in options if not key.islower() or key in ("contiguous", "strided")]
+    words = [f"{axis}={_cli.spell(options.pop(axis))}" for axis in axes]
+    if words:
+        options["at"] = " ".join(
+            [*([_cli.spell(options["at"])] if "at" in options else []), *words]
+        )
     return _ask("where", [x], options)
 
 
@@ -80,13 +98,15 @@ def banks(
     access: object = None,
     *,
     access_shape: Sequence[int] | None = None,
-    addresses: Iterable[int | None] | None = None,
+    addresses: Iterable[int | None] | str | None = None,
     **options: Any,
 ) -> Json:
     """The `wavefronts` and the `ideal` of the worst instruction. With `addresses`, `x` is None."""
     if not isinstance(options.get("source"), tuple | list | None):  # the global side of a cp.async
         (options["source"],) = _exact([options["source"]], {"shape": options.get("shape")})
-    options["addresses"] = None if addresses is None else tuple(addresses)
+    if addresses is not None and not isinstance(addresses, Iterable):
+        raise Error(f"addresses is a list with each lane's byte address, not {addresses!r}")
+    options["addresses"] = addresses if isinstance(addresses, str | None) else tuple(addresses)
     return _ask(
         "banks", [] if x is None else [x], options, *_access_flags(op, access, access_shape)
     )

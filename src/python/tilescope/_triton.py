@@ -186,12 +186,13 @@ def make_launch(
         for item in _flatten(name, kind, bound.arguments[name])
     ]
     tensors = {name: _tensor_of(v) for name, kind, v in passed if kind.startswith(("*", "tensor"))}
-    memory = Memory(tensors | dict(others))
+    memory = Memory(tensors, others)
     maps = iter(getattr(facts, "tensordesc_meta", None) or ())
     values: list[Any] = []
     for name, kind, value in passed:
         if name not in tensors:
-            values.append(_scalar(kind, value))
+            is_address = kind in ("i64", "u64") and others and memory.block_at(value)
+            values.append(memory.pointer(value, name) if is_address else _scalar(kind, value))
             continue
         if name in memory.empty:
             values.append(0)

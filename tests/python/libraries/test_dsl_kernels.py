@@ -45,19 +45,54 @@ class Transpose:
 def test_a_conflict_and_its_fix() -> None:
     x = torch.rand(96, 40, generator=torch.Generator().manual_seed(1))[:, 4:36]
     for pitch in 32, 33:
-        y, shared = np.zeros((32, 96), "f4"), 4 * (31 * pitch + 32)
-        with pytest.raises(tilescope.Error, match=rf"Add\n  shared=BYTES .* {shared}\)\nThe"):
-            tilescope.kernel(Transpose(pitch), None, x, y, factor=2.0)
-        run = tilescope.kernel(Transpose(pitch), None, x, y, factor=2.0, shared=shared)
+        y = np.zeros((32, 96), "f4")
+        run = tilescope.kernel(Transpose(pitch), None, x, y, factor=2.0)
         assert (run.tensors["y"] == 2 * x.numpy().T).all()
         assert run.is_clean == (pitch == 33) and not run.report["faults"]
         assert run.report["global"]["sectors"] > 0
 
 
+@cute.kernel
+def allocate(out: Any, parts: cutlass.Constexpr, in_branch: cutlass.Constexpr) -> None:
+    smem = cutlass.memory.SmemAllocator()
+    for i in cutlass.range_constexpr(len(parts)):
+        size, alignment, partition = parts[i]
+        part = cute.make_tensor(smem.allocate(size, alignment, partition=partition), size)
+        part[size - 1] = cutlass.Int8(1)
+    if cutlass.const_expr(in_branch):  # noqa: SIM102
+        if out[0] > 0:
+            cutlass.memory.SmemAllocator().allocate(8)
+    out[0], out[1] = smem.calculate_total_usage(), cute.arch.dynamic_smem_size()
+
+
+@cute.jit
+def allocates(out: Any, parts: cutlass.Constexpr, in_branch: cutlass.Constexpr) -> None:
+    allocate(out, parts, in_branch).launch(grid=(1, 1, 1), block=(1, 1, 1))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_shared_bytes_are_the_total_that_the_kernel_sees(seed: int) -> None:
+    draw, partitions = random.Random(seed), list(cutlass.memory.SmemPartition)
+    parts = tuple(
+        (draw.randint(1, 3000), 1 << draw.randrange(11), draw.choice(partitions))
+        for _ in range(1 + seed)
+    )
+    run = tilescope.kernel(allocates, None, np.zeros(2, "i4"), parts, False)
+    total, given = run.tensors["out"]
+    assert run.is_clean and total == given >= sum(size for size, _, _ in parts)
+
+
+def test_an_allocation_in_a_branch_is_asked_for() -> None:
+    with pytest.raises(tilescope.Error, match="Add\n  shared=BYTES"):
+        tilescope.kernel(allocates, None, np.zeros(2, "i4"), (), True)
+    run = tilescope.kernel(allocates, None, np.zeros(2, "i4"), (), True, shared=8)
+    assert list(run.tensors["out"]) == [8, 8]
+
+
 def test_types_that_numpy_lacks() -> None:
     x = np.arange(1024).reshape(32, 32).astype(ml_dtypes.bfloat16)
     y = from_dlpack(torch.zeros(32, 32, dtype=torch.bfloat16))
-    result = tilescope.kernel(Transpose(34), None, x, y, 2.0, shared=2176).tensors["y"]
+    result = tilescope.kernel(Transpose(34), None, x, y, 2.0).tensors["y"]
     assert result.dtype == x.dtype and (result == 2 * x.T).all()
 
 
@@ -118,7 +153,7 @@ def test_tensor_maps(seed: int, tmp_path: Path) -> None:
     x = whole.astype(dtype).T[tuple(map(slice, shape))]
     tensor = from_dlpack(x, assumed_align=16)
     out = np.zeros(np.prod(box), dtype)
-    run = tilescope.kernel(copy_box, None, tensor, out, box, bits, arch="sm90", shared=16384)
+    run = tilescope.kernel(copy_box, None, tensor, out, box, bits, arch="sm90")
     expected = np.pad(x, [(0, 1)] * len(box))[tuple(slice(size, 2 * size) for size in box)]
     assert not run.report["faults"], str(run)
     assert (run.tensors["out"] == expected.flatten("F")).all()
@@ -155,14 +190,13 @@ def multicast(x: cute.Tensor, out: cute.Tensor) -> None:
     launcher.launch(grid=(2, 1, 1), block=(32, 1, 1), cluster=(2, 1, 1), smem=1032)
 
 
-def test_a_multicast_is_asked_for_its_box() -> None:
+def test_a_multicast() -> None:
     x, out = np.arange(512, dtype="f4").reshape(8, 64)[:, :32].T, np.zeros((2, 256), "f4")
-    with pytest.raises(tilescope.Error, match=r'(?s)\{0: \{"box".*one of 2 parts of \[8, 32\]'):
-        tilescope.kernel(multicast, None, x, out, arch="sm90")
-    whole = {"tensor": "x", "box": [4, 32]}
+    whole: dict[str, object] = {"tensor": "x", "box": [4, 32]}
     with pytest.raises(tilescope.Error, match="x is a view"):
         tilescope.kernel(multicast, None, x, out, arch="sm90", arguments={0: whole})
-    for given in {"box": [4, 32]}, whole | {"shape": [8, 32], "strides": [64, 1], "type": "f32"}:
+    whole |= {"shape": [8, 32], "strides": [64, 1], "type": "f32"}
+    for given in None, {"box": [4, 32]}, whole:
         run = tilescope.kernel(multicast, None, x, out, arch="sm90", arguments={0: given})
         assert run.is_clean and (run.tensors["out"] == x.flatten("F")).all()
 
@@ -183,8 +217,9 @@ def plain(spare: Any, x: Any, y: Any, n: int, factor: float, flag: bool) -> None
 
 @cute.jit
 def computed(x: Any, y: Any, n: int, factor: float) -> None:
-    launcher = scale(y, x, y, factor, factor * factor, n, n > 0)
-    launcher.launch(grid=(n + 1, 1, 1), block=(1, 1, 1))
+    rounded = cutlass.Int32(factor)
+    launcher = scale(y, x, y, factor, cute.math.sqrt(factor), n, rounded > 0)
+    launcher.launch(grid=(rounded, 1, 1), block=(1, 1, 1))
 
 
 def test_parameters_that_the_compiler_drops() -> None:
@@ -195,23 +230,70 @@ def test_parameters_that_the_compiler_drops() -> None:
         tilescope.kernel(plain, (6,), y.copy(), x, y, 5, 0.5, True)
 
 
-def test_what_the_host_computes_is_asked_for() -> None:
+def test_what_is_not_stated_is_asked_for() -> None:
     x, y = np.arange(8, dtype="f4"), np.zeros(8, "f4")
     with pytest.raises(tilescope.Error) as raised:
-        tilescope.kernel(computed, None, x, y, 7, 3.0)
+        tilescope.kernel(computed, None, x, y, 7, 9.0)
     assert "as the grid" in str(raised.value) and "3 (4 bytes): {" in str(raised.value)
     assert '={2: {"dtype": "f32", "value": NUMBER}, 4: {"dtype": "s8"' in str(raised.value)
-    run = tilescope.kernel(computed, (8,), x, y, 7, 3.0, arguments={2: 9.0, 4: 1})
-    assert (run.tensors["y"] == 9 * x + 7).all()
+    run = tilescope.kernel(computed, (8,), x, y, 7, 9.0, arguments={2: 3.0, 4: 1})
+    assert (run.tensors["y"] == 3 * x + 7).all()
     with pytest.raises(tilescope.Error, match="grid takes integers"):
-        tilescope.kernel(computed, (7.5,), x, y, 7, 3.0, arguments={2: 9.0, 4: 1})
+        tilescope.kernel(computed, (7.5,), x, y, 7, 9.0, arguments={2: 3.0, 4: 1})
     with pytest.raises(tilescope.Error, match="has 0 to 4"):
-        tilescope.kernel(computed, (8,), x, y, 7, 3.0, arguments={5: 1})
+        tilescope.kernel(computed, (8,), x, y, 7, 9.0, arguments={5: 1})
+
+
+@cute.jit
+def formulas(m: Any, n: Any, f: Any) -> tuple[Any, ...]:
+    tiles = cute.ceil_div((m, n, 1), (128, 3, 1))
+    step, other = 1, f
+    if n > 20:
+        step = m - 999
+    elif n % 2 == 0 and m != 5:
+        step, other = min(m, n) << 2, 1 / f
+    return (
+        tiles[0] * 2 + cute.size(tiles),
+        cute.size(tiles, mode=[1]) - cute.ceil_div(m, n),
+        step * 2654435 * 1001,
+        (m + 127) // 128 ^ max(n >> 1, 3) | cutlass.Int32(m <= n),
+        cutlass.Int64(step) * 2654435 * 1001 if m > 300 else cutlass.Int64(n),
+        other * 1.44269504 - n,
+    )
+
+
+@cute.kernel
+def store(out: Any, values: Any) -> None:
+    for i in cutlass.range_constexpr(len(values)):
+        out[i] = cutlass.Float64(values[i])
+
+
+@cute.jit
+def on_gpu(out: Any, m: cutlass.Int32, n: cutlass.Int32, f: cutlass.Float32) -> None:
+    values = tuple(cutlass.as_numeric(value) for value in formulas(m, n, f))
+    if n > 0:
+        store(out, values).launch(grid=(1, 1, 1), block=(1, 1, 1))
+
+
+@cute.jit
+def on_host(out: Any, m: cutlass.Int32, n: cutlass.Int32, f: cutlass.Float32) -> None:
+    values = formulas(m, n, f)
+    for i in cutlass.range_constexpr(len(values)):
+        out[i] = cutlass.Float64(values[i])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_arithmetic_is_what_the_host_would_do(seed: int) -> None:
+    draw, expected = random.Random(seed), np.zeros(6)
+    numbers = draw.randint(1, 700), draw.randint(1, 30), draw.uniform(-9, 9)
+    on_host(from_dlpack(expected), *numbers)
+    run = tilescope.kernel(on_gpu, None, np.zeros(6), *numbers)
+    assert list(run.tensors["out"]) == list(expected)
 
 
 @cute.jit
 def in_a_branch(x: Any, y: Any, factor: float) -> None:
-    if factor > 0:
+    if cute.math.sqrt(factor) > 0:
         transpose_tile(x, y, factor, 33).launch(grid=(1, 1, 1), block=(32, 1, 1))
 
 
@@ -220,7 +302,7 @@ def test_refusals() -> None:
     for function, first, message in [
         (Transpose(33, times=2), x, "launches 2 kernels"),
         (Transpose(33, times=0), x, "launches 0 kernels"),
-        (in_a_branch, x, "in a branch or a loop"),
+        (in_a_branch, x, "in a loop, or in a branch"),
         (Transpose(33), make_fake_compact_tensor(cutlass.Float32, (32, 32)), "x is a fake"),
         (Transpose(33), from_dlpack(x).mark_layout_dynamic(), "x has a dynamic layout"),
         (print, x, "is no function of"),

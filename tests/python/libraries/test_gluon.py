@@ -125,6 +125,23 @@ def copy(source: gl.tensor, out: gl.tensor, blocked: gl.constexpr) -> None:
     gl.store(out + rows[:, None] * 64 + columns[None, :], tile)
 
 
+@gluon.jit
+def vector(x: gl.tensor) -> None:
+    pointers = x + gl.arange(0, 256, gl.BlockedLayout([2], [32], [4], [0]))
+    tilescope.show(pointers, "int64.svg", title="")
+    tilescope.show(gl.load(pointers), "float16.svg", title="")
+
+
+def test_a_layout_made_in_a_kernel(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
+    monkeypatch.setenv("TRITON_ALWAYS_COMPILE", "1")
+    monkeypatch.chdir(tmp_path)
+    tilescope.kernel(vector, (1,), np.zeros(256, "f2"))
+    layout = gl.BlockedLayout([2], [32], [4], [0])
+    for dtype in "int64", "float16":
+        outside = tilescope.show(layout, shape=256, dtype=dtype, title="")
+        assert cells(Path(f"{dtype}.svg").read_text()) == cells(outside.svg)
+
+
 def test_a_kernel_and_the_values_inside_it(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
     monkeypatch.setenv("TRITON_ALWAYS_COMPILE", "1")
     monkeypatch.chdir(tmp_path)

@@ -121,13 +121,37 @@ def test_views_of_one_array(seed: int) -> None:
     assert (run.tensors["y"] == x / 2).all() and (run.tensors["x"] == x).all()
 
 
+@pytest.mark.parametrize("wrap", [np.asarray, torch.from_numpy])
+def test_the_gaps_of_a_view_have_what_its_base_has(wrap: Any) -> None:
+    whole = np.arange(1, 65, dtype="f4").reshape(4, 16)
+    run = tilescope.kernel(scale, (1,), wrap(whole)[:, 1:4], np.zeros(63, "f4"), 1.0, 63)
+    assert (run.tensors["y"] == whole.flat[1:]).all()
+
+
+def test_a_refused_run_leaves_no_files(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with pytest.raises(tilescope.Error) as kept:
+        tilescope.kernel(scale, (2,), integers(100), integers(100), 2.0, 100, max_steps=3)
+    assert kept.traceback and not list(tmp_path.glob("tilescope-*"))
+
+
+@triton.jit
+def store_at(address: tl.tensor) -> None:
+    tl.store(address.to(tl.pointer_type(tl.int32)), 7)
+
+
+def test_an_address_as_an_integer() -> None:
+    x = np.zeros(4, "i4")
+    run = tilescope.kernel(store_at, (1,), x[2:].ctypes.data, memory={"x": x})
+    assert list(run.tensors["x"]) == [0, 0, 7, 0]
+
+
 def test_one_array_twice() -> None:
     x = integers(100, dtype=ml_dtypes.bfloat16)
     run = tilescope.kernel(scale, (2,), x, x, -2, 100)
     assert run.tensors["x"].dtype == x.dtype and (run.tensors["x"] == -2 * x).all()
-    assert (
-        tilescope.kernel(scale, (2,), x, x, 0.0, 100, cta=(1,)).tensors["y"][:64] == x[:64]
-    ).all()
+    part = tilescope.kernel(scale, (2,), x, x, 0.0, 100, cta=1)
+    assert (part.tensors["y"][:64] == x[:64]).all() and "one cluster of" in repr(part)
 
 
 def test_nothing_to_do() -> None:
@@ -175,6 +199,7 @@ def test_a_table_of_addresses() -> None:
         ((2,), integers(100), {"arch": "hopper"}, "arch is a name such as"),
         ((2,), integers(100), {"config": 0}, "scale is not autotuned"),
         ((2,), torch.zeros(100, device="meta"), {}, r"pass x.cpu\(\)"),
+        ((2,), integers(100), {"memory": {"x": integers(4)}}, "has the name x"),
         ((2,), integers(100), {"max_steps": 3}, "3"),
     ],
 )
