@@ -115,6 +115,9 @@ static bool settle_tile(TsAlgebra *algebra, TsMmaAtom *mma, const TsValue *tile,
     if (!modes[i] || modes[i]->kind == TS_WILDCARD)
       modes[i] = ts_value_integer(algebra->arena, covered);
     shape[i] = modes[i]->kind == TS_TUPLE ? 1 : size_of(modes[i]);
+    /* Kernels for Rubin write 1 for no permutation. Partitions are then as with _. */
+    if (modes[i]->kind == TS_INTEGER && shape[i] == 1)
+      shape[i] = covered;
     if (shape[i] % covered != 0)
       return ts_refuse(
           algebra->error,

@@ -221,7 +221,14 @@ static const TsValue *tile_shape(TsCall *call) {
   int64_t mode = call->count > 1 ? call->args[0]->integer : 0;
   if (mode < 0 || mode > 2)
     return ts_refuse(call->error, _("the tile of an MMA has three modes: M, N and K"));
-  return shape && call->count > 1 ? shape->items[mode] : shape;
+  if (!shape)
+    return NULL;
+  /* A tile of 1 is drawn as far as the atoms reach, but CuTe says 1. */
+  const TsValue *sizes[3];
+  for (int i = 0; i < 3; i++)
+    sizes[i] =
+        mma->mma->tile->items[i]->kind == TS_INTEGER ? mma->mma->tile->items[i] : shape->items[i];
+  return call->count > 1 ? sizes[mode] : ts_value_tuple(call->arena, sizes, 3);
 }
 
 /* The items of @tuple at which @step has a number. */
