@@ -86,6 +86,11 @@ static const struct {
      "((4,16),4):((4,0),1)", NULL, 2},
     {"tensor_descriptor<<['8', '64'], fp16>, NVMMASharedLayout(128, 16)>",
      "Sw<3,3,3> o 0 o (8,64):(64,1)"},
+    /* As a kernel prints a list of one. */
+    {"<['128'], pointer<fp16>, BlockedLayout(size_per_thread=(1), threads_per_warp=(32), "
+     "warps_per_cta=(4), order=(0), cga_layout=[])>",
+     "(128,1):(1,0)"},
+    {"BlockedLayout([(1), 4], [8, 4], [2, 1], [1, 0])", BLOCKED_16X16, "shape=16x16"},
     /* Positional arguments, as they were up to 3.6. */
     {"AMDWMMALayout(2, True, [2, 1])", "((16,2,2),8):((1,256,16),32)", "shape=32x16"},
     {"TensorMemoryLayout((128, 32), 1, (1, 1))", "(128,32):(65536,1)", "shape=128x32 bits=32"},

@@ -8,6 +8,7 @@ typedef struct {
   const char *p;
   int depth, nodes, lookups;
   const char *field; /* whose value is being read; may be NULL */
+  int field_depth;   /* of that value */
   const char *name;  /* whose definition is being read; may be NULL */
   const char *end;   /* of the next value, if that is a Python definition; else NULL */
   bool in_python;
@@ -75,6 +76,12 @@ static TsTritonNode *parse_integer(Parser *self) {
   return new_integer(self, start, negative ? -number : number);
 }
 
+/* Inside a kernel Gluon prints a list of one as (1), which is otherwise just a number. */
+static bool wants_list(const Parser *self, const TsTritonNode *item) {
+  return item->kind == TS_TRITON_INTEGER && self->field && self->depth == self->field_depth &&
+         ts_name_in(self->field, " sizePerThread threadsPerWarp warpsPerCTA order shape ");
+}
+
 /* "[1, 4]" and "(1, 4)". MLIR's "32:+4" is the pair that Gluon writes "[32, 4]". */
 static TsTritonNode *parse_list(Parser *self) {
   const char *start = self->p++, *close = *start == '[' ? "]" : ")";
@@ -96,7 +103,8 @@ static TsTritonNode *parse_list(Parser *self) {
   }
   if (!expect(self, close))
     return NULL;
-  bool only_groups = *start == '(' && items->len == 1 && !has_comma;
+  bool only_groups =
+      *start == '(' && items->len == 1 && !has_comma && !wants_list(self, items->pdata[0]);
   return only_groups ? items->pdata[0] : new_parent(self, start, NULL, items);
 }
 
@@ -118,6 +126,7 @@ static bool parse_field(Parser *self, const TsTritonEncoding *encoding, GPtrArra
       return refuse(self, start, end, TS_ERROR_INVALID, _("%s is given twice"),
                     label ? label : field);
   self->field = field;
+  self->field_depth = self->depth + 1;
   self->name = NULL;
   TsTritonNode *value = parse_value(self);
   if (!value)

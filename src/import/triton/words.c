@@ -186,9 +186,12 @@ const char *ts_triton_skip_gluon_type_name(const char *p) {
                                       "tensor_descriptor<", "tensor_descriptor_im2col<", NULL};
   if (*p != '<' || (p[1] != '[' && p[1] != '('))
     return skip_any(p, names);
-  for (int i = 2; i < MAX_GLUON_HEAD && p[i] && !strchr("<>\n", p[i]); i++)
-    if (p[i] == ' ' && ts_triton_called(p + i + 1))
+  for (const char *q = p + 2; q - p < MAX_GLUON_HEAD && *q && !strchr("<>\n", *q); q++) {
+    if (*q == ' ' && ts_triton_called(q + 1))
       return p + 1;
+    if (g_str_has_prefix(q, "pointer<"))
+      q = ts_triton_skip_shaped(q) - 1;
+  }
   return NULL;
 }
 
