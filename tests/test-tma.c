@@ -25,6 +25,7 @@ static const char *const same[][2] = {
     {"tma_box<uint64_t,SWIZZLE_128B_ATOM_64B,16,4>", "(r:4, c:16) -> r*16 + (c ^ r%2*8)"},
     {"tma_box<uint64_t,SWIZZLE_128B_ATOM_32B_FLIP_8B,16,4>",
      "(r:4, c:16) -> r*16 + (c ^ r*4 ^ r%2)"},
+    {"tma_box<uint64_t,SWIZZLE_96B,12,4>", "(r:4, c:12) -> (r*12 + c) ^ (r*12 + c)/16%2*2"},
     {"tma_box_padded<e2m1,SWIZZLE_NONE,128,2>", "(r:2, c:128) -> r*256 + c/16*32 + c%16"},
     {"tma_box_padded<e3m2,SWIZZLE_NONE,128,2>", "(r:2, c:96) -> r*128 + c/12*16 + c%12"},
     {"tma_gather4<half_t,SWIZZLE_128B,64>", "(r:4, c:64) -> r*64 + (c ^ r*8)"},
@@ -137,6 +138,19 @@ START_TEST(a_box_is_drawn_with_its_caveat_and_by_its_vectors) {
   }
 }
 
+static const char *const written[][2] = {
+    {"tma_box<half_t,SWIZZLE_128B_ATOM_64B,64,8>", "SWIZZLE_128B_ATOM_64B\n"},
+    {"tma_box<half_t,SWIZZLE_128B_ATOM_32B_FLIP_8B,64,8>", "SWIZZLE_128B_ATOM_32B_FLIP_8B\n"},
+    {"tma_box_padded<e2m1,SWIZZLE_128B,128,8>", "SWIZZLE_128B, 16U4_ALIGN16B"},
+    {"tma_box_padded<e3m2,SWIZZLE_NONE,128,8>", "SWIZZLE_NONE, 16U6_ALIGN16B"},
+    {"ptr[4b](unset) o (8,(16,4)):(128,(1,32))", "no mode writes this"},
+};
+
+START_TEST(identify_knows_that_tma_writes_its_own_boxes) {
+  g_auto(Run) run = cli("identify", written[_i][0]);
+  assert_contains(run.out, written[_i][1]);
+}
+
 START_TEST(lines_of_memory_are_not_merged_into_one) {
   g_autoptr(TsDocument) document = open_text("tma_box_padded<e2m1,SWIZZLE_NONE,128,32>", NULL);
   TsGrid grid;
@@ -180,6 +194,7 @@ static void add(TCase *tests) {
   add_table_test(tests, eval_says_what_a_kernels_author_needs, said);
   add_table_test(tests, a_padded_ldmatrix_reads_a_padded_box, padded);
   add_table_test(tests, a_box_is_drawn_with_its_caveat_and_by_its_vectors, drawn);
+  add_table_test(tests, identify_knows_that_tma_writes_its_own_boxes, written);
   tcase_add_test(tests, lines_of_memory_are_not_merged_into_one);
   add_table_test(tests, a_line_of_ptx_or_a_short_spelling_names_its_atom, spelled);
   tcase_add_test(tests, a_reduction_is_not_called_by_another_ones_name);

@@ -5,6 +5,8 @@
 static const char *describe_tma(const TsIdentity *self, TsArena *arena) {
   if (!self->tma.mode)
     return _("no mode writes this");
+  if (self->tma.is_padded)
+    return ts_format(arena, "%s, 16U%d_ALIGN16B", self->tma.mode, self->tma.bits == 4 ? 4 : 6);
   return self->mapping->dtype_assumed
              ? ts_format(arena, _("%s, for %d-bit elements"), self->tma.mode, self->tma.bits)
              : self->tma.mode;

@@ -165,7 +165,7 @@ static void try_entry(TsNameSearch *self) {
 static void try_boxes(TsNameSearch *self) {
   const TsMapping *mapping = self->mapping;
   TsTmaMode tma = ts_tma_mode(mapping, self->fit);
-  self->entry = ts_catalog_find("tma_box");
+  self->entry = ts_catalog_find(tma.is_padded ? "tma_box_padded" : "tma_box");
   if (!tma.mode || mapping->rank + 2 > ts_entry_n_params(self->entry))
     return;
   TsArena *arena = self->scratch;

@@ -1,6 +1,6 @@
 #include "analysis/identify/properties.h"
 
-#include "catalog/descriptor/descriptor.h"
+#include "catalog/descriptor/tma.h"
 #include "layout/flat.h"
 #include "layout/place.h"
 
@@ -184,7 +184,7 @@ static int64_t box_row(const TsFlat *sorted, int bits, const TsSwizzleMode *mode
     row *= leaves[next++].extent;
   /* A swizzled box is no wider than its swizzle. And a tile's rows are apart in global memory, so
    * a box's row is never several of them. */
-  bool is_too_wide = row > width && (mode->code ? sorted->count : next) > 1;
+  bool is_too_wide = row > width && (mode->swizzle.bits ? sorted->count : next) > 1;
   if (is_too_wide || row * bits % TS_CHUNK_BITS != 0)
     return 0;
   int64_t end = ts_ceil_div(row, width) * width;
@@ -199,8 +199,14 @@ static int64_t box_row(const TsFlat *sorted, int bits, const TsSwizzleMode *mode
 }
 
 /* A tile of few rows never sets the higher bits that a wider swizzle reads. */
-static bool acts_as(const TsFit *fit, TsSwizzle swizzle) {
-  TsSwizzle own = fit->swizzles[0];
+static bool acts_as(const TsFit *fit, const TsSwizzleMode *mode, int bits) {
+  TsSwizzle swizzle = mode->swizzle, inner = ts_tma_inner_swizzle(mode),
+            own = fit->swizzles[inner.bits > 0];
+  if (!ts_swizzle_recast(&swizzle, 8, bits, NULL) ||
+      (inner.bits ? fit->n_swizzles != 2 || !ts_swizzle_recast(&inner, 8, bits, NULL) ||
+                        memcmp(&inner, fit->swizzles, sizeof inner) != 0
+                  : fit->n_swizzles > 1))
+    return false;
   if (!fit->n_swizzles || !swizzle.bits)
     return !fit->n_swizzles && !swizzle.bits;
   return own.base == swizzle.base && own.shift == swizzle.shift &&
@@ -211,23 +217,29 @@ static bool acts_as(const TsFit *fit, TsSwizzle swizzle) {
 TsTmaMode ts_tma_mode(const TsMapping *mapping, const TsFit *fit) {
   TsTmaMode found = {0};
   int given = mapping->dtype_assumed ? 0 : mapping->dtype.bits;
-  if (mapping->target != TS_TARGET_OFFSET || !fit->layout || fit->n_swizzles > 1 || fit->pitch ||
-      fit->start || fit->offset < 0 || (!given && !fit->n_swizzles) ||
+  if (mapping->target != TS_TARGET_OFFSET || !fit->layout || fit->pitch || fit->start ||
+      fit->offset < 0 || (!given && !fit->n_swizzles) ||
       mapping->offset.base_address % (TS_LINE_BITS / 8) != 0)
     return found;
   TsFlat sorted;
   ts_flat_leaves(&sorted, fit->layout);
   ts_flat_sort(&sorted);
+  /* A padded row has eight groups of 16 elements, each of which takes a whole chunk. */
+  int64_t padded = given ? ts_padded_vector(mapping) : 0;
+  bool is_padded = padded == (given == 4 ? 16 : 12) && given <= 8 && sorted.count > 1 &&
+                   sorted.modes[0].extent == padded && sorted.modes[1].extent == 8;
+  if (is_padded)
+    sorted.modes[0].extent = TS_CHUNK_BITS / given;
+  const TsSwizzleMode *mode;
   for (int bits = 4; bits <= 64; bits *= 2)
-    for (const TsSwizzleMode *mode = ts_swizzle_modes; mode < ts_swizzle_modes + TS_N_SWIZZLE_MODES;
-         mode++) {
-      TsSwizzle swizzle = mode->swizzle;
-      int64_t row = box_row(&sorted, bits, mode);
+    for (int i = 0; (mode = ts_tma_mode_at(i)); i++) {
+      /* Only sm_103a has the 96-byte mode, and its rows' pitch is unconfirmed. */
+      int64_t row = mode->width == 96 ? 0 : box_row(&sorted, bits, mode);
       /* Of the modes that give the same offsets, the one as wide as the rows. */
       if ((!given || bits == given) && fit->offset % (TS_LINE_BITS / bits) == 0 &&
-          ts_swizzle_recast(&swizzle, 8, bits, NULL) && acts_as(fit, swizzle) && row &&
+          acts_as(fit, mode, bits) && row && (!is_padded || ts_tma_takes_padding(mode)) &&
           (!found.mode || row * bits == (int64_t)mode->width * 8))
-        found = (TsTmaMode){mode->symbol, mode->swizzle, bits};
+        found = (TsTmaMode){mode->symbol, mode->swizzle, bits, is_padded};
     }
   return found;
 }

@@ -34,6 +34,7 @@ typedef struct {
   const char *mode;  /* "SWIZZLE_128B"; NULL if TMA writes no such tile */
   TsSwizzle swizzle; /* on bytes */
   int bits;          /* of an element: the mapping's own, or those that the swizzle implies */
+  bool is_padded;    /* the type is 16U4_ALIGN16B, or with 8 bits 16U6_ALIGN16B */
 } TsTmaMode;
 
 TsTmaMode ts_tma_mode(const TsMapping *mapping, const TsFit *fit);

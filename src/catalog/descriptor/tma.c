@@ -8,15 +8,33 @@
 #define PADDED_ROW 128 /* elements */
 #define PADDED_GROUP 16
 #define GATHERED_ROWS 4
-#define SWIZZLES TS_SWIZZLE_CHOICES ",SWIZZLE_128B_ATOM_32B_FLIP_8B,SWIZZLE_128B_ATOM_64B"
+#define SWIZZLES                                                                                   \
+  TS_SWIZZLE_CHOICES ",SWIZZLE_128B_ATOM_32B_FLIP_8B,SWIZZLE_128B_ATOM_64B,SWIZZLE_96B"
 
-/* The tensor cores read neither of these. */
-enum { FLIP_8B, ATOM_64B };
+/* The tensor cores read none of these. */
+enum { FLIP_8B, ATOM_64B, SPAN_96B };
 static const TsSwizzleMode own_modes[] = {
     [FLIP_8B] = {"SWIZZLE_128B_ATOM_32B_FLIP_8B", .width = 128, .swizzle = {2, 5, 2}},
     [ATOM_64B] = {"SWIZZLE_128B_ATOM_64B", .width = 128, .swizzle = {1, 6, 1}},
+    [SPAN_96B] = {"SWIZZLE_96B", .width = 96, .swizzle = {1, 4, 3}},
 };
 static const TsSwizzle flip = {1, 3, 4};
+
+const TsSwizzleMode *ts_tma_mode_at(int index) {
+  int own = index - TS_N_SWIZZLE_MODES;
+  return own < 0                              ? &ts_swizzle_modes[index]
+         : own < (int)G_N_ELEMENTS(own_modes) ? &own_modes[own]
+                                              : NULL;
+}
+
+TsSwizzle ts_tma_inner_swizzle(const TsSwizzleMode *mode) {
+  return mode == &own_modes[FLIP_8B] ? flip : (TsSwizzle){0};
+}
+
+bool ts_tma_takes_padding(const TsSwizzleMode *mode) {
+  return (!mode->swizzle.bits || mode->width == 128) && mode != &own_modes[FLIP_8B] &&
+         mode != &own_modes[ATOM_64B];
+}
 
 const TsSwizzleMode *ts_tma_mode_of(TsSwizzle swizzle) {
   for (int i = 0; i < TS_N_SWIZZLE_MODES; i++)
@@ -34,8 +52,7 @@ static bool check_padded(const TsTmaBox *box, GError **error) {
     return ts_refuse(
         error, _("cuTensorMapEncodeTiled: boxDim[0] of a padded type must be 128, not %" PRId64),
         box->dims[0]);
-  return ((!mode->swizzle.bits || mode->width == 128) && mode != &own_modes[FLIP_8B] &&
-          mode != &own_modes[ATOM_64B]) ||
+  return ts_tma_takes_padding(mode) ||
          ts_refuse(error,
                    _("cuTensorMapEncodeTiled: a padded type is loaded with SWIZZLE_NONE, "
                      "SWIZZLE_128B or SWIZZLE_128B_ATOM_32B, not %s"),
@@ -64,6 +81,8 @@ static bool check_box(const TsTmaBox *box, GError **error) {
                      _("cuTensorMapEncodeTiled: boxDim[0] must be a multiple of 16 bytes, which is "
                        "%d elements, not %" PRId64),
                      TS_CHUNK_BITS / bits, box->dims[0]);
+  if (box->interleave && box->mode == &own_modes[SPAN_96B])
+    return ts_refuse(error, _("the 96-byte swizzle takes no interleave"));
   if (box->interleave)
     return box->rank >= 3 ||
            ts_refuse(
@@ -141,6 +160,8 @@ static const char *note_of(TsArena *arena, const TsTmaBox *box, Form form) {
   if (form == PADDED)
     return box->bits == 6 ? _("a cell is a byte, and each 12 hold 16 elements of 6 bits")
                           : _("8 bytes of padding follow each 16 elements");
+  if (box->mode == &own_modes[SPAN_96B])
+    return _("unconfirmed: that rows lie 96 bytes apart");
   if (box->mode == &own_modes[FLIP_8B])
     return _("unconfirmed: that the odd rows are those flipped");
   return form == GATHERED && box->mode->swizzle.bits &&
@@ -155,9 +176,7 @@ static const TsValue *build(const TsEntry *entry, TsAlgebra *algebra, TsRequest 
   int mode = ts_symbol_index(request->args[1], SWIZZLES, algebra->error);
   if (mode < 0)
     return NULL;
-  TsTmaBox box = {mode < TS_N_SWIZZLE_MODES ? &ts_swizzle_modes[mode]
-                                            : &own_modes[mode - TS_N_SWIZZLE_MODES],
-                  request->args[0]->dtype.bits, form == PADDED};
+  TsTmaBox box = {ts_tma_mode_at(mode), request->args[0]->dtype.bits, form == PADDED};
   if (form == INTERLEAVED) {
     int64_t bytes = (*numbers++)->integer;
     if (bytes != 16 && bytes != 32)
@@ -214,6 +233,8 @@ void ts_add_tma_box(TsFamily *family) {
   add_example(family, 100, _("64-byte atoms"), "half_t,SWIZZLE_128B_ATOM_64B,64,8", unmeasured);
   add_example(family, 100, _("8-byte flip"), "half_t,SWIZZLE_128B_ATOM_32B_FLIP_8B,64,8",
               _("Every other row is flipped. No source settles which: here, the odd ones."));
+  add_example(family, 100, _("96-byte swizzle"), "half_t,SWIZZLE_96B,48,8",
+              _("For sm_103a, through tensormap.replace. No source settles the rows' pitch."));
 
   add_entry(family, "tma_box_interleaved", INTERLEAVED, interleaved,
             N_("A box of a tensor whose channels lie in slices of 16 or 32 bytes, as in NC/8HWC8. "

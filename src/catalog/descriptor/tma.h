@@ -19,6 +19,14 @@ typedef struct {
  * breaks. */
 const TsValue *ts_tma_box(TsAlgebra *algebra, const TsTmaBox *box);
 
+/* The tensor cores' modes, and then those of TMA alone. NULL past the last. */
+const TsSwizzleMode *ts_tma_mode_at(int index);
+
+/* On bytes: what @mode does before its own swizzle. It has 0 bits if that is nothing. */
+TsSwizzle ts_tma_inner_swizzle(const TsSwizzleMode *mode);
+
+bool ts_tma_takes_padding(const TsSwizzleMode *mode);
+
 /* The mode that CuTe asks for, given a swizzle of bytes. NULL if it has none. */
 const TsSwizzleMode *ts_tma_mode_of(TsSwizzle swizzle);
 

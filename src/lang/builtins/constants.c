@@ -128,6 +128,8 @@ const TsBuiltin ts_constant_builtins[] = {
      N_("For tma_box: 32-byte chunks swizzled, and 8-byte halves swapped in every other row.")},
     {"SWIZZLE_128B_ATOM_64B CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B", "", ts_call_own_name, 0, "",
      N_("For tma_box: 64-byte chunks swizzled within 128 bytes.")},
+    {"SWIZZLE_96B", "", ts_call_own_name, 0, "",
+     N_("For tma_box: 16-byte chunks swizzled in rows of 96 bytes.")},
     {"kind", "", kinds, 0, "::f16", N_("For InstrDescriptor: the kind of a tcgen05.mma.")},
     {"MaxShift", "", shifts, 0, "::NoShift",
      N_("For make_instr_desc: the maximum shift of a .ws MMA.")},
