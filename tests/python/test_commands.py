@@ -65,6 +65,9 @@ def test_an_access_may_be_live() -> None:
     assert live == text
     assert tilescope.banks(None, "ld.b32", addresses=range(0, 256, 8))["wavefronts"] == 2
     assert tilescope.banks(None, "ld.b32", addresses="0,128,256" + ",_" * 29)["wavefronts"] == 3
+    order = np.random.default_rng(0).permutation(8192)
+    with pytest.raises(tilescope.Error, match="too long as text"):
+        tilescope.banks(tile, "ld.b32", lambda t, v: (order[t * 64 + v], 0), access_shape=(128, 64))
     with pytest.raises(tilescope.Error, match="give access_shape="):
         tilescope.banks(tile, "ld.b32", lambda lane, v: (lane, v))
 

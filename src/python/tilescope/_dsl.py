@@ -247,9 +247,10 @@ def _complete(host: Host, ptx: str, memory: Memory, given: Json, target: str) ->
     """The launch file's keys. Raises with all that is missing."""
     keys, asks = host.keys(), []
     if keys["shared"] is None and given["shared"] is None:
-        if not re.search(r"\.extern \.shared|%dynamic_smem_size", ptx):
+        is_used = ".extern .shared" in ptx
+        if not is_used and "%dynamic_smem_size" not in ptx:
             keys["shared"] = 0
-        elif (allocations := host.allocations()) is not None:
+        elif (allocations := host.allocations(is_used)) is not None:
             keys["shared"] = _total_bytes(allocations, target)
     for key in "grid", "block", "cluster", "shared":
         value, stated = _whole(key, given[key]), keys.get(key)

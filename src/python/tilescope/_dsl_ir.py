@@ -22,6 +22,7 @@ _PURE = re.compile(
 _FORMATS = {name.upper(): name for name in ("u8", "u16", "u32", "s32", "u64", "s64")} | {
     f"{name.upper()}_RN": name for name in ("f16", "bf16", "f32", "tf32", "f64")
 }
+_ALLOCATION = re.compile(r'partition_id = (\d).*<i8, smem, (?:align<(\d+)>, )?"(\d+):[01]">')
 _SWIZZLES = {"1,4,3": (32, 16), "2,4,3": (64, 16), "3,4,3": (128, 16), "2,5,2": (128, 32)}
 
 
@@ -150,30 +151,35 @@ class Host:
                 keys["cluster"] = sizes(op.operands[1:]) if is_only else None
         return keys
 
-    def allocations(self) -> list[tuple[int, int, int]] | None:
+    def allocations(self, is_used: bool) -> list[tuple[int, int, int]] | None:
         """The bytes, alignment and partition of each allocation, if the launch takes their total.
 
-        The compiler may drop or merge one that is in a branch, and the total is then open.
+        The compiler drops a branch that is never taken. So those in a branch count only if they
+        are all in one, and the PTX, which `is_used` tells, has dynamic shared memory.
         """
         total = re.findall(rf"dynamicSmemBytes = ({NAME})", self._settings[0].text)
         maker = self._makers.get("".join(total))
         if not maker or maker.name != "cute.kernel_smem_size" or self.kernel not in maker.text:
             return None
-        ops, found = read_ops(self._function(self.kernel)[1]), []
-        for op in ops:
-            if op.name.endswith(".call"):
-                return None
-            text = self._expand(op.text)
-            is_static = op.name.endswith("alloc_smem")
-            if "alloc" not in op.name or not op.results or ", smem" not in text or is_static:
+        ops = read_ops(self._function(self.kernel)[1])
+        found, regions, around = [], set(), list[int]()
+        for line, op in enumerate(ops):
+            around = [*(i for i in around if ops[i].indent < op.indent), line]
+            if "alloc" not in op.name or not op.results or op.name.endswith("alloc_smem"):  # static
                 continue
-            plain = re.search(
-                r'partition_id = (\d).*<i8, smem, (?:align<(\d+)>, )?"(\d+):[01]">', text
-            )
-            if not plain or op.indent != ops[0].indent:
-                return None
-            found.append((int(plain[3]), int(plain[2] or 1), int(plain[1])))
-        return found
+            if ", smem" in (text := self._expand(op.text)):
+                found.append(_ALLOCATION.search(text))
+                regions.add(tuple(around[:-1]))
+        outer = [ops[i] for region in regions for i in region]
+        if (
+            not all(found)
+            or len(regions) > 1
+            or any(op.name.endswith(".call") for op in ops)
+            or any(op.name != "scf.if" and op.text != "} else {" for op in outer)
+            or (outer and (not is_used or any(op.name.endswith("get_dyn_smem") for op in ops)))
+        ):
+            return None
+        return [(int(item[3]), int(item[2] or 1), int(item[1])) for item in found if item]
 
     def _state(self, name: str) -> list[object]:
         """The values that an atom carries to the kernel."""

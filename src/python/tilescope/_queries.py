@@ -57,6 +57,8 @@ def _access_flags(op: str, access: object, shape: Sequence[int] | None) -> list[
     (text,) = _exact([access], options)
     if "set" in options:  # on the command line, it would be the other layout's
         text = str(identify(access, shape=shape)["triton"])
+    if len(text) >= 2 * LONGEST_ARGUMENT - 16:
+        raise Error("this access is too long as text: give fewer values, or plain arithmetic")
     return [f"--op={op}", f"--access={text}"]
 
 

@@ -61,7 +61,7 @@ def allocate(out: Any, parts: cutlass.Constexpr, in_branch: cutlass.Constexpr) -
         part[size - 1] = cutlass.Int8(1)
     if cutlass.const_expr(in_branch):  # noqa: SIM102
         if out[0] > 0:
-            cutlass.memory.SmemAllocator().allocate(8)
+            cute.make_tensor(cutlass.memory.SmemAllocator().allocate(8), 8)[7] = cutlass.Int8(1)
     out[0], out[1] = smem.calculate_total_usage(), cute.arch.dynamic_smem_size()
 
 
@@ -82,11 +82,12 @@ def test_shared_bytes_are_the_total_that_the_kernel_sees(seed: int) -> None:
     assert run.is_clean and total == given >= sum(size for size, _, _ in parts)
 
 
-def test_an_allocation_in_a_branch_is_asked_for() -> None:
+def test_allocations_in_a_branch() -> None:
+    out, parts = np.ones(2, "i4"), ((4, 1, cutlass.memory.SmemPartition.USER),)
+    assert list(tilescope.kernel(allocates, None, out, (), True).tensors["out"]) == [8, 8]
     with pytest.raises(tilescope.Error, match="Add\n  shared=BYTES"):
-        tilescope.kernel(allocates, None, np.zeros(2, "i4"), (), True)
-    run = tilescope.kernel(allocates, None, np.zeros(2, "i4"), (), True, shared=8)
-    assert list(run.tensors["out"]) == [8, 8]
+        tilescope.kernel(allocates, None, out, parts, True)
+    assert tilescope.kernel(allocates, None, out, parts, True, shared=12).is_clean
 
 
 def test_types_that_numpy_lacks() -> None:

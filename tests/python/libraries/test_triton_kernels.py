@@ -135,6 +135,18 @@ def test_a_refused_run_leaves_no_files(tmp_path: Path, monkeypatch: pytest.Monke
     assert kept.traceback and not list(tmp_path.glob("tilescope-*"))
 
 
+def test_a_window_keeps_the_launch(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    tabs: list[Any] = []
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("tilescope._cli.open_window", tabs.append)
+    run = tilescope.kernel(scale, (2,), integers(100), integers(100), 2.0, 100, cta=1)
+    run.open()
+    run.open()
+    del run
+    (folder,) = tmp_path.glob("tilescope-*")
+    assert tabs[1]["kernel"] == {"file": str(folder / "launch.json"), "cta_x": 1}
+
+
 @triton.jit
 def store_at(address: tl.tensor) -> None:
     tl.store(address.to(tl.pointer_type(tl.int32)), 7)
