@@ -75,9 +75,10 @@ static void on_exited(GObject *process G_GNUC_UNUSED, GAsyncResult *result G_GNU
   *(bool *)done = true;
 }
 
+/* With inherited descriptors GLib need not fork, which is slow in a process of this size. */
 static void run_xdotool(const char *const *command) {
-  g_autoptr(GSubprocess) process =
-      g_subprocess_newv(command, G_SUBPROCESS_FLAGS_STDOUT_SILENCE, NULL);
+  g_autoptr(GSubprocess) process = g_subprocess_newv(
+      command, G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_INHERIT_FDS, NULL);
   volatile bool done = false; /* set from the main loop */
   ck_assert_ptr_nonnull(process);
   /* A list takes a press for no click once the double-click time is over, which here is at once. So
@@ -189,6 +190,7 @@ void save_in_chooser(const char *title, const char *path) {
 void start_gtk(void) {
   g_setenv("GDK_BACKEND", "x11", TRUE);
   g_setenv("GSK_RENDERER", "cairo", TRUE);
+  g_setenv("GDK_DEBUG", "gl-disable", TRUE); /* or it loads a driver that it never uses */
   /* GTK's own stand-in for a screen reader, without which it keeps no accessible properties. */
   g_setenv("GTK_A11Y", "test", TRUE);
   g_setenv("GTK_IM_MODULE", "simple", TRUE);
@@ -266,9 +268,14 @@ void close_window(void) {
 void point_at(GtkWidget *widget, double x, double y) {
   graphene_point_t point;
   double left, top;
-  ck_assert(gtk_widget_compute_point(widget, GTK_WIDGET(window),
+  GtkNative *native = gtk_widget_get_native(widget);
+  ck_assert(gtk_widget_compute_point(widget, GTK_WIDGET(native),
                                      &GRAPHENE_POINT_INIT((float)x, (float)y), &point));
-  gtk_native_get_surface_transform(GTK_NATIVE(window), &left, &top);
+  gtk_native_get_surface_transform(native, &left, &top);
+  if (GTK_IS_POPOVER(native)) {
+    left += gdk_popup_get_position_x(GDK_POPUP(gtk_native_get_surface(native)));
+    top += gdk_popup_get_position_y(GDK_POPUP(gtk_native_get_surface(native)));
+  }
   xdo("mousemove %d %d", (int)(point.x + left), (int)(point.y + top));
 }
 
@@ -326,11 +333,26 @@ GtkWidget *find_part(const char *type_name) {
   return type ? search(ROOT, &(Search){type, .may_be_hidden = true}) : NULL;
 }
 
+static void click(GtkWidget *widget) {
+  point_at(widget, gtk_widget_get_width(widget) / 2.0, gtk_widget_get_height(widget) / 2.0);
+  xdo("click 1");
+}
+
 void click_label_in(GtkWidget *root, const char *part) {
   GtkWidget *label = find_label(root, part);
   ck_assert_msg(label, "nothing says '%s'", part);
-  point_at(label, gtk_widget_get_width(label) / 2.0, gtk_widget_get_height(label) / 2.0);
-  xdo("click 1");
+  click(label);
+}
+
+void click_named(const char *name) {
+  GtkWidget *widget = find_named(name);
+  ck_assert_msg(widget, "nothing is called '%s'", name);
+  click(widget);
+}
+
+bool has_focus_in(GtkWidget *widget) {
+  GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(window));
+  return focus && (focus == widget || gtk_widget_is_ancestor(focus, widget));
 }
 
 const TsDocument *shown_document(void) { return ts_session_get_scene(session)->documents[TS_A]; }

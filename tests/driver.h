@@ -73,6 +73,9 @@ GtkWidget *find_widget(GtkWidget *root, GType type, int nth);
 
 /* The first mapped widget of the window that a screen reader calls @name, or NULL. */
 GtkWidget *find_named(const char *name);
+void click_named(const char *name);
+
+bool has_focus_in(GtkWidget *widget);
 
 /* The first widget of the window, mapped or not, whose type is called @type_name. NULL if none has
  * been made yet. */

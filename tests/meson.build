@@ -172,6 +172,9 @@ endif
 xvfb_run = find_program('xvfb-run', required: get_option('tests').enabled() and adwaita.found())
 if adwaita.found() and xvfb_run.found()
   driver = static_library('test-driver', 'driver.c', dependencies: [core, adwaita, check])
+  configure_file(input: 'stand-in-probe.in', output: 'tilescope-probe',
+    configuration: {'DRIVER': meson.current_build_dir(), 'PROBE': probe.full_path()},
+  )
   display = 200
   window_environment = test_environment + {
     'GSETTINGS_BACKEND': 'memory',
@@ -214,6 +217,7 @@ if adwaita.found() and xvfb_run.found()
     test(name, xvfb_run,
       args: ['--server-num=@0@'.format(display), '--auto-servernum',
         '--server-args=-screen 0 1600x1000x24 -noreset -r', program],
+      depends: [cli, probe, stand_in],
       env: window_environment,
       protocol: 'tap',
       priority: 1, # they are the slowest, and so start first

@@ -17,13 +17,6 @@ static const TsKernelView *view(void) { return &ts_session_get_input(session)->k
 static TsCodeView *code(const char *name) { return TS_CODE_VIEW(find_named(name)); }
 static TsCodeView *source(void) { return code("Source code"); }
 
-static void click_named(const char *name) {
-  GtkWidget *widget = find_named(name);
-  ck_assert_msg(widget, "nothing is called '%s'", name);
-  point_at(widget, gtk_widget_get_width(widget) / 2.0, gtk_widget_get_height(widget) / 2.0);
-  xdo("click 1");
-}
-
 /* Its middle, in the view's coordinates. */
 static int find_line(TsCodeView *text, int line) {
   GtkTextIter iter;
@@ -383,6 +376,97 @@ START_TEST(any_line_of_a_statement_leads_to_its_instruction) {
   ck_assert_int_eq(ts_kernel_statement_line(evaluation()->run, (TsKernelLine){1, 60}).line, 60);
 }
 
+START_TEST(the_keyboard_goes_to_the_form_and_to_its_mistake) {
+  gtk_window_set_default_size(GTK_WINDOW(window), 1024, 600);
+  wait_until(gtk_widget_get_width(ROOT) <= 1024);
+  open_all(EXAMPLES "transpose.ptx");
+  ck_assert(has_focus_in(entry("Grid")));
+  type_text("4,4");
+  xdo("key Return");
+  ck_assert(evaluation()->run && !is_on("show-catalog") && has_focus_in(GTK_WIDGET(source())));
+  xdo("key alt+6 Tab");
+  type_text("many");
+  xdo("key ctrl+l F9 ctrl+Return");
+  ck_assert(has_focus_in(entry("Block")) && gtk_widget_has_css_class(entry("Block"), "error"));
+}
+
+static bool is_running(void) { return find_label(find_part("TsProgress"), "Cancel"); }
+
+/* Each CTA stays under the limit on steps, and together they would take hours. */
+START_TEST(a_run_is_cancelled_and_the_last_good_one_stays) {
+  g_autofree char *path = write_file(
+      "spin.ptx",
+      ".version 8.0\n.target sm_80\n.address_size 64\n.entry spin() { .reg .b32 n; .reg .pred p;\n"
+      "mov.u32 n, 0; again: add.u32 n, n, 1; setp.lt.u32 p, n, 1000000; @p bra again; ret; }\n");
+  open_all(path);
+  fill_in("Grid", "1000000");
+  fill_in("Block", "32");
+  xdo("key Return");
+  const TsKernelRun *good = evaluation()->run;
+  ck_assert_ptr_nonnull(good);
+  act("edit-launch");
+  settle();
+  fill_in("CTA", "all");
+  act("run");
+  wait_until(is_running());
+  gtk_widget_mnemonic_activate(find_label(find_part("TsProgress"), "Cancel"), FALSE);
+  wait_until(find_label(ROOT, "The newest was cancelled"));
+  ck_assert(evaluation()->run == good && g_str_equal(field("CTA"), "all"));
+  fill_in("CTA", "7");
+  xdo("key Return");
+  ck_assert(evaluation()->run->report->cta[0] == 7 && !find_label(ROOT, "cancelled"));
+}
+
+static bool drop(GSList *files) {
+  g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(ROOT);
+  g_auto(GValue) value = G_VALUE_INIT;
+  g_value_set_boxed(g_value_init(&value, GDK_TYPE_FILE_LIST), files);
+  gboolean is_taken = FALSE;
+  for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+    g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
+    if (GTK_IS_DROP_TARGET(controller))
+      g_signal_emit_by_name(controller, "drop", &value, 0.0, 0.0, &is_taken);
+  }
+  settle();
+  return is_taken;
+}
+
+START_TEST(dropped_kernels_run_in_a_tab_each) {
+  g_autoptr(GFile) folder = g_file_new_for_path(CASES "cuda-transpose");
+  g_autoptr(GFile) launch = g_file_new_for_path(CASES "cuda-mma-plain/launch.json");
+  g_autoptr(GFile) pathless = g_file_new_for_uri("resource:///kernel.ptx");
+  ck_assert(!drop(&(GSList){pathless}) && find_label(ROOT, "Only a file on this computer"));
+  ck_assert(drop(&(GSList){folder, &(GSList){launch}}) && n_tabs() == 2);
+  ck_assert_str_eq(ts_code_view_get_badge(source(), 56), "4096/512");
+  act("step-tab(-1)");
+  settle();
+  ck_assert_str_eq(ts_code_view_get_badge(source(), 12), "1024/32");
+}
+
+static void run_on_gpu(const char *path) {
+  click_label("Run on GPU");
+  save_in_chooser("Save the GPU's Trace", path);
+}
+
+/* See stand-in-probe.in. */
+START_TEST(a_launch_is_measured_on_the_gpu_unless_it_fails_there) {
+  g_setenv("TS_CUDA_VERSION", "13000", TRUE);
+  g_autofree char *path = scratch_path("measured.json");
+  open_all(CASES "cuda-transpose");
+  click_named("GPU");
+  g_setenv("TS_CUDA_EDIT", "ret;|trap;", TRUE);
+  run_on_gpu(path);
+  ck_assert(find_label(find_part("TsMeasurePane"), "the kernel failed with") &&
+            !find_label(ROOT, "Measured on"));
+  ck_assert(!g_file_test(path, G_FILE_TEST_EXISTS));
+  g_unsetenv("TS_CUDA_EDIT");
+  run_on_gpu(path);
+  ck_assert(find_label(ROOT, "Measured on Stand-in") && find_label(ROOT, "The GPU agrees"));
+  ck_assert_ptr_null(find_label(ROOT, "the kernel failed with"));
+  g_auto(Run) run = cli("trace", path);
+  assert_contains(run.out, "The outputs agree. The addresses agree.");
+}
+
 static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
   tcase_add_test(tests, three_clicks_lead_from_the_red_line_to_its_fix);
@@ -403,6 +487,10 @@ static void add(TCase *tests) {
   tcase_add_test(tests, a_choice_that_the_run_lacks_gives_way_to_the_whole_run);
   tcase_add_test(tests, any_line_of_a_statement_leads_to_its_instruction);
   tcase_add_test(tests, the_start_page_leads_to_the_examples);
+  tcase_add_test(tests, the_keyboard_goes_to_the_form_and_to_its_mistake);
+  tcase_add_test(tests, a_run_is_cancelled_and_the_last_good_one_stays);
+  tcase_add_test(tests, dropped_kernels_run_in_a_tab_each);
+  tcase_add_test(tests, a_launch_is_measured_on_the_gpu_unless_it_fails_there);
 }
 
 int main(void) { return run_tests("window-kernel", add); }

@@ -1,10 +1,10 @@
 /* The Learn page, used as a learner would use it. With TS_SHOTS set to a folder, every step is
  * photographed into it. */
 #include "app/learn/ts-learn-page.h"
-#include "document/bundle.h"
 #include "document/kernel-focus.h"
 #include "driver.h"
 
+#define N_SITTINGS 4 /* so that none comes near a test's time limit under a sanitizer */
 #define wait_for_label(part) wait_until(find_label(GTK_WIDGET(window), part))
 
 static GPtrArray *list_lessons(void) {
@@ -71,7 +71,6 @@ static void answer_wrongly_and_rightly(void) {
   photograph_step("c");
 }
 
-/* By key: with the tests' double-click time of 0, a list may forget a press before its release. */
 static void choose_line(int number) {
   g_autofree char *name = g_strdup_printf("Line %d", number);
   gtk_widget_grab_focus(find_named(name));
@@ -109,6 +108,23 @@ START_TEST(a_bug_is_found_by_keyboard_in_a_small_window) {
   ck_assert(!is_enabled("choose-line") && ts_lesson_is_done(progress()->lesson));
 }
 
+static void click_line(int number) {
+  g_autofree char *name = g_strdup_printf("Line %d", number);
+  click_named(name);
+}
+
+START_TEST(a_line_is_clicked_only_while_it_is_asked_for) {
+  open_lesson("bug-plausible");
+  click_line(step()->listing->lines->number);
+  ck_assert_int_eq(progress()->answer, TS_ANSWER_NONE);
+  step_by(1);
+  click_line(step()->listing->lines->number);
+  wait_for_label("Not that one.");
+  click_line(*step()->question->lines);
+  wait_for_label("The field should be 1.");
+  ck_assert(ts_lesson_is_done(progress()->lesson));
+}
+
 START_TEST(a_presentation_has_the_code_and_takes_an_answer_in_it) {
   open_lesson("bug-plausible");
   g_action_group_change_action_state(G_ACTION_GROUP(window), "present",
@@ -132,17 +148,15 @@ START_TEST(the_list_has_a_heading_for_each_track) {
       "Building a GEMM");
 }
 
-START_TEST(every_lesson_is_played_to_its_end) {
-  g_autoptr(GPtrArray) lessons = list_lessons();
-  open_lesson(((TsLesson *)lessons->pdata[_i])->name);
+static void play_lesson(void) {
+  const char *name = progress()->lesson->name;
   for (int i = 0; i < progress()->lesson->n_steps; i++) {
     if (i > 0)
       step_by(1);
     ck_assert_int_eq(progress()->step, i);
-    ck_assert_ptr_nonnull(find_label(card(), step()->title));
-    ck_assert_ptr_nonnull(ts_session_get_scene(session));
-    ck_assert_ptr_null(ts_session_get_scene_error(session));
-    ck_assert_msg(!progress()->has_strayed, "step %d is not as its file says", i + 1);
+    ck_assert_msg(find_label(card(), step()->title) && ts_session_get_scene(session) &&
+                      !ts_session_get_scene_error(session) && !progress()->has_strayed,
+                  "step %d of %s is not as its file says", i + 1, name);
     if (step()->slide.input.banks.is_shown) {
       wait_until(ts_scene_plot(ts_session_get_scene(session), 0)->spotlight);
       settle();
@@ -153,7 +167,21 @@ START_TEST(every_lesson_is_played_to_its_end) {
     else if (step()->question)
       answer_wrongly_and_rightly();
   }
-  ck_assert(ts_lesson_is_done(progress()->lesson));
+  ck_assert_msg(ts_lesson_is_done(progress()->lesson), "%s is not done", name);
+}
+
+/* A window for each lesson would take longer to open than the lessons do to play. */
+START_TEST(every_lesson_is_played_to_its_end) {
+  g_autoptr(GPtrArray) lessons = list_lessons();
+  guint first = lessons->len * _i / N_SITTINGS, end = lessons->len * (_i + 1) / N_SITTINGS;
+  open_lesson(((TsLesson *)lessons->pdata[first])->name);
+  for (guint i = first; i < end; i++) {
+    ck_assert_str_eq(progress()->lesson->name, ((TsLesson *)lessons->pdata[i])->name);
+    play_lesson();
+    act("lesson-next");
+    settle();
+  }
+  ck_assert_int_eq(!progress(), end == lessons->len);
 }
 
 static TsLabels labels(void) { return arrangement_of(0)->frames[0].detail.labels; }
@@ -337,7 +365,6 @@ START_TEST(a_teachers_file_opens_or_says_what_is_wrong) {
 }
 
 static void add(TCase *tests) {
-  g_auto(GStrv) names = ts_bundle_list("lessons");
   tcase_add_checked_fixture(tests, open_window, close_window);
   tcase_add_test(tests, a_question_is_answered_by_keyboard_and_remembered);
   tcase_add_test(tests, the_buttons_go_on_and_back);
@@ -350,9 +377,10 @@ static void add(TCase *tests) {
   tcase_add_test(tests, the_list_takes_the_question_away);
   tcase_add_test(tests, a_teachers_file_opens_or_says_what_is_wrong);
   tcase_add_test(tests, a_bug_is_found_by_keyboard_in_a_small_window);
+  tcase_add_test(tests, a_line_is_clicked_only_while_it_is_asked_for);
   tcase_add_test(tests, a_presentation_has_the_code_and_takes_an_answer_in_it);
   tcase_add_test(tests, the_list_has_a_heading_for_each_track);
-  tcase_add_loop_test(tests, every_lesson_is_played_to_its_end, 0, (int)g_strv_length(names));
+  tcase_add_loop_test(tests, every_lesson_is_played_to_its_end, 0, N_SITTINGS);
 }
 
 int main(void) { return run_tests("window-learn", add); }

@@ -54,13 +54,6 @@ START_TEST(the_tutorial_leads_from_a_layout_to_a_fix) {
   photograph("tutorial-fix");
 }
 
-static void click_named(const char *name) {
-  GtkWidget *widget = find_named(name);
-  ck_assert_msg(widget, "nothing is called '%s'", name);
-  point_at(widget, gtk_widget_get_width(widget) / 2.0, gtk_widget_get_height(widget) / 2.0);
-  xdo("click 1");
-}
-
 START_TEST(the_tutorial_finds_a_kernels_conflict_and_its_fix) {
   click_label(quoted("Kernel"));
   wait_for_label("Simulated");
@@ -71,7 +64,7 @@ START_TEST(the_tutorial_finds_a_kernels_conflict_and_its_fix) {
   click_named("Show: Sw<5,0,5> on elements");
   wait_until(ts_session_get_input(session)->kernel.view.fix == 1);
   photograph("kernel-fixed");
-  ck_assert_ptr_nonnull(find_label(ROOT, quoted("Copy C")));
+  ck_assert_ptr_nonnull(find_label(ROOT, quoted("Copy Code")));
 
   click_label(quoted("Hopper GEMM"));
   xdo("key %s", quoted("F9"));

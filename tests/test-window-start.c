@@ -74,6 +74,10 @@ START_TEST(the_keyboard_alone_gets_in_and_back) {
   type_text("interleaved column");
   xdo("key Return");
   assert_shows("ColumnMajorInterleaved<");
+  xdo("key ctrl+f");
+  type_text("dpas");
+  xdo("key Return");
+  assert_shows("XE_DPAS_TT<");
 }
 
 START_TEST(a_paste_opens_at_once_and_whole) {

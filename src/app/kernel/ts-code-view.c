@@ -180,10 +180,12 @@ void ts_code_view_mark(TsCodeView *self, int line, TsLineMark given) {
   Mark *mark =
       g_memdup2(&(Mark){given.severity, g_strdup(given.badge), g_strdup(given.text)}, sizeof(Mark));
   g_hash_table_insert(self->marks, GINT_TO_POINTER(line), mark);
-  /* The font is monospaced, and the PTX may have thousands of badges. */
-  if (strlen(mark->badge) <= self->longest_badge)
-    return;
-  self->longest_badge = strlen(mark->badge);
+  /* The PTX may have thousands of badges, and the font is monospaced as far as ASCII goes. */
+  if (g_str_is_ascii(mark->badge)) {
+    if (strlen(mark->badge) <= self->longest_badge)
+      return;
+    self->longest_badge = strlen(mark->badge);
+  }
   g_autoptr(PangoLayout) layout = lay_out_badge(self, mark);
   int width;
   pango_layout_get_pixel_size(layout, &width, NULL);
@@ -310,6 +312,7 @@ static void ts_code_view_constructed(GObject *object) {
                "show-line-numbers", TRUE, "has-tooltip", TRUE, "tab-width", 4, "left-margin", 6,
                "top-margin", 4, "bottom-margin", 4, "pixels-below-lines", 2, NULL);
   g_object_set(buffer_of(self), "enable-undo", FALSE, "highlight-matching-brackets", FALSE, NULL);
+  g_object_bind_property(self, "has-focus", self, "highlight-current-line", G_BINDING_DEFAULT);
   self->badges = g_object_new(ts_badges_get_type(), NULL);
   gtk_source_gutter_insert(gtk_source_view_get_gutter(GTK_SOURCE_VIEW(self), GTK_TEXT_WINDOW_LEFT),
                            GTK_SOURCE_GUTTER_RENDERER(self->badges), 0);

@@ -68,7 +68,7 @@ static void add_fix(TsKernelDetails *self, TsWords words, const TsConflict *conf
                                  "action-name", "win.show-fix", NULL);
   add(row, ts_named(show, ts_format(arena, _("Show: %s"), fix->summary)));
   const char *code = ts_kernel_fix_code(arena, conflict, fix);
-  GtkWidget *copy = button_new(code ? _("Copy C") : _("Copy"), "win.copy-text",
+  GtkWidget *copy = button_new(code ? _("Copy Code") : C_("button", "Copy"), "win.copy-text",
                                g_variant_new_string(code ? code : fix->text),
                                ts_format(arena, _("Copy as code: %s"), fix->summary));
   gtk_widget_set_valign(add(row, copy), GTK_ALIGN_START);

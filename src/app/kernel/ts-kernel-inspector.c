@@ -20,14 +20,24 @@ struct _TsKernelInspector {
 
 G_DEFINE_FINAL_TYPE(TsKernelInspector, ts_kernel_inspector, TS_TYPE_PANE)
 
+static void end_list(GtkWidget *list, bool is_cut) {
+  if (is_cut)
+    gtk_box_append(
+        GTK_BOX(list),
+        ts_paragraph_new(_("“tilescope-cli kernel --long” lists the rest."), "dim-label"));
+}
+
 static void list_tiles(TsKernelInspector *self, TsWords words) {
   const TsKernelReport *report = words.report;
   for (const TsKernelTile *tile = report->tiles;
        tile < report->tiles + MIN(report->n_tiles, MOST_LISTED); tile++) {
-    const char *text = ts_join(
-        words.arena, ts_words_shape(words, tile), TS_DOT,
-        (tile->storage == TS_IN_REGISTERS ? ts_words_threads : ts_words_stages)(words, tile),
-        TS_DOT, ts_report_where(report, tile->site), NULL);
+    /* One line may hold a tile in registers twice: as it loads it, and as it stores it. */
+    const char *place = tile->storage == TS_IN_REGISTERS
+                            ? ts_join(words.arena, ts_words_threads(words, tile), TS_DOT,
+                                      ts_report_op(report, tile->site), NULL)
+                            : ts_words_stages(words, tile);
+    const char *text = ts_join(words.arena, ts_words_shape(words, tile), TS_DOT, place, TS_DOT,
+                               ts_report_where(report, tile->site), NULL);
     if (!tile->text)
       text = ts_format(words.arena, _("No layout holds at every element of %s"), tile->block.text);
     GtkWidget *item = ts_item_new(NULL, ts_tile_title(words.arena, tile), text);
@@ -37,6 +47,7 @@ static void list_tiles(TsKernelInspector *self, TsWords words) {
     gtk_widget_set_sensitive(item, tile->text != NULL);
     gtk_box_append(GTK_BOX(self->tiles), item);
   }
+  end_list(self->tiles, report->n_tiles > MOST_LISTED);
   if (!report->n_tiles)
     gtk_box_append(GTK_BOX(self->tiles),
                    ts_paragraph_new(_("The run recovered no layout."), "dim-label prose"));
@@ -47,8 +58,8 @@ static void list_mmas(TsKernelInspector *self, TsWords words) {
   const TsMmaSite *all = words.report->mmas, *end = all + words.report->n_mmas;
   bool *is_listed = ts_new(words.arena, bool, end - all);
   int listed = 0;
-  for (const TsMmaSite *mma = all; mma < end && listed < MOST_LISTED; mma++) {
-    if (is_listed[mma - all])
+  for (const TsMmaSite *mma = all; mma < end && listed <= MOST_LISTED; mma++) {
+    if (is_listed[mma - all] || ++listed > MOST_LISTED)
       continue;
     int n_sites = 0;
     int64_t runs = 0;
@@ -68,8 +79,8 @@ static void list_mmas(TsKernelInspector *self, TsWords words) {
     ts_button_set_view(item, (TsKernelView){.line = name});
     gtk_box_append(GTK_BOX(self->mmas), item);
     ts_box_append_operands(self->mmas, words, mma);
-    listed++;
   }
+  end_list(self->mmas, listed > MOST_LISTED);
   if (!listed)
     gtk_box_append(GTK_BOX(self->mmas),
                    ts_paragraph_new(_("The run had no MMA."), "dim-label prose"));

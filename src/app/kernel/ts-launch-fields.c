@@ -27,8 +27,10 @@ static const char *text_of(gpointer control) {
 static void clear_error(TsLaunchFields *self) {
   if (self->error)
     gtk_box_remove(GTK_BOX(self), g_steal_pointer(&self->error));
-  if (self->culprit)
-    gtk_widget_remove_css_class(g_steal_pointer(&self->culprit), "error");
+  if (!self->culprit)
+    return;
+  gtk_accessible_reset_property(GTK_ACCESSIBLE(self->culprit), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION);
+  gtk_widget_remove_css_class(g_steal_pointer(&self->culprit), "error");
 }
 
 static void show_error(TsLaunchFields *self, GtkWidget *control, const char *message) {
@@ -36,6 +38,8 @@ static void show_error(TsLaunchFields *self, GtkWidget *control, const char *mes
   self->culprit = control;
   self->error = ts_paragraph_new(message, "error caption");
   gtk_widget_add_css_class(control, "error");
+  gtk_accessible_update_property(GTK_ACCESSIBLE(control), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                 message, -1);
   gtk_box_insert_child_after(GTK_BOX(self), self->error, gtk_widget_get_parent(control));
 }
 
@@ -114,16 +118,16 @@ static void add_heading(TsLaunchFields *self, const char *title) {
 
 static void add_rows(TsLaunchFields *self) {
   static const char *const words[][2] = {
-      {N_("Target"), N_("The architecture that nvcc compiles for")},
-      {N_("Flags"), N_("More flags for nvcc, between spaces")},
-      {N_("Kernel"), N_("The PTX has several")},
-      {N_("Grid"), N_("X, or X,Y, or X,Y,Z")},
-      {N_("Block"), N_("Threads, as X, or X,Y, or X,Y,Z")},
-      {N_("Cluster"), N_("CTAs, as X, or X,Y, or X,Y,Z")},
-      {N_("Shared"), N_("Dynamic shared memory, in bytes")},
-      {N_("Argument %s"),
+      {NC_("launch", "Target"), N_("The architecture that nvcc compiles for")},
+      {NC_("launch", "Flags"), N_("More flags for nvcc, between spaces")},
+      {NC_("launch", "Kernel"), N_("The PTX has several")},
+      {NC_("launch", "Grid"), N_("X, or X,Y, or X,Y,Z")},
+      {NC_("launch", "Block"), N_("Threads, as X, or X,Y, or X,Y,Z")},
+      {NC_("launch", "Cluster"), N_("CTAs, as X, or X,Y, or X,Y,Z")},
+      {NC_("launch", "Shared"), N_("Dynamic shared memory, in bytes")},
+      {NC_("launch", "Argument %s"),
        N_("A number, a tensor's name, or a tensor map such as A,box=128x64,swizzle=128")},
-      {N_("Tensor %s"),
+      {NC_("launch", "Tensor %s"),
        N_("TYPE:SHAPE, which is zero; or add :random, :VALUE, :LEAST..MOST or :FILE")}};
   g_autoptr(TsArena) arena = ts_arena_new();
   g_autoptr(GtkSizeGroup) labels = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
@@ -139,8 +143,8 @@ static void add_rows(TsLaunchFields *self) {
     bool is_named = field->kind >= TS_FIELD_ARGUMENT;
     if (is_named && (i == 0 || field[-1].kind != field->kind))
       add_heading(self, field->kind == TS_FIELD_TENSOR ? _("Tensors") : _("Arguments"));
-    const char *title = is_named ? ts_format(arena, _(words[field->kind][0]), field->name)
-                                 : _(words[field->kind][0]);
+    const char *title = g_dpgettext2(NULL, "launch", words[field->kind][0]);
+    title = is_named ? ts_format(arena, title, field->name) : title;
     const char *help = _(words[field->kind][1]);
     if (is_named)
       help = ts_join(arena, ts_words_join((TsWords){.arena = arena}, title, TS_DOT, field->type),
@@ -208,6 +212,12 @@ static void on_scene_changed(TsLaunchFields *self) {
                message);
 }
 
+static gboolean ts_launch_fields_grab_focus(GtkWidget *widget) {
+  TsLaunchFields *self = TS_LAUNCH_FIELDS(widget);
+  return self->controls->len &&
+         gtk_widget_grab_focus(self->culprit ? self->culprit : self->controls->pdata[0]);
+}
+
 static void ts_launch_fields_finalize(GObject *object) {
   TsLaunchFields *self = TS_LAUNCH_FIELDS(object);
   g_clear_pointer(&self->form, ts_launch_form_unref);
@@ -218,6 +228,7 @@ static void ts_launch_fields_finalize(GObject *object) {
 
 static void ts_launch_fields_class_init(TsLaunchFieldsClass *klass) {
   G_OBJECT_CLASS(klass)->finalize = ts_launch_fields_finalize;
+  GTK_WIDGET_CLASS(klass)->grab_focus = ts_launch_fields_grab_focus;
   activated = g_signal_new("activated", TS_TYPE_LAUNCH_FIELDS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                            NULL, G_TYPE_NONE, 0);
 }

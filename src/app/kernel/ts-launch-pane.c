@@ -19,13 +19,22 @@ struct _TsLaunchPane {
 
 G_DEFINE_FINAL_TYPE(TsLaunchPane, ts_launch_pane, TS_TYPE_PANE)
 
+/* At its mistake, if it has one. */
+static void go_to_form(TsLaunchPane *self) {
+  gtk_stack_set_visible_child_name(self->tabs, "launch");
+  gtk_widget_activate_action(GTK_WIDGET(self), "win.edit-launch", NULL);
+}
+
 void ts_launch_pane_run(TsLaunchPane *self) {
   TsInput input = *ts_session_get_input(ts_pane_get_session(self));
   TsKernelSetup *setup = &input.kernel.setup;
   g_autoptr(TsArena) arena = ts_arena_new();
-  if (!setup->path || input.page != TS_PAGE_KERNEL ||
-      !ts_launch_fields_read(self->fields, arena, setup))
+  if (!setup->path || input.page != TS_PAGE_KERNEL)
     return;
+  if (!ts_launch_fields_read(self->fields, arena, setup)) {
+    go_to_form(self);
+    return;
+  }
   /* A trace is of one launch. */
   TsKernelSetup before = ts_session_get_input(ts_pane_get_session(self))->kernel.setup;
   memcpy(before.cta, setup->cta, sizeof before.cta);
@@ -75,13 +84,22 @@ static void on_input_changed(TsLaunchPane *self) {
                                   setup->path) == 0);
 }
 
+/* The fields are made after this pane hears of them. */
+static void ask(GtkWidget *self) {
+  if (gtk_widget_get_visible(self) && !ts_action_is_on(self, "present") &&
+      !gtk_widget_get_focus_child(self))
+    go_to_form(TS_LAUNCH_PANE(self));
+}
+
 static void on_scene_changed(TsLaunchPane *self) {
   const TsEvaluation *evaluation = ts_pane_get_evaluation(self);
   bool is_good = evaluation->run && !evaluation->run_error;
   gtk_widget_set_sensitive(self->save, is_good && !ts_is_example(evaluation->run->setup.path));
-  gtk_widget_set_visible(self->hint,
-                         evaluation->run_error &&
-                             ts_error_get_hint(evaluation->run_error) == TS_HINT_LAUNCH);
+  bool had_asked = gtk_widget_get_visible(self->hint);
+  bool asks = evaluation->run_error && ts_error_get_hint(evaluation->run_error) == TS_HINT_LAUNCH;
+  gtk_widget_set_visible(self->hint, asks);
+  if (asks && !had_asked && !evaluation->run)
+    ts_after_next_frame(GTK_WIDGET(self), ask);
 }
 
 static void list_examples(TsLaunchPane *self) {
@@ -102,6 +120,9 @@ static void list_examples(TsLaunchPane *self) {
 
 static gboolean ts_launch_pane_grab_focus(GtkWidget *widget) {
   TsLaunchPane *self = TS_LAUNCH_PANE(widget);
+  if (g_str_equal(gtk_stack_get_visible_child_name(self->tabs), "launch") &&
+      gtk_widget_grab_focus(GTK_WIDGET(self->fields)))
+    return TRUE;
   gtk_root_set_focus(gtk_widget_get_root(widget), NULL);
   return gtk_widget_child_focus(gtk_stack_get_visible_child(self->tabs), GTK_DIR_TAB_FORWARD);
 }

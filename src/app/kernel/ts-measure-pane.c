@@ -29,6 +29,8 @@ static void update(TsMeasurePane *self) {
   gtk_widget_set_sensitive(self->open, evaluation->run != NULL);
 }
 
+static void forget_failure(TsMeasurePane *self) { ts_label_show(self->failure, NULL); }
+
 /* @path may be NULL. */
 static void set_trace(TsSession *session, const char *path) {
   TsInput input = *ts_session_get_input(session);
@@ -83,6 +85,7 @@ static void free_measuring(gpointer data) {
 static void start_measuring(gpointer self, const char *path, gpointer run) {
   static const TsTaskFuncs funcs = {measure, on_measured, free_measuring};
   Measuring job = {g_object_ref(ts_pane_get_session(self)), ts_kernel_run_ref(run), g_strdup(path)};
+  forget_failure(self);
   ts_task_start(self, NULL, &funcs, g_memdup2(&job, sizeof job));
 }
 
@@ -141,5 +144,6 @@ static void ts_measure_pane_class_init(TsMeasurePaneClass *klass) {
 
 static void ts_measure_pane_init(TsMeasurePane *self) {
   ts_widget_init_template(self);
+  ts_pane_watch(self, "input-changed", forget_failure);
   ts_pane_watch(self, "scene-changed", update);
 }

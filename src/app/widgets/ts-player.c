@@ -90,8 +90,12 @@ static void on_input_changed(TsPlayer *self) {
 }
 
 static void show_words(GtkWidget *label, const char *title, const char *sentence) {
-  g_autofree char *markup = g_markup_printf_escaped("<b>%s.</b> %s", title, sentence);
-  gtk_label_set_markup(GTK_LABEL(label), markup);
+  g_autoptr(TsArena) arena = ts_arena_new();
+  g_autofree char *words =
+      g_markup_printf_escaped("<b>%s</b> %s", ts_sentence(arena, title), sentence);
+  g_autoptr(GString) markup = g_string_new(words);
+  g_string_replace(markup, "–", "–\u2060", 0); /* a range such as 0–7 stays on one line */
+  gtk_label_set_markup(GTK_LABEL(label), markup->str);
 }
 
 static void reserve_room(TsPlayer *self, const TsTimeline *timeline) {

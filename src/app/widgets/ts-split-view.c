@@ -98,6 +98,8 @@ static void share_width(GtkWidget *widget) {
   } else if (!self->keeps_sidebar && gtk_widget_get_visible(self->sidebars) &&
              gtk_widget_get_visible(self->inspectors) &&
              (self->needs_width || figure_is_cramped(self))) {
+    if (gtk_widget_get_focus_child(self->sidebars))
+      gtk_widget_activate_action(widget, "win.focus-expression", NULL);
     gtk_widget_set_visible(self->sidebars, FALSE);
     self->has_hidden_sidebar = true;
   }

@@ -179,6 +179,10 @@ TS_ACTION(search_catalog, TsPages) {
     ts_pages_show(self, "explore");
   g_object_set(split_view_of(self), "show-sidebar", TRUE, NULL);
   gtk_widget_grab_focus(ts_page_get_sidebar(ts_pages_find(self, "explore")));
+  /* Unlike other fields, a search entry does not select its text. */
+  GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(GTK_WIDGET(self)));
+  if (GTK_IS_EDITABLE(focus))
+    gtk_editable_select_region(GTK_EDITABLE(focus), 0, -1);
 }
 
 void ts_pages_add_actions(TsPages *self, GActionMap *window, GtkBox *switcher) {
