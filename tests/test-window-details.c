@@ -15,6 +15,19 @@ static void press(const char *label) {
   gtk_widget_activate(gtk_widget_get_parent(find_label(INSPECTOR, label)));
 }
 
+static const char *fact(const char *name) {
+  return gtk_label_get_text(GTK_LABEL(gtk_widget_get_next_sibling(find_label(INSPECTOR, name))));
+}
+
+/* The contiguous dimension is first, and a stride is in bytes. */
+START_TEST(a_tma_copy_lists_the_arguments_of_its_tensor_map) {
+  visit("make_tma_copy(SM90_TMA_LOAD, make_tensor(make_gmem_ptr<half_t>(), (1024,512):(512,1)), "
+        "tile_to_shape(GMMA::Layout_K_SW128_Atom<half_t>, (128,128)))");
+  ck_assert_str_eq(fact("globalDim"), "(512,1024)");
+  ck_assert_str_eq(fact("globalStrides"), "(1024)");
+  ck_assert_str_eq(fact("boxDim"), "(64,128)");
+}
+
 START_TEST(a_column_is_listed_and_stepped_through) {
   visit(ATOM);
   find("_,0");
@@ -234,6 +247,7 @@ START_TEST(the_map_of_tensor_memory_marks_the_selection) {
 static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
   tcase_add_test(tests, a_half_typed_size_goes_to_no_other_tab);
+  tcase_add_test(tests, a_tma_copy_lists_the_arguments_of_its_tensor_map);
   tcase_add_test(tests, a_column_is_listed_and_stepped_through);
   tcase_add_test(tests, a_tile_leads_to_its_descriptor);
   tcase_add_test(tests, a_load_leads_to_the_thread_of_an_accumulator_element);

@@ -40,9 +40,9 @@ START_TEST(a_conversion_in_a_triton_module_opens_in_compare) {
         "#b = #ttg.linear<{register = [[32]], lane = [[1], [2], [4], [8], [16]]}>\n"
         "module attributes {} {\n  tt.func @kernel(%x: tensor<64x!tt.ptr<f32>, #a>) {\n"
         "    %y = ttg.convert_layout %v : tensor<64xf32, #a> -> tensor<64xf32, #b>\n  }\n}\n");
-  wait_until(find_label(expression(), "1 of 3") && !ts_session_is_busy(session));
+  wait_until(find_label(expression(), "1 Layout") && !ts_session_is_busy(session));
   settle();
-  click_label("1 of 3");
+  click_label("1 Layout");
   wait_until(find_label(expression(), "shuffles"));
   settle();
   xdo("key Return");
@@ -50,6 +50,33 @@ START_TEST(a_conversion_in_a_triton_module_opens_in_compare) {
   wait_until(input->page == TS_PAGE_COMPARE && !ts_session_is_busy(session));
   ck_assert(input->picks[TS_A] == 2 && input->picks[TS_B] == 3);
   ck_assert_str_eq(input->texts[TS_A], input->texts[TS_B]);
+}
+
+/* The file has 9 buffers, of which %0 and %2 have one type, then 2 conversions and 2 layouts. */
+START_TEST(a_triton_module_is_gone_through_by_its_buffers_and_conversions) {
+  open_all(TS_SOURCE_DIR "/tests/cases/scaled.ttgir");
+  ck_assert(find_label(expression(), "1 of 13") && find_label(expression(), "Buffer %0"));
+  xdo("key ctrl+l Next Next");
+  ck_assert_ptr_nonnull(find_label(expression(), "Buffer %2  8192 B shared · kernels.py:23:58"));
+  xdo("key --repeat 9 Next");
+  click_label("12 of 13");
+  click_label("Conversion %6");
+  ck_assert(shows_page("compare") && ts_session_get_evaluation(session)->relation);
+  ck_assert_ptr_nonnull(find_label(expression(), "11 of 13"));
+  ck_assert(!find_label(find_part("TsComparePage"), "%6"));
+  xdo("key space");
+  xdo("key Up Return");
+  ck_assert(shows_page("compare") && find_label(expression(), "Conversion %5"));
+  xdo("key Prior");
+  ck_assert(shows_page("explore") && find_label(expression(), "Buffer %8"));
+
+  /* A comparison of the user's own keeps its B. */
+  ts_session_visit_text(session, TS_B, "(128,128):(128,1)");
+  act("page::compare");
+  settle();
+  xdo("key Next");
+  ck_assert_ptr_nonnull(find_label(expression(), "12 of 13"));
+  ck_assert_str_eq(ts_session_get_input(session)->texts[TS_B], "(128,128):(128,1)");
 }
 
 START_TEST(unknown_values_become_fields) {
@@ -212,6 +239,7 @@ static void add_tests(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
   tcase_add_test(tests, a_log_shows_its_first_layout_and_steps);
   tcase_add_test(tests, a_conversion_in_a_triton_module_opens_in_compare);
+  tcase_add_test(tests, a_triton_module_is_gone_through_by_its_buffers_and_conversions);
   tcase_add_test(tests, unknown_values_become_fields);
   tcase_add_test(tests, constants_serve_a_whole_source_file);
   tcase_add_test(tests, a_mistake_in_a_program_is_mended_in_its_text);

@@ -303,6 +303,7 @@ static void choose_find(Reader *self, GArray *matches) {
   TsPaste *paste = &self->paste;
   const char *name = paste->options->pick_name;
   int pick = paste->options->pick, count = self->result->survey.n_finds;
+  int first = self->result->survey.n_outline ? self->result->survey.outline->picks[0] : 1;
   g_clear_error(paste->error);
   g_array_set_size(paste->unknowns, 0);
   self->result->value = NULL;
@@ -314,7 +315,7 @@ static void choose_find(Reader *self, GArray *matches) {
                        "there is no layout %d: the text has %d layouts", (gulong)count),
               pick, count);
   else if (name ? pick > 0 : pick || count == 1)
-    read_find(self, MAX(pick, 1));
+    read_find(self, pick > 0 ? pick : first);
   else
     refuse_choice(self, name, matches);
 }

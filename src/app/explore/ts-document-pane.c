@@ -2,10 +2,12 @@
 
 #include "app/explore/ts-parameters.h"
 #include "app/widgets/ts-widgets.h"
+#include "base/text.h"
 #include "document/suggestion.h"
 
 #define MOST_STEPS_LISTED 16
-#define LONGEST_NAME 10 /* characters; a longer one wraps, to leave its fact the width */
+#define LONGEST_NAME 10   /* characters; a longer one wraps, to leave its fact the width */
+#define LONGEST_BESIDE 80 /* columns of a fact beside its name */
 
 struct _TsDocumentPane {
   TsPane parent;
@@ -29,12 +31,37 @@ static const char *heading_of(const TsDocument *document) {
 static void append_steps(GtkWidget *form, TsArena *arena, const TsBitWord *bit_word) {
   for (int i = 0; bit_word->n_steps > 1 && i < MIN(bit_word->n_steps, MOST_STEPS_LISTED); i++) {
     const char *word = ts_bit_word_hex(arena, bit_word, bit_word->steps[i]);
-    GtkWidget *button = g_object_new(
-        GTK_TYPE_BUTTON, "label", word, "halign", GTK_ALIGN_START, "tooltip-text", _("Copy"),
-        "css-classes", (const char *[]){"flat", "fact", "word", "numeric", NULL}, "action-target",
-        g_variant_new_string(word), "action-name", "win.copy-text", NULL);
+    GtkWidget *button =
+        g_object_new(GTK_TYPE_BUTTON, "label", word, "halign", GTK_ALIGN_START, "tooltip-text",
+                     C_("button", "Copy"), "css-classes",
+                     (const char *[]){"flat", "fact", "word", "numeric", NULL}, "action-target",
+                     g_variant_new_string(word), "action-name", "win.copy-text", NULL);
     ts_form_append(form, ts_format(arena, "k = %" PRId64, i * bit_word->reach[1]), button);
   }
+}
+
+/* A long one goes under its name, where it has the pane's whole width. */
+static void append_fact(GtkWidget *form, const char *name, const char *text) {
+  GtkWidget *value = ts_paragraph_new(text, "");
+  ts_form_append(form, name, value);
+  GtkWidget *label = gtk_widget_get_prev_sibling(value);
+  g_object_set(label, "wrap", TRUE, "max-width-chars", LONGEST_NAME, NULL);
+  if (ts_text_columns(text) <= LONGEST_BESIDE)
+    return;
+  GtkLayoutManager *grid = gtk_widget_get_layout_manager(form);
+  int row;
+  gtk_grid_query_child(GTK_GRID(form), label, NULL, &row, NULL, NULL);
+  g_object_set(gtk_layout_manager_get_layout_child(grid, label), "column-span", 2, NULL);
+  g_object_set(gtk_layout_manager_get_layout_child(grid, value), "row", row + 1, "column", 0,
+               "column-span", 2, NULL);
+}
+
+/* The arguments of cuTensorMapEncodeTiled that follow its type. They are members, and not facts. */
+static void append_tensor_map(GtkWidget *form, TsArena *arena, const TsObject *object) {
+  static const char *const names[] = {"tensorRank", "globalDim", "globalStrides", "boxDim"};
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+    if (ts_object_member(object, names[i]))
+      append_fact(form, names[i], ts_value_text(arena, ts_object_member(object, names[i])));
 }
 
 static void append_facts(GtkWidget *form, TsArena *arena, const TsDocument *document) {
@@ -42,10 +69,9 @@ static void append_facts(GtkWidget *form, TsArena *arena, const TsDocument *docu
   if (document->entry && value->kind != TS_OBJECT)
     return;
   for (int i = 0; value->kind == TS_OBJECT && i < value->object->n_facts; i++) {
-    ts_form_append(form, value->object->facts[i].name,
-                   ts_paragraph_new(value->object->facts[i].text, ""));
-    g_object_set(gtk_grid_get_child_at(GTK_GRID(form), 0, i), "wrap", TRUE, "max-width-chars",
-                 LONGEST_NAME, NULL);
+    append_fact(form, value->object->facts[i].name, value->object->facts[i].text);
+    if (g_str_equal(value->object->facts[i].name, "tensorDataType"))
+      append_tensor_map(form, arena, value->object);
   }
   if (document->parts->bit_word)
     append_steps(form, arena, document->parts->bit_word);

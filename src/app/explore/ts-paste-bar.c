@@ -2,6 +2,7 @@
 
 #include "app/explore/ts-text-pane.h"
 #include "app/widgets/ts-widgets.h"
+#include "document/kernel-words.h"
 #include "lang/words.h"
 
 #define LONGEST_ENTRY 4000
@@ -12,6 +13,7 @@ struct _TsPasteBar {
   int side;
   char *text;       /* that was last shown; may be NULL */
   bool reads_whole; /* the text is also one expression, which comes before its first layout */
+  int row;          /* that was last chosen, since buffers may share a layout */
   GtkWidget *stepper, *previous, *next;
   GtkMenuButton *chooser;
   GtkLabel *count, *place;
@@ -50,11 +52,48 @@ static bool has_bad_value(const TsSurvey *survey) {
   return false;
 }
 
-/* Named values, such as kM, hold throughout the text. The unit, and the values of each "?", belong
- * to the layout that is left. With an @other, the two are compared. */
-static void pick(TsPasteBar *self, int number, int other) {
+/* The list has a Triton module's outline, or else every layout. */
+static int count_rows(const TsSurvey *survey) {
+  return survey->n_outline ? survey->n_outline : survey->n_finds;
+}
+
+static bool is_conversion(const TsSurvey *survey, int row) {
+  return row >= 0 && row < survey->n_outline && survey->outline[row].picks[1];
+}
+
+static bool shows_row(TsPasteBar *self, int row) {
   const TsSurvey *survey = get_survey(self);
+  const TsInput *input = &get_evaluation(self)->input;
+  const int *picks = survey->outline[row].picks;
+  return picks[1] ? input->page == TS_PAGE_COMPARE && picks[0] == input->picks[TS_A] &&
+                        picks[1] == input->picks[TS_B] &&
+                        g_str_equal(input->texts[TS_A], input->texts[TS_B])
+                  : picks[0] == survey->picked;
+}
+
+/* The one that is shown, or -1. */
+static int find_row(TsPasteBar *self) {
+  const TsSurvey *survey = get_survey(self);
+  int found = survey->n_outline ? -1 : survey->picked - 1;
+  for (int row = 0; row < survey->n_outline; row++)
+    if (shows_row(self, row) &&
+        (found < 0 || is_conversion(survey, row) > is_conversion(survey, found) ||
+         (row == self->row && is_conversion(survey, row) == is_conversion(survey, found))))
+      found = row;
+  return found;
+}
+
+/* Named values, such as kM, hold throughout the text. The unit, and the values of each "?", belong
+ * to the layout that is left. A conversion's two are compared. Row -1 is the whole text. */
+static void pick(TsPasteBar *self, int row) {
+  const TsSurvey *survey = get_survey(self);
+  bool is_outline = row >= 0 && survey->n_outline;
+  int number = is_outline ? survey->outline[row].picks[0] : row + 1;
+  int other = is_outline ? survey->outline[row].picks[1] : 0;
   TsInput input = *ts_session_get_input(ts_pane_get_session(self));
+  if (is_conversion(survey, find_row(self)))
+    input.page = TS_PAGE_EXPLORE;
+  self->row = row;
   g_autoptr(GString) settings = g_string_new(input.settings[self->side]);
   for (int i = 0; i < survey->n_unknowns; i++)
     if (!survey->unknowns[i].is_named)
@@ -77,9 +116,14 @@ bool ts_paste_bar_step(TsPasteBar *self, int steps) {
   if (!gtk_widget_is_visible(self->stepper) || g_strcmp0(input->texts[self->side], self->text) != 0)
     return false;
   /* Keys may repeat faster than layouts are read. */
-  int from = ts_session_is_busy(session) ? input->picks[self->side] : get_survey(self)->picked;
-  if (from + steps >= !self->reads_whole && from + steps <= get_survey(self)->n_finds)
-    pick(self, from + steps, 0);
+  const TsSurvey *survey = get_survey(self);
+  int row = (ts_session_is_busy(session) ? self->row : find_row(self)) + steps;
+  /* A conversion would replace the other side of the user's own comparison. */
+  while (is_conversion(survey, row) && get_evaluation(self)->input.page == TS_PAGE_COMPARE &&
+         !is_conversion(survey, find_row(self)))
+    row += steps;
+  if (row >= -self->reads_whole && row < count_rows(survey))
+    pick(self, row);
   return true;
 }
 
@@ -100,22 +144,6 @@ static GtkWidget *short_label(const char *text, const char *classes) {
   return label;
 }
 
-/* The list has a Triton module's outline, or else every layout. */
-static int count_rows(const TsSurvey *survey) {
-  return survey->n_outline ? survey->n_outline : survey->n_finds;
-}
-
-static bool is_picked(TsPasteBar *self, int index) {
-  const TsSurvey *survey = get_survey(self);
-  if (!survey->n_outline)
-    return index + 1 == survey->picked;
-  const TsInput *input = &get_evaluation(self)->input;
-  const int *picks = survey->outline[index].picks;
-  return picks[1] ? input->page == TS_PAGE_COMPARE && picks[0] == input->picks[TS_A] &&
-                        picks[1] == input->picks[TS_B]
-                  : picks[0] == survey->picked;
-}
-
 static GtkGrid *new_row(const char *name, const char *place, const char *text) {
   GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 12, "row-spacing", 1, NULL);
   gtk_grid_attach(grid, short_label(name, "heading"), 0, 0, 1, 1);
@@ -130,15 +158,19 @@ static GtkGrid *new_find_row(TsArena *arena, const TsSurvey *survey, int index) 
                  place_of(arena, find), ts_find_excerpt(arena, survey, find, EXCERPT_LENGTH));
 }
 
+static const char *name_of(TsArena *arena, const TsOutlineRow *row) {
+  return row->kind == TS_OUTLINE_BUFFER       ? ts_format(arena, _("Buffer %s"), row->name)
+         : row->kind == TS_OUTLINE_CONVERSION ? ts_format(arena, _("Conversion %s"), row->name)
+         : row->name                          ? row->name
+                                              : ts_format(arena, _("Layout %d"), row->picks[0]);
+}
+
+static const char *source_of(TsArena *arena, const TsOutlineRow *row) {
+  return row->source ? row->source : ts_format(arena, _("line %d"), row->line);
+}
+
 static GtkGrid *new_outline_row(TsArena *arena, const TsOutlineRow *row) {
-  const char *name = row->kind == TS_OUTLINE_BUFFER ? ts_format(arena, _("Buffer %s"), row->name)
-                     : row->kind == TS_OUTLINE_CONVERSION
-                         ? ts_format(arena, _("Conversion %s"), row->name)
-                     : row->name ? row->name
-                                 : ts_format(arena, _("Layout %d"), row->picks[0]);
-  GtkGrid *grid =
-      new_row(name, row->source ? row->source : ts_format(arena, _("line %d"), row->line),
-              ts_outline_types(arena, row));
+  GtkGrid *grid = new_row(name_of(arena, row), source_of(arena, row), ts_outline_types(arena, row));
   if (row->kind != TS_OUTLINE_LAYOUT)
     gtk_grid_attach(grid, short_label(ts_outline_summary(arena, row), "numeric"), 0, 2, 2, 1);
   gtk_widget_set_tooltip_text(GTK_WIDGET(grid), row->problem);
@@ -153,25 +185,29 @@ static void bind_row(TsPasteBar *self, GtkListItem *item) {
   g_autoptr(TsArena) arena = ts_arena_new();
   GtkGrid *grid = survey->n_outline ? new_outline_row(arena, &survey->outline[index])
                                     : new_find_row(arena, survey, index);
-  ts_widget_set_class(GTK_WIDGET(grid), "picked", is_picked(self, index));
+  ts_widget_set_class(GTK_WIDGET(grid), "picked", index == find_row(self));
   gtk_list_item_set_child(item, GTK_WIDGET(grid));
 }
 
 static void on_row_activated(TsPasteBar *self, guint position) {
   gtk_menu_button_popdown(self->chooser);
-  const TsSurvey *survey = get_survey(self);
-  if ((int)position < survey->n_outline)
-    pick(self, survey->outline[position].picks[0], survey->outline[position].picks[1]);
-  else
-    pick(self, (int)position + 1, 0);
+  if ((int)position < count_rows(get_survey(self)))
+    pick(self, (int)position);
+}
+
+/* The popover has by now given the focus to the first row. */
+static void focus_picked(GtkWidget *list) {
+  for (GtkWidget *row = gtk_widget_get_first_child(list); row;
+       row = gtk_widget_get_next_sibling(row))
+    if (gtk_widget_get_first_child(row) &&
+        gtk_widget_has_css_class(gtk_widget_get_first_child(row), "picked"))
+      gtk_widget_grab_focus(row);
 }
 
 static void on_list_mapped(TsPasteBar *self) {
-  int row = 0, count = count_rows(get_survey(self));
-  while (row < count && !is_picked(self, row))
-    row++;
   gtk_widget_activate_action(GTK_WIDGET(self->list), "list.scroll-to-item", "u",
-                             (guint)(row < count ? row : 0));
+                             (guint)MAX(find_row(self), 0));
+  ts_after_next_frame(GTK_WIDGET(self->list), focus_picked);
 }
 
 /* Each time that the list opens. Its items are empty: a row knows its layout by its position. */
@@ -202,7 +238,7 @@ static void update_pane(TsPasteBar *self) {
                       !find || get_survey(self)->n_finds == 1);
 }
 
-static void update_labels(TsPasteBar *self, const TsSurvey *survey) {
+static void update_labels(TsPasteBar *self, const TsSurvey *survey, int row) {
   g_autoptr(TsArena) arena = ts_arena_new();
   const TsFind *find = picked_find(survey);
   gulong lines = 0;
@@ -212,14 +248,21 @@ static void update_labels(TsPasteBar *self, const TsSurvey *survey) {
       GTK_WIDGET(self->toggle),
       ts_format(arena, ngettext("Show the Text (%lu Line)", "Show the Text (%lu Lines)", lines),
                 lines));
-  gtk_label_set_text(self->count,
-                     find ? ts_format(arena, _("%d of %d"), survey->picked, survey->n_finds)
-                          : ts_format(arena,
-                                      ngettext("%d Layout", "%d Layouts", (gulong)survey->n_finds),
-                                      survey->n_finds));
-  g_autofree char *markup = g_markup_printf_escaped(
-      "<b>%s</b>%s<span alpha='60%%'>%s</span>", find ? find->label : "",
-      find && *find->label ? "  " : "", find ? place_of(arena, find) : _("Read as one expression"));
+  int count = count_rows(survey);
+  gtk_label_set_text(
+      self->count,
+      row >= 0 ? ts_format(arena, _("%d of %d"), row + 1, count)
+               : ts_format(arena, ngettext("%d Layout", "%d Layouts", (gulong)count), count));
+  const char *name = find ? find->label : "";
+  const char *place = find ? place_of(arena, find) : _("Read as one expression");
+  if (row >= 0 && survey->n_outline) {
+    const char *summary = ts_outline_summary(arena, &survey->outline[row]);
+    name = name_of(arena, &survey->outline[row]);
+    place = ts_join(arena, summary, *summary ? TS_DOT : "", source_of(arena, &survey->outline[row]),
+                    NULL);
+  }
+  g_autofree char *markup = g_markup_printf_escaped("<b>%s</b>%s<span alpha='60%%'>%s</span>", name,
+                                                    *name ? "  " : "", place);
   gtk_label_set_markup(self->place, markup);
 }
 
@@ -227,6 +270,7 @@ static void forget_text(TsPane *pane) {
   TsPasteBar *self = TS_PASTE_BAR(pane);
   g_clear_pointer(&self->text, g_free);
   self->reads_whole = false;
+  self->row = -1;
   gtk_menu_button_popdown(self->chooser);
 }
 
@@ -242,10 +286,15 @@ static void on_scene_changed(TsPasteBar *self) {
   bool has_choice = survey->n_finds > 1 || (survey->n_finds && !survey->picked && has_mistake);
   bool is_needed = has_choice || ts_is_long_text(text) ||
                    (self->pane && gtk_widget_get_focus_child(GTK_WIDGET(self->pane)));
-  update_labels(self, survey);
+  int row = find_row(self);
+  /* A's bar speaks for both sides of a conversion. */
+  is_needed &= self->side == TS_A || !is_conversion(survey, row);
+  if (!ts_session_is_busy(ts_pane_get_session(self)))
+    self->row = row;
+  update_labels(self, survey, row);
   gtk_widget_set_visible(self->stepper, has_choice);
-  gtk_widget_set_sensitive(self->previous, survey->picked > !self->reads_whole);
-  gtk_widget_set_sensitive(self->next, survey->picked < survey->n_finds);
+  gtk_widget_set_sensitive(self->previous, row > -self->reads_whole);
+  gtk_widget_set_sensitive(self->next, row + 1 < count_rows(survey));
   gtk_widget_set_visible(GTK_WIDGET(self), is_needed);
   /* The text opens by itself to show a mistake that neither the entry nor a field can show. */
   if (!is_needed || (has_mistake && ts_is_long_text(text) && !has_bad_value(survey)))

@@ -45,7 +45,7 @@ static char *sentence(const char *message) {
                  g_str_has_prefix(text, ts_sample_instruction(TS_SAMPLE_SM90));
   if (!is_name)
     text[0] = g_ascii_toupper(text[0]);
-  return g_strconcat(text, g_str_has_suffix(text, ".") ? "" : ".", NULL);
+  return g_str_has_suffix(text, ".") ? g_steal_pointer(&text) : g_strdup_printf(_("%s."), text);
 }
 
 /* It stands by the buttons, since the form may be scrolled. NULL takes it away. */
