@@ -18,6 +18,7 @@ test -f share/doc/tilescope/docs/window.md # where Help looks for the manual
 
 # Translated lessons must keep their placeholders, or they do not load.
 chinese() { TEXTDOMAINDIR=$PWD/share/locale LANGUAGE=zh_CN LC_ALL=C.UTF-8 tilescope-cli "$@"; }
+chinese identify '(4,8):(8,1)' | grep -F 'row*8 + column' # code keeps its names
 chinese where '(8,8):(8,1)' 1,2 | grep '偏移'
 for lesson in share/tilescope/examples/*.json; do
   name=${lesson##*/[0-9][0-9]-}

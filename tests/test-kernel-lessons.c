@@ -320,7 +320,7 @@ static const char *const damage[][3] = {
     {"\"kernel\": {\"file\": \"example:transpose\", \"tile\": \"X.shared\"}",
      "\"expression\": \"4:1\"", "\"code\" needs a step that shows a kernel"},
     {"\"code\"", "\"time\": 2, \"code\"", "\"time\" needs \"when\" or \"after\""},
-    {"\"code\"", "\"when\": \"int x\", \"code\"", "\"when\": line 7 starts 0 of the timeline's"},
+    {"\"code\"", "\"when\": \"int x\", \"code\"", "\"when\": line 7 causes only 0 of the"},
     {"{wavefronts Y[}", "{wavefronts int x}", "line 7 makes no such access"},
     {"{bytes X.shared}", "{bytes Z}", "no tile is called 'Z'"},
     {"{bytes X.shared}", "{mma}", "the kernel runs no MMA"},

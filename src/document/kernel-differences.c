@@ -61,7 +61,7 @@ TsScene *ts_difference_scene(const TsKernelReport *report, const TsSiteCheck *di
     return NULL;
   scene->title = ts_format(scene->arena, "%s · %s", ts_report_op(report, difference->site),
                            ts_report_where(report, difference->site));
-  scene->subtitle = ts_format(scene->arena, "%s. %s.\n%s", report->check->source,
+  scene->subtitle = ts_format(scene->arena, _("%s. %s.\n%s"), report->check->source,
                               ts_surface_describe(arena, &surface, report->launch->kernel),
                               ts_site_check_text(arena, difference));
   return scene;

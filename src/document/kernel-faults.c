@@ -138,6 +138,6 @@ TsScene *ts_fault_scene(const TsKernelReport *report, const TsFault *fault, TsDo
       count == 2 && common->len <= MOST_OUTLINES
           ? ts_format(scene->arena, _("%s. Outlined: what both touch, %d bytes in all."), place,
                       bytes)
-          : ts_format(scene->arena, "%s.", place);
+          : ts_format(scene->arena, _("%s."), place);
   return scene;
 }

@@ -53,9 +53,9 @@ static const char *light_lanes(TsScene *scene, const TsSurface *surface,
   ts_scene_set_spotlight(scene, part, spotlight);
   const char *verdict = ts_cost_verdict(scene->arena, &sample->op, cost);
   return is_costly && cost->phases[phase].colliding
-             ? ts_format(scene->arena, "%s. %s.", verdict,
+             ? ts_format(scene->arena, _("%s. %s."), verdict,
                          ts_phase_text(scene->arena, &cost->phases[phase]))
-             : ts_format(scene->arena, "%s.", verdict);
+             : ts_format(scene->arena, _("%s."), verdict);
 }
 
 /* A layout counts threads, lanes and columns from its own first. */

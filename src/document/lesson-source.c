@@ -168,8 +168,9 @@ static bool read_moment(TsLessonSource *source, JsonObject *step, const char *ke
       return true;
     }
   }
-  return ts_refuse(error, _("\"%s\": line %d starts %d of the timeline's events, and not %d"), key,
-                   line.line, count, time);
+  return ts_refuse(
+      error, _("\"%s\": line %d causes only %d of the timeline's events, so \"time\" cannot be %d"),
+      key, line.line, count, time);
 }
 
 /* It may also be as a workspace has it. */

@@ -1,12 +1,13 @@
 /* An outline in words. triton/module.c makes it. */
+#include "base/text.h"
 #include "import/survey.h"
 
 enum { PICK, LINE, NAME, TYPES, SUMMARY, SOURCE, N_COLUMNS };
 
 static const char *describe_cost(TsConversionCost cost) {
-  static const char *const words[] = {N_("free"), N_("within each thread"), N_("shuffles"),
-                                      N_("shared memory")};
-  return _(words[cost]);
+  static const char *const words[] = {NC_("cost", "free"), NC_("cost", "within each thread"),
+                                      NC_("cost", "shuffles"), NC_("cost", "shared memory")};
+  return g_dpgettext2(NULL, "cost", words[cost]);
 }
 
 const char *ts_outline_types(TsArena *arena, const TsOutlineRow *row) {
@@ -47,13 +48,13 @@ static void append_table(GString *out, TsArena *arena, const TsOutlineRow *rows,
   for (int i = 0; i < count * N_COLUMNS; i++) {
     if (i % N_COLUMNS == 0)
       fill_cells(arena, &rows[i / N_COLUMNS], &cells[i]);
-    widths[i % N_COLUMNS] = MAX(widths[i % N_COLUMNS], g_utf8_strlen(cells[i], -1));
+    widths[i % N_COLUMNS] = MAX(widths[i % N_COLUMNS], ts_text_columns(cells[i]));
   }
   for (int i = 0; i < count * N_COLUMNS; i++) {
     long width = widths[i % N_COLUMNS];
     if (width)
       g_string_append_printf(out, "%s  %s%*s", i % N_COLUMNS ? "" : "\n", cells[i],
-                             (int)(width - g_utf8_strlen(cells[i], -1)), "");
+                             (int)(width - ts_text_columns(cells[i])), "");
     while (i % N_COLUMNS == SOURCE && out->str[out->len - 1] == ' ')
       g_string_truncate(out, out->len - 1);
   }

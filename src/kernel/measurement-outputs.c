@@ -103,9 +103,10 @@ static const char *describe(TsArena *arena, const Pair *pair, const TsOutputChec
   g_autoptr(GString) place = g_string_new(pair->buffer->name);
   for (int axis = 0; axis < pair->buffer->rank; axis++)
     g_string_append_printf(place, "%c%" PRId64, axis ? ',' : '(', result->first[axis]);
+  g_string_append_c(place, ')');
   return ts_format(arena,
                    _("%" PRId64 " of %" PRId64
-                     " elements of %s differ, by up to %s. The first, %s), is %s on "
+                     " elements of %s differ, by up to %s. The first, %s, is %s on "
                      "the GPU and %s simulated."),
                    result->n_differing, result->elements, pair->buffer->name,
                    spell(arena, result->largest >= 100 && result->largest < 1e15 ? "%.0f" : "%.3g",

@@ -79,7 +79,7 @@ const char *ts_overlay_summary(TsArena *arena, const TsOverlay *overlay) {
       errors ? ts_format(arena, _("The product is wrong in %d of %d elements."), errors,
                          overlay->trace->sample->m * overlay->trace->sample->n)
              : _("The product is right.");
-  return ts_join(arena, mapping, " ", product, NULL);
+  return ts_format(arena, _("%s %s"), mapping, product);
 }
 
 int ts_verdict_next_mismatch(const TsVerdict *verdict, int element) {

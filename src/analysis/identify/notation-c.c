@@ -25,11 +25,21 @@ typedef struct {
   const char *names[MOST_AXES];
 } Writer;
 
+/* Code has its English names in every language. */
+static const char *untranslate(const char *name) {
+  static const char *const names[] = {"row", "column", "contiguous", "strided", "thread", "value"};
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+    if (g_str_equal(name, _(names[i])))
+      return names[i];
+  return name;
+}
+
 static const char *identifier_for(const Writer *self, int axis) {
-  char *name = ts_format(self->arena, "%s", self->mapping->axes[axis].name);
+  const char *english = untranslate(self->mapping->axes[axis].name);
+  char *name = ts_format(self->arena, "%s", english);
   g_strcanon(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS, '_');
   bool is_taken = g_str_equal(name, "register") || !(g_ascii_isalpha(*name) || *name == '_') ||
-                  !g_str_is_ascii(self->mapping->axes[axis].name);
+                  !g_str_is_ascii(english);
   for (int a = 0; a < axis; a++)
     is_taken |= g_str_equal(name, self->names[a]);
   return is_taken ? ts_format(self->arena, "axis_%d", axis) : name;

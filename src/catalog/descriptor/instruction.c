@@ -185,7 +185,7 @@ static void add_scale_fields(Reader *self) {
           ? NULL
           : ts_format(self->arena, _("only kind::mxf4nvf4 has %s scales"), type));
   if (self->is_rubin)
-    add(self, _("A scale layout"), BIT_A_SCALE_LAYOUT, 1,
+    add(self, _("SFA layout"), BIT_A_SCALE_LAYOUT, 1,
         bits_at(self, BIT_A_SCALE_LAYOUT, 1) ? _("128 lanes") : _("32 lanes, repeated"), NULL);
 }
 
@@ -310,7 +310,7 @@ static TsObject *read_word(TsAlgebra *algebra, uint32_t word, int kind, bool is_
   self.bit_word->note = ts_format(arena, _("The shape fits: %s"), forms);
   if (remark) {
     ts_object_add_fact(object, _("Note"), remark);
-    self.bit_word->note = ts_join(arena, self.bit_word->note, ". ", remark, NULL);
+    self.bit_word->note = ts_format(arena, _("%s. %s"), self.bit_word->note, remark);
   }
   if (self.bit_word->fault)
     ts_object_add_fact(object, _("Illegal"), self.bit_word->fault);

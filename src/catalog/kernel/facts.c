@@ -10,7 +10,8 @@ static int shared_kibibytes(const TsKernel *kernel) {
 /* The object's caption repeats the fact that was added last. */
 static void add_to_caption(TsObject *object) {
   const TsFact *fact = &object->facts[object->n_facts - 1];
-  object->caption = ts_format(object->arena, "%s. %s: %s", object->caption, fact->name, fact->text);
+  object->caption =
+      ts_format(object->arena, _("%s. %s: %s"), object->caption, fact->name, fact->text);
 }
 
 static const char *size_text(TsArena *arena, int64_t bytes) {

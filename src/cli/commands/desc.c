@@ -159,8 +159,9 @@ static void print_text(TsArena *arena, const TsObject *object) {
   printf("%s\n%s\n", ts_bit_word_hex(arena, bit_word, bit_word->word), object->facts[0].text);
   for (int i = 0; i < bit_word->n_fields; i++) {
     const TsBitField *field = &bit_word->fields[i];
-    printf("  %-6s %-12s %5" PRIu64 "  %s%s\n", ts_bit_field_range(arena, field), field->name,
-           ts_bit_field_read(field, bit_word->word), field->meaning,
+    printf("  %-6s ", ts_bit_field_range(arena, field));
+    ts_print_padded(field->name, 13);
+    printf("%5" PRIu64 "  %s%s\n", ts_bit_field_read(field, bit_word->word), field->meaning,
            field->fault ? _(" (illegal)") : "");
   }
   if (bit_word->n_steps)

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "cli/hints.h"
 #include "cli/output.h"
 #include "document/lesson.h"
@@ -34,12 +35,13 @@ static bool list(const TsInvocation *invocation) {
 }
 
 static void print_wrapped(const char *text) {
-  glong column = 0;
+  int column = 0;
   while (*text) {
     int length = (int)strcspn(text, " \n");
-    glong width = g_utf8_strlen(text, length);
+    g_autofree char *word = g_strndup(text, length);
+    int width = ts_text_columns(word);
     bool breaks = column > 0 && column + 1 + width > LINE_WIDTH;
-    printf("%s%.*s", breaks ? "\n" : column ? " " : "", length, text);
+    printf("%s%s", breaks ? "\n" : column ? " " : "", word);
     column = breaks || !column ? width : column + 1 + width;
     text += length;
     if (*text && *text++ == '\n') {

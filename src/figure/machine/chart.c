@@ -263,13 +263,13 @@ static const TsTransfer *main_transfer(const TsPlan *plan, const TsTimelineEvent
 
 static const char *verb_of(const TsTimelineEvent *event, const TsTransfer *transfer) {
   static const char *const verbs[] = {
-      [TS_EVENT_MOVE] = N_("load"),   [TS_EVENT_ISSUE] = N_("issue"),
-      [TS_EVENT_COPY] = N_("copy"),   [TS_EVENT_MULTIPLY] = "MMA",
-      [TS_EVENT_PRODUCT] = N_("sum"), [TS_EVENT_ALLOCATE] = N_("alloc"),
-      [TS_EVENT_FREE] = N_("free"),   [TS_EVENT_STUCK] = N_("hang"),
-      [TS_EVENT_FAULT] = N_("fault")};
+      [TS_EVENT_MOVE] = NC_("event", "load"),   [TS_EVENT_ISSUE] = NC_("event", "issue"),
+      [TS_EVENT_COPY] = NC_("event", "copy"),   [TS_EVENT_MULTIPLY] = "MMA",
+      [TS_EVENT_PRODUCT] = NC_("event", "sum"), [TS_EVENT_ALLOCATE] = NC_("event", "alloc"),
+      [TS_EVENT_FREE] = NC_("event", "free"),   [TS_EVENT_STUCK] = NC_("event", "hang"),
+      [TS_EVENT_FAULT] = NC_("event", "fault")};
   bool stores = event->kind == TS_EVENT_MOVE && transfer && transfer->to.storage != TS_IN_REGISTERS;
-  return stores ? _("store") : _(verbs[event->kind]);
+  return stores ? C_("event", "store") : g_dpgettext2(NULL, "event", verbs[event->kind]);
 }
 
 /* The first, and the last too if there is room. */

@@ -62,7 +62,7 @@ static const char *describe_view(TsArena *arena, const TsOverlay *overlay, TsOve
                                                         overlay->trace->source)
                                             : overlay->trace->source;
   if (view.stage < 0)
-    return ts_format(arena, "%s. %s", source, ts_overlay_summary(arena, overlay));
+    return ts_format(arena, _("%s. %s"), source, ts_overlay_summary(arena, overlay));
   const TsVerdict *verdict = &overlay->stages[view.stage];
   int elements = ts_stage_elements(verdict->observed->stage);
   return verdict->mismatches ? ts_format(arena, _("%s. %s: %d of %d elements differ from %s"),
