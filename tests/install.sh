@@ -39,11 +39,13 @@ if [[ -x bin/tilescope ]]; then
   appstreamcli validate --no-net share/metainfo/*.xml
   update-mime-database share/mime 2>/dev/null
   grep -q '\*\.tilescope' share/mime/globs2
-  has_type() { XDG_DATA_DIRS=$PWD/share gio info -a standard::content-type "$1" | grep "x-tilescope-$2$"; }
-  tilescope-probe run --simulate "$kernels/transpose.json" --no-compare -o "$root/kernel-run"
-  cp "$kernels/transpose.json" "$root/launch"
-  has_type "$root/kernel-run" trace
-  has_type "$root/launch" launch
+  has_type() {
+    XDG_DATA_DIRS=$PWD/share:/usr/share gio info -a standard::content-type "$1" | grep "x-tilescope-$2$"
+  }
+  has_type "$root/run.json" trace
+  has_type "$kernels/bug-1-h100.json" trace
+  has_type "$kernels/transpose.json" launch
+  has_type share/tilescope/examples/06-banks.json lesson
   test -f share/icons/hicolor/scalable/apps/org.tilescope.Tilescope.svg
   glib-compile-schemas --strict --dry-run share/glib-2.0/schemas
 fi
