@@ -490,6 +490,30 @@ START_TEST(stages_that_are_filled_together_are_told_apart) {
   ck_assert_uint_eq(count_of(tile, "stages"), 2);
 }
 
+/* A's rows 8 to 15 are the high nibbles of the bytes whose low ones are its rows 0 to 7. */
+static const char packed_rows[] =
+    ".version 8.0\n.target sm_80\n.address_size 64\n.entry k(.param .u64 w, .param .u64 x) {\n"
+    ".shared .b32 s[128];\n.reg .b32 t, to, a0, a1, b, d<4>;\n.reg .b64 at;\n"
+    "mov.u32 t, %tid.x;\nld.param.u64 at, [w];\nmad.wide.u32 at, t, 4, at;\n"
+    "ld.global.b32 a0, [at];\nshr.u32 a1, a0, SHIFT;\n"
+    "and.b32 a0, a0, 0x0f0f0f0f;\nand.b32 a1, a1, 0x0f0f0f0f;\n"
+    "ld.param.u64 at, [x];\nmad.wide.u32 at, t, 4, at;\nld.global.b32 b, [at];\n"
+    "mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {d0, d1, d2, d3}, {a0, a1}, {b}, {0, 0, 0, "
+    "0};\n"
+    "mad.lo.u32 to, t, 8, s;\nst.shared.v2.b32 [to], {d0, d1};\n"
+    "st.shared.v2.b32 [to+256], {d2, d3};\nret;\n}\n";
+
+/* With no shift, the rows are true copies, as a clamped edge gives. */
+START_TEST(different_rows_do_not_share_a_name) {
+  g_autoptr(GString) ptx = g_string_new(packed_rows);
+  g_string_replace(ptx, "SHIFT", _i ? "4" : "0", 1);
+  g_autofree char *path = write_file("packed.ptx", ptx->str);
+  g_auto(Run) run = cli("kernel", path, "--grid=1", "--block=32", "--tensor=W=u8:8x16:0..255",
+                        "--tensor=X=s8:8x16:random", "--arg=W", "--arg=X", "--long");
+  ck_assert_msg(run.status == 0, "%s", run.err);
+  ck_assert_int_eq(strstr(run.out, "(W·X)") == NULL, _i);
+}
+
 /* The signal is repeated, since a shell may have had it ignored until the run begins. */
 START_TEST(an_interrupt_ends_a_run_and_writes_nothing) {
   g_autofree char *path = write_file(
@@ -542,6 +566,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, a_name_suits_its_storage);
   tcase_add_test(tests, a_fix_may_undo_a_merge);
   tcase_add_loop_test(tests, a_ragged_stage_is_of_its_buffer, 0, 6);
+  tcase_add_loop_test(tests, different_rows_do_not_share_a_name, 0, 2);
   add_table_test(tests, an_output_replaces_no_input, clashes);
   add_table_test(tests, a_flag_is_answered_or_refused, runs);
   tcase_add_test(tests, stages_that_are_filled_together_are_told_apart);

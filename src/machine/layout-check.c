@@ -3,6 +3,8 @@
  * alone tensors of one axis, and values that arithmetic has changed. */
 #include "machine/tensor-core.h"
 
+#include <math.h>
+
 typedef TsOrigin Row[TS_MAX_MMA_K];
 
 typedef enum { SOUND, MIXES_ROWS, K_DIFFERS } Flaw;
@@ -173,6 +175,33 @@ static bool slides(const Factor *factor, const Path *path) {
   return overlaps;
 }
 
+static bool rows_differ(const Factor *factor, int a, int b) {
+  for (int k = 0; k < factor->depth; k++)
+    if (factor->origins[a][k] != factor->origins[b][k] ||
+        islessgreater(factor->at[k][a], factor->at[k][b]))
+      return true;
+  return false;
+}
+
+/* Whether two different rows come from one row of the tensor, as those of packed or shuffled
+ * weights do. Their results would have one name. */
+static bool has_namesakes(const Factor *factor) {
+  const FactorRow *named = factor->named;
+  int64_t highest = -1;
+  for (int i = 0; i < factor->rows; i++) {
+    if (!named[i].tensor)
+      continue;
+    for (int j = i; named[i].index <= highest && j--;)
+      if (named[j].tensor == named[i].tensor && named[j].index == named[i].index) {
+        if (rows_differ(factor, i, j))
+          return true;
+        break;
+      }
+    highest = MAX(highest, named[i].index);
+  }
+  return false;
+}
+
 /* Whether the factor would be sound, and all elements, if it were read as @tile and @swizzle. */
 static bool would_mend(const TsAgent *agent, const Factor *factor, TsOperandTile tile,
                        PtxSwizzle swizzle) {
@@ -309,8 +338,9 @@ void ts_check_factors(const TsAgent *agent, TsMma mma) {
   core->renamed[0] = 0;
   for (int i = 0; i < 2; i++) {
     judge(&verdicts[i], observer->tensors, factors[i], factors[i]->origins, factors[i]->named);
-    if (verdicts[i].flaw && !factors[i]->overlaps && slides(factors[i], &verdicts[i].path)) {
-      verdicts[i] = (Verdict){0};
+    if (verdicts[i].flaw ? !factors[i]->overlaps && slides(factors[i], &verdicts[i].path)
+                         : has_namesakes(factors[i])) {
+      verdicts[i] = verdicts[i].flaw ? (Verdict){0} : verdicts[i];
       for (int row = 0; row < factors[i]->rows; row++)
         factors[i]->named[row].tensor = NULL;
     }
