@@ -177,6 +177,7 @@ static const struct {
     {"[8, 64], \"swizzle\": 128", "[8, 128], \"swizzle\": 128", ":25: argument 8: the tensor map"},
     {"[8, 64], \"swizzle\": 128", "[64], \"swizzle\": 128", "\"box\" has 1 axes"},
     {"[8, 64], \"swizzle\": 128", "[8, 64], \"swizzle\": 3", "takes 0, 32, 64 or 128"},
+    {"\"A\", \"box\": [8, 64]", "null, \"box\": [8, 64]", "a map of no tensor needs"},
     {"[0, 64, 1]", "[0, 64, 2]", "last stride must be 1"},
     {"\"tf32\"", "\"e4m3\"", "needs a \"type\" among: u8, u16"},
     {"\"fill\": \"nan\"", "\"interleave\": 16", ":28: argument 9: \"interleave\" is not a key"},

@@ -145,6 +145,12 @@ START_TEST(all_that_the_arguments_lead_to_is_taken) {
   must("test $(wc -l < out/kernel.ptx) = $(wc -l < '" TS_SOURCE_DIR "/tests/recorded/sum.ptx')");
 }
 
+START_TEST(a_map_that_only_holds_a_place_gives_no_shape) {
+  g_auto(Run) run = record(SUM, _i ? "grouped batched" : "grouped", 0);
+  assert_replay(replay(NULL), "same", "arg1, arg1.0");
+  must("grep -q '\"tensor\": null' out/launch.json");
+}
+
 static void add_to_cache(const char *folder, unsigned flags, const char *change) {
   g_autofree char *script = g_strdup_printf(
       "mkdir -p cache/%s; cd cache/%s; echo '{\"num_warps\": 4}' > matmul_tma.json;"
@@ -273,6 +279,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, shapes_are_given_at_recording_or_at_replay);
   tcase_add_test(tests, another_launch_is_not_compared);
   tcase_add_loop_test(tests, tensor_maps_give_shapes, 0, 2);
+  tcase_add_loop_test(tests, a_map_that_only_holds_a_place_gives_no_shape, 0, 2);
   tcase_add_test(tests, all_that_the_arguments_lead_to_is_taken);
   tcase_add_loop_test(tests, tritons_kernel_is_chosen_by_its_cubin, 0, 2);
   tcase_add_test(tests, ptx_is_never_guessed_and_can_be_added);

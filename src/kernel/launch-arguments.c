@@ -164,8 +164,13 @@ static bool read_swizzle(const Reader *reader, TsTree *node, PtxSwizzle *swizzle
 
 static bool read_map(const Reader *reader, TsTree *node, Value *value) {
   TsTensorMap map = {0};
-  const TsGlobalBuffer *tensor = read_address(reader, node, &map.address);
-  if (!tensor || !read_type(reader, node, tensor, &map.type) ||
+  bool is_null = ts_tree_is(ts_tree_member(node, "tensor"), TS_TREE_NULL);
+  if (is_null && (!ts_tree_member(node, "type") || !ts_tree_member(node, "shape") ||
+                  ts_tree_member(node, "offset") || ts_tree_member(node, "byte")))
+    return ts_refuse(reader->error,
+                     _("a map of no tensor needs a \"type\" and a \"shape\", and has no offset"));
+  const TsGlobalBuffer *tensor = is_null ? NULL : read_address(reader, node, &map.address);
+  if ((!tensor && !is_null) || !read_type(reader, node, tensor, &map.type) ||
       !read_geometry(reader, node, tensor, &map) || !read_swizzle(reader, node, &map.swizzle))
     return false;
   const char *fill = ts_launch_member(reader->file, node, "fill")

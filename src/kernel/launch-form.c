@@ -43,7 +43,7 @@ static const char *spell_argument(TsArena *arena, TsTree *node) {
   const char *value = spell(arena, ts_tree_member(view, "value"), "");
   if (dtype && value)
     return ts_join(arena, dtype, ":", value, NULL);
-  const char *text = spell(arena, ts_tree_member(view, "tensor"), "");
+  const char *text = spell(arena, ts_tree_get(view, "tensor", TS_TREE_STRING, NULL), "");
   for (int i = 0; text && i < ts_tree_count(view); i++)
     if (!g_str_equal(ts_tree_key(view, i), "tensor"))
       text = ts_join(arena, text, ",", ts_tree_key(view, i), "=",

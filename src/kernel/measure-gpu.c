@@ -56,7 +56,7 @@ static bool move_references(Gpu *gpu, GError **error) {
     const TsReference *reference = &launch->references[i];
     PtxTensorMap *value = memcpy(&gpu->moved[i], original_of(launch, reference), reference->size);
     TsTensorMap map = ts_tensor_map_decode(value); /* a pointer is where its address would be */
-    map.address = locate(gpu, map.address);
+    map.address = map.address ? locate(gpu, map.address) : 0;
     if (reference->size == sizeof map.address)
       memcpy(value, &map.address, sizeof map.address);
     else if (!ts_driver_encode_tensor_map(gpu->driver, value, &map, error))

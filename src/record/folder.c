@@ -59,6 +59,12 @@ static void describe_map(TsTree *view, const TsEncoding *map) {
 
 /* NULL for the end of an allocation that nothing else points into. */
 static TsTree *describe_pointer(const TsRecorder *recorder, const TsPointer *pointer) {
+  if (!pointer->address) {
+    TsTree *view = ts_tree_new(TS_TREE_OBJECT);
+    ts_tree_set(view, "tensor", ts_tree_new(TS_TREE_NULL));
+    describe_map(view, pointer->map);
+    return view;
+  }
   const TsRecordedTensor *tensor =
       ts_recorder_find_tensor(recorder, MIN(pointer->address, pointer->range[1] - 1));
   if (!tensor || tensor->address < pointer->range[0])

@@ -46,8 +46,12 @@ bool ts_recorder_locate(TsRecorder *recorder, uint64_t word, uint64_t range[2]) 
 }
 
 bool ts_recorder_is_near(const TsRecorder *recorder, uint64_t word) {
-  const GArray *all = recorder->pointers;
-  uint64_t known = all->len ? g_array_index(all, TsPointer, 0).address : word;
+  uint64_t known = word;
+  TS_EACH (TsPointer, pointer, recorder->pointers)
+    if (pointer->address) {
+      known = pointer->address;
+      break;
+    }
   return word >= LEAST_ADDRESS && (word >> NEAR_SHIFT) - (known >> NEAR_SHIFT) + 1 <= 2;
 }
 
@@ -95,12 +99,22 @@ static bool check_map(const TsPointer *pointer, GError **error) {
                  _("%s is a tensor map of a kind that is not modelled (%s)"), pointer->name, kind);
 }
 
+/* CUTLASS's grouped GEMMs point a map at their array of pointers, and replace its address later. */
+static bool is_placeholder(TsRecorder *recorder, const TsPointer *pointer) {
+  uint64_t word, range[2];
+  return pointer->address + sizeof word <= pointer->range[1] &&
+         ts_process_read(recorder->process, pointer->address, (uint8_t *)&word, sizeof word,
+                         NULL) &&
+         ts_recorder_locate(recorder, word, range);
+}
+
 static bool add(TsRecorder *recorder, TsPointer pointer, const char *dtype, GError **error) {
   if (dtype)
     ts_dtype_parse(dtype, &pointer.claimed.dtype);
   if (pointer.map) {
     pointer.map = ts_arena_copy(recorder->arena, pointer.map, sizeof *pointer.map);
-    ts_pointer_claim_map(&pointer);
+    if (pointer.address && !is_placeholder(recorder, &pointer))
+      ts_pointer_claim_map(&pointer);
   }
   if (!grant_wishes(recorder, &pointer, error))
     return false;
@@ -147,9 +161,10 @@ static bool scan(TsRecorder *recorder, const Holder *holder, GError **error) {
                        "that is not known"),
                      name_field(recorder, holder, at, TS_MAP_BYTES));
     found.address = found.map ? found.map->address : found.address;
-    /* CUTLASS encodes a map even for a tensor that is null. */
-    if (!ts_recorder_locate(recorder, found.address, found.range) ||
-        (found.map && found.address == found.range[1]))
+    /* A kernel may copy a map of a null tensor, and give the copy an address. */
+    bool is_null = found.map && !found.address;
+    if (!is_null && (!ts_recorder_locate(recorder, found.address, found.range) ||
+                     (found.map && found.address == found.range[1])))
       continue;
     if (!add(recorder, found, size == holder->size ? holder->dtype : NULL, error))
       return false;

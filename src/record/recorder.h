@@ -16,7 +16,7 @@ typedef struct {
   const char *name;
   int argument;                     /* or -1 */
   uint64_t place;                   /* its offset in that, or else its own address */
-  uint64_t address;                 /* that it points at */
+  uint64_t address;                 /* that it points at; 0 only for a map */
   uint64_t range[2];                /* the start and the end of that allocation */
   const TsEncoding *map;            /* or NULL */
   TsRecordedTensor claimed;         /* what is known of the tensor that starts there */

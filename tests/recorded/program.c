@@ -149,10 +149,26 @@ static void sum(void) {
     pthread_join(threads[i], NULL);
 }
 
+static int run_grouped(void **parameters) {
+  ***(int32_t ***)parameters[2] = 7;
+  return 0;
+}
+
+static void grouped(void) {
+  enum { U8 = 0 };
+  int32_t **rows = allocate(4096, 1);
+  rows[0] = allocate(16, 1);
+  uint64_t maps[2][16];
+  encode_map(maps[0], U8, NULL, (uint64_t[]){1, 1}, 0, (uint32_t[]){128, 8});
+  encode_map(maps[1], U8, rows, (uint64_t[]){has("batched") ? 128 : 1, 1}, 0, (uint32_t[]){128, 8});
+  Function kernel = {"grouped", {128, 128, 8}, run_grouped};
+  launch((Launch){&kernel, {1, 1, 1}, {1, 1, 1}, 0, NULL, (void *[]){maps[0], maps[1], &rows}}, 0);
+}
+
 int main(int argc, char **argv) {
   words = argv + (argc > 0);
   start();
-  (has("matmul") ? matmul : has("sum") ? sum : transpose)();
+  (has("matmul") ? matmul : has("sum") ? sum : has("grouped") ? grouped : transpose)();
   puts("the program's own output");
   return has("exits") ? 3 : 0;
 }
