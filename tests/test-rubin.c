@@ -115,6 +115,13 @@ static const struct {
     {{"eval", NATIVE "256x256x256_2x1x1_0_tnn_align32_o_vs16_2sm"}, 0, "256×256×64"},
     {{"eval", "tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.NaN.f32"}, 0, "LOAD_STAT_32dp32b8x"},
     {{"instructions", "--arch=sm107", "--scale=ue5m3", "--level=0"}, 0, "256×192×128"},
+    {{"eval", "tcgen05.mma.cta_group::2.kind::f8f6f4.collector::b::fill"},
+     0,
+     "MMA_F8F6F4_2x1SM_SS"},
+    {{"eval", "make_tiled_mma(SM107_MMA_F8F6F4_SS<e4m3,e4m3,float,128,256,Major::K,Major::K>{}, "
+              "(1,1,1):(0,0,0), (256,256,64))"},
+     0,
+     "allocate 256 for each MMA"},
     {{"list", "--arch=sm107"}, 0, "SM107_MMA_F8F6F4_SS"},
 };
 

@@ -50,6 +50,8 @@ START_TEST(code_wraps_between_its_names) {
       ts_text_wrap("Layout_Atom<half_t,Major::Kmajor_t>", TS_FACE_CODE, 1, 14 * TS_CODE_ADVANCE);
   g_autofree char *joined = g_strjoinv("|", lines);
   ck_assert_str_eq(joined, "Layout_Atom<|half_t,Major::|Kmajor_t>");
+  g_auto(GStrv) name = ts_text_wrap("cutlass3x_cooperative", TS_FACE_CODE, 1, 14 * TS_CODE_ADVANCE);
+  ck_assert_str_eq(name[1], "cooperative");
 }
 
 START_TEST(a_caption_is_text_in_svg_and_pdf) {

@@ -24,7 +24,8 @@ char *ts_instruction_key(const char *spelling) {
   GString *key = g_string_new("^");
   for (char **word = words; *word; word++) {
     TsDType type;
-    if (g_strv_contains(idle, *word) || (reduces && g_strv_contains(of_reductions, *word)))
+    if (g_strv_contains(idle, *word) || g_str_has_prefix(*word, "collector::") ||
+        (reduces && g_strv_contains(of_reductions, *word)))
       continue;
     if (word == words || g_str_equal(*word, "row") || g_str_equal(*word, "col") ||
         ts_dtype_parse(*word, &type))

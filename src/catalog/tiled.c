@@ -151,6 +151,16 @@ TsObject *ts_tile_mma(TsAlgebra *algebra, const TsObject *atom, const TsLayout *
       tile, text);
 }
 
+/* What the atom says of tensor memory is not the total of a tile of several. */
+static void count_columns_for_each(TsObject *object, TsMmaAtom *mma) {
+  const char **caption = &mma->captions[TS_OPERAND_C];
+  if (*caption)
+    *caption = ts_format(object->arena, _("%s for each MMA"), *caption);
+  for (TsFact *fact = object->facts; fact < object->facts + object->n_facts; fact++)
+    if (g_str_equal(fact->name, _("Tensor memory")))
+      fact->text = ts_format(object->arena, _("%s for each MMA"), fact->text);
+}
+
 TsObject *ts_tile_mma_threads(TsAlgebra *algebra, const TsObject *atom, const TsLayout *threads,
                               const TsValue *tile, const char *text) {
   static const char *const members[] = {"get_layoutA_TV", "get_layoutB_TV", "get_layoutC_TV"};
@@ -178,6 +188,8 @@ TsObject *ts_tile_mma_threads(TsAlgebra *algebra, const TsObject *atom, const Ts
           "the tile here; this agrees with its partition_C()."));
   ts_object_add_member(object, "ThrLayoutVMNK", ts_value_layout(arena, mma.threads_vmnk));
   ts_object_add_member(object, "tile_shape", ts_value_integers(arena, shape, 3));
+  if (mma.in_tmem[TS_OPERAND_C] && (shape[TS_M] > mma.shape[TS_M] || shape[TS_N] > mma.shape[TS_N]))
+    count_columns_for_each(object, &mma);
   for (int i = 0; i < 3; i++) {
     const TsValue *fragment =
         ts_mma_fragment(algebra, &mma, i, whole_tile(algebra, &mma, i, shape), shape);

@@ -68,13 +68,13 @@ static void mark_core_matrices(const Operand *self, TsSheet *sheet, bool has_zoo
   ts_axis_add_level(structure, self->vector);
   if (self->ctas > 1 && !has_zoom_lines)
     return;
-  for (TsAnnotation *name = plot->annotations; name && self->axis == 0; name = name->next) {
+  int split = self->axis ? !self->along : self->along; /* along which the CTAs follow each other */
+  for (TsAnnotation *name = plot->annotations; name; name = name->next) {
     /* A CTA's name makes way for the atom. */
-    if (name->cells.low[self->along] < self->atom.low[self->along])
-      name->cells.high[self->along] =
-          MIN(name->cells.high[self->along], self->atom.low[self->along]);
-    else
-      name->cells.low[!self->along] = self->atom.high[!self->along];
+    if (name->cells.low[split] < self->atom.low[split])
+      name->cells.high[split] = MIN(name->cells.high[split], self->atom.low[split]);
+    else if (self->axis == 0)
+      name->cells.low[!split] = self->atom.high[!split];
   }
   TsCellBox all = self->ctas > 1 ? self->atom : ts_grid_box(&plot->grid);
   double ems =

@@ -55,7 +55,7 @@ static bool code_breaks_after(const char *text, const char *at) {
 GStrv ts_text_wrap(const char *text, TsFace face, double size, double width) {
   GPtrArray *lines = g_ptr_array_new();
   for (bool starts_in_code = false; *text;) {
-    const char *end = text, *gap = NULL, *gap_in_code = NULL;
+    const char *end = text, *gap = NULL, *gap_in_code = NULL, *joint = NULL;
     bool in_code = starts_in_code;
     for (double used = 0; *end; end = g_utf8_next_char(end)) {
       used += step_over(end, face, &in_code) * size;
@@ -63,12 +63,14 @@ GStrv ts_text_wrap(const char *text, TsFace face, double size, double width) {
         break;
       if (*end == ' ' || (code_breaks_after(text, end) && (face == TS_FACE_CODE || in_code)))
         *(in_code ? &gap_in_code : &gap) = end + 1;
+      if (*end == '_' && face == TS_FACE_CODE && end > text)
+        joint = end + 1; /* of a long name, such as a kernel's */
       /* Chinese has no spaces, and breaks before anything but punctuation. */
       gunichar next = g_utf8_get_char(g_utf8_next_char(end));
       if (!in_code && g_unichar_iswide(g_utf8_get_char(end)) && next && !g_unichar_ispunct(next))
         gap = g_utf8_next_char(end);
     }
-    gap = gap ? gap : gap_in_code;
+    gap = gap ? gap : gap_in_code ? gap_in_code : joint;
     if (*end && gap) {
       end = gap;
       in_code = gap == gap_in_code;
