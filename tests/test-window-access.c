@@ -28,6 +28,7 @@ static const struct {
     {TILE, "open-kernel(b'example:blackwell') new-tab step(1) inspect::banks"},
     {TILE, "open-kernel(b'" TS_SOURCE_DIR "/data/kernels/hopper.ptx')"},
     {TILE, "present"},
+    {"XE_DPAS_TT<8,float,half_t,half_t,float>", "inspect::details"},
     {"SM100_MMA_F16BF16_SS<half_t,half_t,float,128,32,Major::K,Major::K>", "page::start"},
 };
 
@@ -206,6 +207,22 @@ START_TEST(every_colouring_fits_a_small_window) {
   ck_assert_msg(faults->len == 0, "after %s: %.900s", places[_i].actions, faults->str);
 }
 
+/* They hang under the header. */
+START_TEST(the_menus_fit_a_small_screen) {
+  xdo("key %s", _i ? "F10" : "alt+x");
+  GtkWidget *menu = find_widget(ROOT, GTK_TYPE_POPOVER_MENU, 0);
+  ck_assert_int_le(gtk_widget_get_height(menu), SMALL_HEIGHT);
+}
+
+START_TEST(keys_work_after_a_submenu) {
+  xdo("key F10");
+  xdo("key g");
+  xdo("key %s", _i ? "t" : "Escape");
+  ck_assert_int_eq(is_on("transpose"), _i);
+  xdo("key alt+2");
+  ck_assert(shows_page("compare"));
+}
+
 static void assert_grid_says(const char *words) {
   GtkWidget *grid = gtk_window_get_focus(GTK_WINDOW(window));
   ck_assert(gtk_test_accessible_has_role(GTK_ACCESSIBLE(grid), GTK_ACCESSIBLE_ROLE_GRID));
@@ -232,6 +249,8 @@ static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
   add_table_test(tests, controls_are_named_and_reached_in_a_small_window, places);
   add_table_test(tests, every_colouring_fits_a_small_window, places);
+  tcase_add_loop_test(tests, the_menus_fit_a_small_screen, 0, 2);
+  tcase_add_loop_test(tests, keys_work_after_a_submenu, 0, 2);
   tcase_add_test(tests, the_grid_reports_its_selected_cell);
 }
 

@@ -26,7 +26,8 @@ static const char *next_hump(const char *start, const char *end) {
 
 /* Whether a name, or an argument, starts at @at after the punctuation of C++ or PTX. */
 static bool starts_name(const char *text, const char *at) {
-  return (g_ascii_isalnum(*at) || *at == '_') &&
+  bool is_aside = at[-1] == '(' && (at - text < 2 || at[-2] == ' ');
+  return (g_ascii_isalnum(*at) || *at == '_') && !is_aside &&
          (ts_char_in(at[-1], ",<") || (ts_char_in(at[-1], ".(") && g_ascii_isalpha(*at)) ||
           (at - text >= 2 && strncmp(at - 2, "::", 2) == 0));
 }
@@ -113,9 +114,23 @@ void ts_check_clipboard(GtkWidget *field) {
     ts_toast(field, _("The clipboard has no text to paste"));
 }
 
+/* GTK 4.8 leaves the focus in a menu that closes from a submenu, and then no key works. */
+static void take_focus_back(GtkWidget *button) {
+  GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(button));
+  if (focus && gtk_widget_is_ancestor(focus, button) && !gtk_widget_get_mapped(focus)) {
+    gtk_root_set_focus(gtk_widget_get_root(button), NULL);
+    gtk_widget_grab_focus(button);
+  }
+}
+
+static void on_menu_closed(GtkWidget *button) { ts_after_next_frame(button, take_focus_back); }
+
 static void fill_menu(GtkMenuButton *button, gpointer model) {
-  if (!gtk_menu_button_get_menu_model(button))
-    gtk_menu_button_set_menu_model(button, model);
+  if (gtk_menu_button_get_menu_model(button))
+    return;
+  gtk_menu_button_set_menu_model(button, model);
+  g_signal_connect_object(gtk_menu_button_get_popover(button), "closed", G_CALLBACK(on_menu_closed),
+                          button, G_CONNECT_SWAPPED);
 }
 
 void ts_menu_button_defer(gpointer button, GMenuModel *model) {
