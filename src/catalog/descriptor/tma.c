@@ -173,10 +173,11 @@ static const char *note_of(TsArena *arena, const TsTmaBox *box, Form form) {
 static const TsValue *build(const TsEntry *entry, TsAlgebra *algebra, TsRequest *request) {
   Form form = *(const Form *)entry->data;
   const TsValue *const *numbers = request->args + 2;
-  int mode = ts_symbol_index(request->args[1], SWIZZLES, algebra->error);
-  if (mode < 0)
+  int index = ts_symbol_index(request->args[1], SWIZZLES, algebra->error);
+  const TsSwizzleMode *mode = index < 0 ? NULL : ts_tma_mode_at(index);
+  if (!mode)
     return NULL;
-  TsTmaBox box = {ts_tma_mode_at(mode), request->args[0]->dtype.bits, form == PADDED};
+  TsTmaBox box = {mode, request->args[0]->dtype.bits, form == PADDED};
   if (form == INTERLEAVED) {
     int64_t bytes = (*numbers++)->integer;
     if (bytes != 16 && bytes != 32)
