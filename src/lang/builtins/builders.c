@@ -109,25 +109,69 @@ static const TsValue *trivial_tiled_mma(TsCall *call) {
   return TS_RECIPE(call, "make_tiled_mma($0)", ts_select_umma(call, form, pair, false));
 }
 
-/* The variant is the number of CTAs. A tile that reuses B has two MMAs along M, and a pair then
- * permutes the rows so that each CTA's are adjacent. */
-static const TsValue *rubin_tiled_mma(TsCall *call) {
-  const TsValue *const *args = call->args;
-  bool pair = call->builtin->variant == 2, reuses_b = args[7]->integer;
-  int64_t tile[3];
-  if (!ts_call_sizes(call, args[3], 3, tile))
-    return NULL;
-  const TsValue *n = ts_call_integer(call, tile[1]);
-  const TsValue *atom = TS_RECIPE(call,
-                                  pair ? "SM107_MMA_F8F6F4_2x1SM_SS($0, $1, $2, $3, $4, $5, $6)"
-                                       : "SM107_MMA_F8F6F4_SS($0, $1, $2, $3, $4, $5, $6)",
-                                  args[0], args[1], args[2],
-                                  ts_call_integer(call, tile[0] >> reuses_b), n, args[5], args[6]);
+/* The number of CTAs less one: the variant says, or else the @schedule. -1 on error. */
+static int read_pair(TsCall *call, const TsValue *schedule) {
+  return call->builtin->variant
+             ? call->builtin->variant - 1
+             : ts_call_choice(call, schedule, "KernelSchedule1Sm,KernelSchedule2Sm");
+}
+
+/* A tile that reuses B has two MMAs along M, and a pair then permutes the rows so that each CTA's
+ * are adjacent. */
+static const TsValue *tile_rubin_mma(TsCall *call, const TsValue *atom, bool permutes,
+                                     const int64_t tile[3]) {
   return TS_RECIPE(call,
-                   pair && reuses_b ? "make_tiled_mma($0, make_layout((1, 1, 1)), "
-                                      "make_tile(make_layout((128, 2, 2), (1, 256, 128)), $1, $2))"
-                                    : "make_tiled_mma($0)",
-                   atom, n, ts_call_integer(call, tile[2]));
+                   permutes ? "make_tiled_mma($0, make_layout((1, 1, 1)), "
+                              "make_tile(make_layout((128, 2, 2), (1, 256, 128)), $1, $2))"
+                            : "make_tiled_mma($0)",
+                   atom, ts_call_integer(call, tile[TS_N]), ts_call_integer(call, tile[TS_K]));
+}
+
+static const TsValue *rubin_tiled_mma(TsCall *call) {
+  const TsValue *const *args = call->args, *reuse = args[call->builtin->variant ? 7 : 8];
+  int pair = read_pair(call, args[7]), reuses_b = reuse && reuse->integer;
+  int64_t tile[3];
+  if (pair < 0 || !ts_call_sizes(call, args[3], 3, tile))
+    return NULL;
+  if (args[0]->dtype.bits != 8)
+    return ts_call_refuse(call, args[0]);
+  if (pair && tile[TS_K] != 64 && tile[TS_K] != 128)
+    return ts_call_refuse(call, args[3]);
+  const TsValue *atom =
+      TS_RECIPE(call,
+                pair ? "SM107_MMA_F8F6F4_2x1SM_SS($0, $1, $2, $3, $4, $5, $6)"
+                     : "SM107_MMA_F8F6F4_SS($0, $1, $2, $3, $4, $5, $6)",
+                args[0], args[1], args[2], ts_call_integer(call, tile[TS_M] >> reuses_b),
+                ts_call_integer(call, tile[TS_N]), args[5], args[6]);
+  return tile_rubin_mma(call, atom, pair && reuses_b, tile);
+}
+
+/* Each of the first two arguments pairs an element type with that of its scales. */
+static const TsValue *rubin_scaled_tiled_mma(TsCall *call) {
+  const TsValue *const *args = call->args;
+  for (int i = 0; i < 2; i++)
+    if (args[i]->kind != TS_TUPLE || args[i]->count < 2)
+      return ts_call_refuse(call, args[i]);
+  int is_packed =
+      ts_call_choice(call, args[7], "BlockScaledInstr::MXF4F6F8,BlockScaledInstr::MXF4_NVF4");
+  int pair = is_packed < 0 ? -1 : read_pair(call, args[8]),
+      reuses_b = args[10] && args[10]->integer;
+  int64_t tile[3];
+  if (pair < 0 || !ts_call_sizes(call, args[3], 3, tile))
+    return NULL;
+  if (tile[TS_N] % 64 != 0 || (pair && tile[TS_K] != 128 << is_packed))
+    return ts_call_refuse(call, args[3]);
+  const char *recipe =
+      ts_format(call->arena, "SM107_MMA_%s%s_SS($0, $1, $2, $3, $4, $5, %s$7, $8)",
+                is_packed ? "MXF4NVF4" : "MXF8F6F4", pair ? "_2x1SM" : "", is_packed ? "$6, " : "");
+  const TsValue *atom = TS_RECIPE(call, recipe, args[0]->items[0], args[1]->items[0], args[2],
+                                  args[0]->items[1], ts_call_integer(call, tile[TS_M] >> reuses_b),
+                                  ts_call_integer(call, tile[TS_N]), args[9], args[5], args[6]);
+  return tile_rubin_mma(call, atom, pair && reuses_b, tile);
+}
+
+static const TsValue *with_scales(TsCall *call) {
+  return ts_recipe(call, call->builtin->variant ? "($0, ue4m3)" : "($0, ue8m0)", call->args);
 }
 
 const TsValue *ts_select_tmem_load(TsCall *call, int64_t lanes, int64_t columns, int bits,
@@ -233,6 +277,19 @@ static const TsValue *blockwise_atom(TsCall *call) {
 #define OP_SELECTOR N_("The MMA that a collective builder picks for a tile.")
 #define SCHEDULE N_("A kernel schedule.")
 #define BLOCKWISE_SCALES N_("Scale factors, one for each block of a matrix.")
+#define RUBIN_SELECTOR N_("The MMA that Rubin's builder chooses for a tile of 8-bit floats.")
+#define SCALED_SELECTOR N_("The block-scaled MMA that Rubin's builder chooses for a tile.")
+#define SCALED_FORM                                                                                \
+  "<(A, scale), (B, scale), C, tile, cluster, major, major, instruction, schedule, vector, "       \
+  "reuses B>()"
+#define SCALED_TYPE N_("An element type with that of its scales, for a builder.")
+#define RUBIN_SCHEDULES(sms, kind)                                                                 \
+  " KernelTmaWarpSpecialized" sms "Sm107" kind "WithBreuse KernelTmaWarpSpecialized" sms           \
+  "Sm107" kind "WithoutBreuse"
+#define SCHEDULES(sms)                                                                             \
+  "KernelSchedule" sms " KernelTmaWarpSpecialized" sms                                             \
+  "Sm100" RUBIN_SCHEDULES(sms, "DenseGemmf8f6f4") RUBIN_SCHEDULES(sms, "BlockScaledMxf8f6f4")      \
+      RUBIN_SCHEDULES(sms, "BlockScaledMxNvf4Vs16") RUBIN_SCHEDULES(sms, "BlockScaledMxNvf4Vs32")
 #define MAKES (TS_BUILTIN_GIVES_LAYOUT | TS_BUILTIN_TAKES_TYPES)
 
 const TsBuiltin ts_builder_builtins[] = {
@@ -251,17 +308,24 @@ const TsBuiltin ts_builder_builtins[] = {
      "<A, B, C, tile, cluster, major, major>()", OP_SELECTOR, MAKES},
     {"sm100_make_2sm_trivial_tiled_mma", "dddssvv", trivial_tiled_mma, 2,
      "<A, B, C, tile, cluster, major, major>()", OP_SELECTOR, MAKES},
+    {"sm107_make_trivial_tiled_mma", "dddssvvv?i", rubin_tiled_mma, 0,
+     "<A, B, C, tile, cluster, major, major, schedule, reuses B>()", RUBIN_SELECTOR, MAKES},
     {"sm107_make_1sm_trivial_tiled_mma", "dddssvvi", rubin_tiled_mma, 1,
-     "<A, B, C, tile, cluster, major, major, reuses B>()",
-     N_("The MMA that Rubin's builder chooses for a tile of 8-bit floats."),
-     TS_BUILTIN_GIVES_LAYOUT},
+     "<A, B, C, tile, cluster, major, major, reuses B>()", RUBIN_SELECTOR, MAKES},
     {"sm107_make_2sm_trivial_tiled_mma", "dddssvvi", rubin_tiled_mma, 2,
-     "<A, B, C, tile, cluster, major, major, reuses B>()",
-     N_("The MMA that Rubin's builder chooses for a tile of 8-bit floats."),
-     TS_BUILTIN_GIVES_LAYOUT},
+     "<A, B, C, tile, cluster, major, major, reuses B>()", RUBIN_SELECTOR, MAKES},
+    {"sm107_make_blockscaled_trivial_tiled_mma", "vvdssvvvvp?i", rubin_scaled_tiled_mma, 0,
+     SCALED_FORM, SCALED_SELECTOR, MAKES},
+    {"sm107_make_blockscaled_1sm_trivial_tiled_mma", "vvdssvvvvpi", rubin_scaled_tiled_mma, 1,
+     SCALED_FORM, SCALED_SELECTOR, MAKES},
+    {"sm107_make_blockscaled_2sm_trivial_tiled_mma", "vvdssvvvvpi", rubin_scaled_tiled_mma, 2,
+     SCALED_FORM, SCALED_SELECTOR, MAKES},
+    {"mx_float8_t mx_float6_t mx_float4_t", "d", with_scales, false, "<T>", SCALED_TYPE,
+     TS_BUILTIN_TAKES_TYPES},
+    {"nv_float4_t", "d", with_scales, true, "<T>", SCALED_TYPE, TS_BUILTIN_TAKES_TYPES},
     {"KernelScheduleAuto", "", ts_call_own_name, 0, "", SCHEDULE},
-    {"KernelSchedule1Sm KernelTmaWarpSpecialized1SmSm100", "", ts_call_own_name, 0, "", SCHEDULE},
-    {"KernelSchedule2Sm KernelTmaWarpSpecialized2SmSm100", "", ts_call_own_name, 0, "", SCHEDULE},
+    {SCHEDULES("1Sm"), "", ts_call_own_name, 0, "", SCHEDULE},
+    {SCHEDULES("2Sm"), "", ts_call_own_name, 0, "", SCHEDULE},
     {"sm100_get_tmem_load_op", "sddsi", tmem_load_op, 0,
      "<stride, Accumulator, D, (lanes, columns), scaled>()",
      N_("The tcgen05.ld that a collective builder picks for a warp's tile.")},

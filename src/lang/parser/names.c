@@ -6,9 +6,10 @@
 #define NAMESPACES                                                                                 \
   LIBRARIES "gemm arch layout detail collective epilogue UMMA GMMA SM90 SM100 SM120 SPARSE TMEM "  \
             "LOAD STORE "                                                                          \
-            "UTCCP BLOCKSCALED SM103 LOAD_STAT "
+            "UTCCP BLOCKSCALED blockscaled SM103 LOAD_STAT "
 #define ENUMERATIONS                                                                               \
-  " Major ScaleIn ScaleOut SparseSel Saturate TmemAllocMode MXF4Format BMatrixBufferReuse "
+  " Major ScaleIn ScaleOut BlockScaledInstr SparseSel Saturate TmemAllocMode MXF4Format "          \
+  "BMatrixBufferReuse "
 #define INTEGER_WORDS " unsigned signed char short int long "
 /* Their functions are the language's own. */
 #define ALGEBRA_MODULES " pycute tensor_layouts "
