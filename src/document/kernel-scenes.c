@@ -52,6 +52,8 @@ static const char *light_lanes(TsScene *scene, const TsSurface *surface,
                                                 &sample->addresses, cost, phase);
   ts_scene_set_spotlight(scene, part, spotlight);
   const char *verdict = ts_cost_verdict(scene->arena, &sample->op, cost);
+  if (sample->caveat)
+    verdict = ts_format(scene->arena, "%s (%s)", verdict, sample->caveat);
   return is_costly && cost->phases[phase].colliding
              ? ts_format(scene->arena, _("%s. %s."), verdict,
                          ts_phase_text(scene->arena, &cost->phases[phase]))

@@ -218,7 +218,7 @@ TsSiteCost *ts_sum_by_line(const TsKernelReport *report, const TsSiteCost *sites
   return lines;
 }
 
-static const char *find_caveat(const TsCosts *costs, int site) {
+const char *ts_costs_caveat(const TsCosts *costs, int site) {
   TsMemoryOp op;
   return costs->sites[site].op.matrices &&
                  ts_memory_op_parse(&op, costs->kernel->instructions[site].opcode, NULL)
@@ -240,7 +240,7 @@ static TsCostTable tabulate(const TsCosts *costs, const TsKernelReport *report, 
                        tally->op.is_async,
                        leader,
                        leader < 0 ? 0 : costs->merges[site].bytes,
-                       is_shared ? find_caveat(costs, site) : NULL};
+                       is_shared ? ts_costs_caveat(costs, site) : NULL};
     if (cost.sum.requests)
       g_array_append_val(sites, cost);
     table.caveat = table.caveat ? table.caveat : cost.caveat;

@@ -124,6 +124,7 @@ typedef struct {
   const char *elements[TS_WARP]; /* the first that each lane moves; may be NULL */
   const TsKernelTile *tile;      /* NULL if it reaches none that has a layout */
   const TsWalk *walk;            /* of that request alone, over the tile; may be NULL */
+  const char *caveat;            /* as for its TsSiteCost */
 } TsSiteSample;
 
 /* A buffer whose accesses have conflicts. */

@@ -61,8 +61,14 @@ TsSiteSample ts_take_sample(const Context *context, const Buffer *buffer, int si
   const TsSiteTally *tally = &context->costs->sites[site];
   const TsWorst *worst = tally->worst;
   const TsKernelTile *tile = buffer->tile;
-  TsSiteSample sample = {site,        worst->cta,  worst->warp, tally->op, worst->addresses,
-                         worst->cost, .tile = tile};
+  TsSiteSample sample = {site,
+                         worst->cta,
+                         worst->warp,
+                         tally->op,
+                         worst->addresses,
+                         worst->cost,
+                         .tile = tile,
+                         .caveat = ts_costs_caveat(context->costs, site)};
   TS_EACH_LANE (lane, worst->addresses.active) {
     TsOrigin origin = worst->origins[lane];
     const TsTensor *tensor = origin ? ts_tensors_find(worst->tensors, origin) : NULL;

@@ -61,6 +61,8 @@ void ts_costs_init(TsCosts *costs, const TsPtxKernel *kernel, const TsMerge *mer
 void ts_costs_clear(TsCosts *costs);
 void ts_costs_note(TsCosts *costs, const TsWarpAccess *access);
 void ts_costs_absorb(TsCosts *costs, TsCosts *other);
+/* Of the shared-memory instruction at @site, if no GPU has confirmed its cost. */
+const char *ts_costs_caveat(const TsCosts *costs, int site);
 void ts_costs_report(const TsCosts *costs, TsKernelReport *report);
 
 /* Sums the like ones of each source line. */
