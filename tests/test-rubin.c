@@ -122,6 +122,12 @@ static const struct {
               "(1,1,1):(0,0,0), (256,256,64))"},
      0,
      "allocate 256 for each MMA"},
+    {{"eval", "sm107_utils.make_sparse_e_dtype(cutlass.TFloat32)"}, 0, "sparse<4>_ptr[8b]"},
+    {{"eval", "sm107_utils.make_sparse_a_dtype(cutlass.Float16)"}, 0, "sparse<2>_ptr[16b]"},
+    {{"eval",
+      "cute.arch.get_max_tmem_alloc_cols(sm107_utils.canonicalize_rubin_resource_arch('sm_107a'))"},
+     0,
+     "576"},
     {{"list", "--arch=sm107"}, 0, "SM107_MMA_F8F6F4_SS"},
 };
 
@@ -194,6 +200,10 @@ static const struct {
      "tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.b64 "
      "[a];",
      2, "sync_restrict"},
+    {"sm_103a",
+     ".shared .align 128 .b8 m[128]; st.shared.b32 [m], 0;"
+     "tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [m], 4;",
+     2, "96-byte swizzle"},
     {"sm_107a", ".reg .b16 h; cvt.rn.satfinite.ue5m3x2.f32 h, x, y;", 2, "not modelled"},
 };
 
@@ -281,9 +291,9 @@ START_TEST(a_reducing_load_gives_each_lanes_extreme) {
   g_autofree char *body =
       g_strdup_printf("ld.global.v2.b32 {x, y}, [a];\ntcgen05.st.sync.aligned.32x32b.x2.b32 [t], "
                       "{x, y};\ntcgen05.wait::st.sync.aligned;\n"
-                      "tcgen05.ld.red.sync.aligned.32x32b.x2.%s {y, x}, z, "
+                      "tcgen05.ld.red.sync.aligned.32x32b.x2.%s {y, x}, %s, "
                       "[t];\ntcgen05.wait::ld.sync.aligned;\nst.global.v2.b32 [c], {z, x};",
-                      reduction);
+                      reduction, _i % 2 ? "{z}" : "z"); /* the first is Triton's spelling */
   g_autofree char *path = write_kernel("sm_107a", body);
   g_auto(Launched) run = launch_with(
       path,

@@ -154,7 +154,8 @@ static bool read_swizzle(const Reader *reader, TsTree *node, PtxSwizzle *swizzle
   int64_t bytes = 0, atom = 16;
   if (!ts_launch_integer(reader->file, node, "swizzle", 128, &bytes, NULL) ||
       (bytes && bytes != 32 && bytes != 64 && bytes != 128))
-    return ts_refuse(reader->error, _("\"swizzle\" takes 0, 32, 64 or 128"));
+    return ts_refuse(reader->error, bytes == 96 ? _("the 96-byte swizzle is not modelled")
+                                                : _("\"swizzle\" takes 0, 32, 64 or 128"));
   if (!ts_launch_integer(reader->file, node, "swizzle_atom", 32, &atom, NULL) ||
       (atom != 16 && (atom != 32 || bytes != 128)))
     return ts_refuse(reader->error, _("\"swizzle_atom\" takes 16, or 32 with a swizzle of 128"));

@@ -81,8 +81,10 @@ static bool check_box(const TsTmaBox *box, GError **error) {
                      _("cuTensorMapEncodeTiled: boxDim[0] must be a multiple of 16 bytes, which is "
                        "%d elements, not %" PRId64),
                      TS_CHUNK_BITS / bits, box->dims[0]);
-  if (box->interleave && box->mode == &own_modes[SPAN_96B])
-    return ts_refuse(error, _("the 96-byte swizzle takes no interleave"));
+  /* The driver has no such mode: only tensormap.replace sets it. */
+  if (box->mode == &own_modes[SPAN_96B] && (box->interleave || row_bits / 8 > box->mode->width))
+    return ts_refuse(
+        error, _("the 96-byte swizzle takes no interleave, and no row of more than 96 bytes"));
   if (box->interleave)
     return box->rank >= 3 ||
            ts_refuse(

@@ -212,6 +212,8 @@ static void replace(TsWarpState *state, const TsStep *step, uint32_t lanes) {
     PtxTensorMap handle;
     load_map(warp, (int)lane, address, &handle);
     TsTensorMap map = ts_tensor_map_decode(&handle);
+    if (it->field == SWIZZLE && value == 4)
+      ts_agent_stop(warp->agent, TS_NOT_MODELLED, _("the 96-byte swizzle is not modelled"));
     if (!set_field(&map, it->field, it->axis, value))
       ts_agent_stop(warp->agent, TS_NOT_MODELLED, _("the value %d of this field is not modelled"),
                     (int)value);

@@ -106,11 +106,12 @@ static TsStepFunc *decode_reduction(TsDecoder *decoder, Instruction *it) {
   int operation = ts_take_one_of(decoder, "min max", -1);
   int type = ts_take_one_of(decoder, "f32 u32 s32", -1);
   if (!ts_take(decoder, "32x32b") || repeat > PTX_MAX_REGISTERS || operation < 0 || type < 0 ||
-      !ts_expect(decoder, "Rra"))
+      !ts_expect(decoder, "RRa"))
     return NULL;
   it->access = (TsTmemAccess){PTX_LOAD_32X32B, repeat};
-  it->reduction = (Reduction){&operands[1], type, operation, type == F32 && ts_take(decoder, "abs"),
-                              type == F32 && ts_take(decoder, "NaN")};
+  it->reduction =
+      (Reduction){ts_item(&operands[1], 0), type, operation, type == F32 && ts_take(decoder, "abs"),
+                  type == F32 && ts_take(decoder, "NaN")};
   it->address = &operands[2];
   decoder->step->is_transfer = true;
   return ts_expect_items(decoder, operands, repeat, 4) &&
