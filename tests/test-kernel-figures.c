@@ -125,8 +125,9 @@ START_TEST(a_race_shows_the_write_and_then_the_read) {
 
 /* Nothing is allocated, and only sm_107 has such a column. */
 START_TEST(a_fault_is_drawn_past_column_511) {
-  g_autofree char *ptx = write_file("far.ptx", _i ? ".version 9.4\n.target sm_107a\n" FAR_LOAD
-                                                  : ".version 9.4\n.target sm_100a\n" FAR_LOAD);
+  g_autofree char *ptx =
+      g_strdup_printf(".version 9.4\n.target %s\n" FAR_LOAD, _i ? "sm_107a" : "sm_100a");
+  g_free(write_file("far.ptx", ptx));
   g_autofree char *path =
       write_file("far.json", "{\"format\": \"tilescope-launch\", \"version\": 1, \"ptx\": "
                              "\"far.ptx\", \"grid\": [1], \"block\": [32], \"arguments\": []}");
