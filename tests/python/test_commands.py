@@ -152,7 +152,9 @@ def test_the_window_gets_the_same_picture(
 
 def test_a_missing_library_is_named(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     message = "error while loading shared libraries: libisal.so.2: cannot open shared object file"
-    script(tmp_path / "cli", f"echo '{message}' >&2; exit 127")
+    script(tmp_path / "cli", f"echo '/venv/bin/tilescope-cli: {message}' >&2; exit 127")
     monkeypatch.setenv("TILESCOPE_CLI", str(tmp_path / "cli"))
-    with pytest.raises(tilescope.Error, match=r"(?s)libisal.so.2.*apt-get install .*libisal2"):
+    with pytest.raises(
+        tilescope.Error, match=r"(?s)^error.*libisal.so.2.*apt-get install .*libisal2"
+    ):
         tilescope.table("8:1")

@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -87,7 +88,7 @@ def run(command: str, words: Iterable[str], text: str = "") -> subprocess.Comple
     # Status 1 with only a message is the loader's, for a library that is too old.
     if done.returncode == 0 or (done.returncode == 1 and (done.stdout or not done.stderr)):
         return done
-    message = done.stderr.decode(errors="replace").rstrip().replace("tilescope-cli: ", "")
+    message = re.sub(r"(?m)^\S*tilescope-cli: ", "", done.stderr.decode(errors="replace").rstrip())
     if "shared librar" in message:
         message += f"\nOn Debian or Ubuntu: apt-get install {LIBRARIES}"
     raise Error(message or f"tilescope-cli {command} ended with status {done.returncode}")
