@@ -111,6 +111,8 @@ START_TEST(nvidias_warps_and_banks_are_not_named) {
   g_auto(Run) amx = cli("where", "tdpbf16ps", "3,5", "--operand", "B", "--json");
   assert_contains(amx.out, "\"register_row\":2");
   ck_assert_ptr_null(strstr(amx.out, "bank"));
+  g_auto(Run) model = cli("where", "AMX_16x16x32_F32BF16BF16F32", "3,5", "--json");
+  assert_contains(model.out, "\"thread\":0,\"value\":83");
   g_auto(Run) banks = cli("banks", "tdpbf16ps", "--operand", "B", "--op", "ld.b32");
   assert_contains(banks.err, "no banks");
 }

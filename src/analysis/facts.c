@@ -116,12 +116,13 @@ static void add_thread(Builder *self) {
     add_field(self, "cta", "CTA", TS_FIELD_CTA);
   if (ts_has_threads(mapping))
     add_field(self, "thread", _("Thread"), TS_FIELD_THREAD);
-  if (ts_field_applies(TS_FIELD_WARP, mapping))
+  bool is_processor = ts_warp_size(mapping) == 1;
+  if (ts_field_applies(TS_FIELD_WARP, mapping) && !is_processor)
     add_field(self, "warp", ts_has_sub_groups(mapping) ? _("Sub-group") : _("Warp"), TS_FIELD_WARP);
-  if (ts_has_threads(mapping)) {
+  if (ts_has_threads(mapping) && !is_processor)
     add(self, "lane", _("Lane"), lane);
+  if (ts_has_threads(mapping))
     add_field(self, "value", _("Value"), TS_FIELD_VALUE);
-  }
   if (ts_field_applies(TS_FIELD_REGISTER, mapping)) {
     add_field(self, "register", _("Register"), TS_FIELD_REGISTER);
     add_bits(self, ts_register_bit(mapping, self->element));

@@ -112,7 +112,7 @@ static const char *fragment_text(TsArena *arena, const char *layout, const TsFra
   g_autofree char *type = dtype.bits ? ts_dtype_to_cpp(dtype) : NULL;
   return ts_format(arena, "thread_value(%s, (%" PRId64 ",%" PRId64 ")%s%s%s)", layout,
                    fragment->extents[0], fragment->extents[1], type ? ", " : "", type ? type : "",
-                   fragment->warp_size && fragment->warp_size != TS_WARP
+                   fragment->warp_size > 1 && fragment->warp_size != TS_WARP
                        ? ts_format(arena, ", %d", fragment->warp_size)
                        : "");
 }

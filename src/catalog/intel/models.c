@@ -22,7 +22,7 @@ static const TsValue *build(const TsEntry *entry, TsAlgebra *algebra,
       .shape = {m, n, k},
       .thread_ids = ts_layout_leaf(arena, model->threads, !is_amx),
       .layouts = {ts_layout_build(arena, "(%d,(%d,%d)):(0,(1,%d))", model->threads, m, k, m)},
-      .warp_size = is_amx ? 0 : model->threads,
+      .warp_size = model->threads,
       .note = model->caption};
   mma.layouts[TS_OPERAND_B] =
       is_amx ? mma.layouts[0] : ts_layout_build(arena, "(%d,%d):(1,%d)", n, k, n);
