@@ -204,6 +204,8 @@ static const struct {
      ".shared .align 128 .b8 m[128]; st.shared.b32 [m], 0;"
      "tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [m], 4;",
      2, "96-byte swizzle"},
+    {"sm_107a", "mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [slot], 0x10000;",
+     1, "no CTA 16"},
     {"sm_107a", ".reg .b16 h; cvt.rn.satfinite.ue5m3x2.f32 h, x, y;", 2, "not modelled"},
 };
 

@@ -41,7 +41,10 @@ static void update(TsWarpState *state, const TsStep *step, uint32_t lanes) {
               ? (TsArrival){0, it->action == EXPECT_TX ? amount : -amount}
               : (TsArrival){it->counts_bytes ? 1 : amount, it->counts_bytes ? amount : 0,
                             it->action == ARRIVE_DROP};
-      TS_EACH_LANE (rank, it->mask ? ts_read_word(warp, it->mask, (int)lane) : 0)
+      uint32_t ranks = it->mask ? ts_read_word(warp, it->mask, (int)lane) : 0;
+      if (ranks >> warp->executor->n_ctas)
+        ts_agent_stop(agent, TS_FAULT_BOUNDS, _("the cluster has no CTA %d"), ts_log2(ranks));
+      TS_EACH_LANE (rank, ranks)
         ts_mbarrier_arrive(agent, rank << TS_RANK_SHIFT | address % (1U << TS_RANK_SHIFT), arrival);
       uint64_t before = it->mask ? 0 : ts_mbarrier_arrive(agent, address, arrival);
       if (step->result)

@@ -49,7 +49,7 @@ def matmul(
     tl.store(c + rows * pitch + columns, total)
 
 
-@pytest.mark.parametrize("arch", ["sm80", "sm90", "sm100"])
+@pytest.mark.parametrize("arch", ["sm80", "sm90", "sm100", "sm107"])
 def test_a_product_of_views(arch: str, tmp_path: Path) -> None:
     a = torch.tensor(integers(128, 160)).bfloat16()[:, 32:128]
     b, c = torch.tensor(integers(64, 96)).bfloat16().T, torch.zeros(128, 64)
