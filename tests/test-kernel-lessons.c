@@ -36,7 +36,7 @@ static const struct {
      "(3,4)",
      {"to word 1, and that of row 5 to word 5", "Each takes 1 wavefront", "back to 4096 bytes",
       "offset 194: in row 3, and in bank 1"}},
-    {"gemm-ldmatrix", "(6,8)", {"16 × 8 × 16", "takes 4 wavefronts", "becomes chunk 7"}},
+    {"gemm-ldmatrix", "(6,8)", {"16 × 8 × 16", "takes 4 wavefronts", "goes to chunk 7"}},
     {"gemm-tma", "__syncthreads", {"two tiles of 8192 bytes", "64 × 64 × 16", "1024 bytes"}},
     {"gemm-pipelined", "__syncthreads", {"make 3 of them", "3 stages 8 times"}},
     {"gemm-warp-specialised", "wgmma_wait", {"160 threads"}},
