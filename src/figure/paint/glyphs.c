@@ -188,17 +188,17 @@ void ts_read_font_settings(void) {
 
 const TsMask *ts_glyph(char character, int size) {
   static TsMask *glyphs[TS_MAX_GLYPH_SIZE + 1][128];
-  TsMask **row = glyphs[size], *glyph = g_atomic_pointer_get(&row[character & 127]);
+  TsMask **row = glyphs[size], *glyph = g_atomic_pointer_get(&row[(int)character]);
   if (glyph)
     return glyph;
   /* All digits at once, so that no thread waits for one while another loads a title's font. */
-  const char *wanted = g_ascii_isdigit(character) ? "0123456789" : (char[]){character & 127, '\0'};
+  const char *wanted = g_ascii_isdigit(character) ? "0123456789" : (char[]){character, '\0'};
   g_mutex_lock(&lock);
   for (const char *c = wanted; *c; c++)
     if (!row[(int)*c])
       g_atomic_pointer_set(&row[(int)*c], draw_mask((char[]){*c, '\0'}, TS_FACE_LABEL, size));
   g_mutex_unlock(&lock);
-  return row[character & 127];
+  return row[(int)character];
 }
 
 TsMask *ts_text_mask(const char *text, TsFace face, double size) {
