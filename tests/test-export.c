@@ -1,6 +1,7 @@
 /* Exported files, as other programs read them, and exports that go wrong. */
 #include "document/slide.h"
 #include "figure/export/export.h"
+#include "figure/paint/glyphs.h"
 #include "figure/paint/raster.h"
 #include "pdf.h"
 
@@ -78,6 +79,14 @@ START_TEST(odd_characters_lose_no_text) {
 }
 
 /* Each row of this result has a colour that the rows above it lack. */
+/* Snapping to pixels may move each glyph by half of one. */
+START_TEST(a_wide_line_keeps_to_its_room) {
+  const char *text = "→→→→ OQ@@ ⟹⟹";
+  TsMask *mask = ts_text_mask(text, TS_FACE_BOLD, 100);
+  ck_assert_double_le(mask->advance, ts_text_width(text, TS_FACE_BOLD, 100) + 40);
+  g_atomic_rc_box_release(mask);
+}
+
 START_TEST(no_cell_of_an_svg_covers_its_hatching) {
   g_autofree char *svg = scratch_path("hatched.svg");
   assert_ran(cli("render", "composition(4:1, (4,2):(1,4))", "--step", "1", "-o", svg));
@@ -286,6 +295,7 @@ START_TEST(a_palette_loses_no_pixel) {
 static void add(TCase *tests) {
   tcase_add_loop_test(tests, a_pdf_has_each_label_and_colour_in_its_cell, 0, 2);
   tcase_add_test(tests, odd_characters_lose_no_text);
+  tcase_add_test(tests, a_wide_line_keeps_to_its_room);
   tcase_add_test(tests, no_cell_of_an_svg_covers_its_hatching);
   tcase_add_test(tests, an_svg_keeps_the_x_of_a_shape_from_its_digits);
   tcase_add_test(tests, a_machine_with_no_font_says_so);

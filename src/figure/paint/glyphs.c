@@ -6,6 +6,7 @@
 #include <pango/pangocairo.h>
 
 #define MAX_KEPT_LINES 512
+#define OVERHANG 0.15 /* ems, which the gap after a line absorbs */
 /* Pango searches all installed fonts again for each size, so text is shaped at this one, and cairo
  * scales it. */
 #define SHAPED_SIZE 12
@@ -52,6 +53,11 @@ void ts_set_line(PangoLayout *layout, const char *text, TsFace face, double size
     pango_layout_set_text(layout, text, -1);
   pango_layout_set_font_description(layout, font);
   pango_layout_set_attributes(layout, attributes);
+}
+
+double ts_text_squeeze(const char *text, TsFace face, double size, double width) {
+  double room = ts_text_width(text, face, size) + OVERHANG * size;
+  return width > room ? room / width : 1;
 }
 
 static PangoLayout *shared_layout(void) {
@@ -138,16 +144,19 @@ static TsMask *crop(cairo_surface_t *surface, int x, int y, int advance) {
 static TsMask *draw_mask(const char *text, TsFace face, double size) {
   g_autoptr(GArray) runs = shape(text, face);
   double scale = MAX(size, 1) / SHAPED_SIZE;
-  int advance = 0, em = (int)ceil(size) + 1;
+  int width = 0, advance = 0, em = (int)ceil(size) + 1;
+  for (guint i = 0; i < runs->len; i++)
+    width += pango_glyph_string_get_width(g_array_index(runs, PangoGlyphItem, i).glyphs);
+  double along = scale * ts_text_squeeze(text, face, SHAPED_SIZE, pango_units_to_double(width));
   for (guint i = 0; i < runs->len; i++)
     advance =
-        snap_glyphs(g_array_index(runs, PangoGlyphItem, i).glyphs, scale / PANGO_SCALE, advance);
+        snap_glyphs(g_array_index(runs, PangoGlyphItem, i).glyphs, along / PANGO_SCALE, advance);
 
   cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_A8, advance + em, 2 * em);
   int x = em / 2, y = em + em / 2;
   cairo_t *cr = cairo_create(surface);
   cairo_translate(cr, x, y);
-  cairo_scale(cr, scale, scale);
+  cairo_scale(cr, along, scale);
   for (guint i = 0; i < runs->len; i++) {
     const PangoGlyphItem *run = &g_array_index(runs, PangoGlyphItem, i);
     cairo_move_to(cr, 0, 0);

@@ -25,6 +25,10 @@ const TsMask *ts_glyph(char character, int size);
 /* A whole line, shaped. Release it with g_atomic_rc_box_release(). */
 TsMask *ts_text_mask(const char *text, TsFace face, double size);
 
+/* The factor that narrows a line of @width to the room that ts_text_width() gave it. That suits
+ * Inter, and the font that stands in for it may be wider. */
+double ts_text_squeeze(const char *text, TsFace face, double size, double width);
+
 /* With none, Pango draws boxes or nothing, and reports no error. */
 bool ts_has_font(void);
 

@@ -177,7 +177,10 @@ static void text(TsCanvas *canvas, double x, double y, const TsTextStyle *style,
   ts_cairo_set_color(cr, style->color);
   if (style->upward)
     cairo_transform(cr, &quarter_turn);
-  cairo_move_to(cr, along - pango_units_to_double(width) * style->anchor / 2, baseline);
+  cairo_translate(cr, along, baseline);
+  cairo_scale(cr, ts_text_squeeze(string, style->face, style->size, pango_units_to_double(width)),
+              1);
+  cairo_move_to(cr, -pango_units_to_double(width) * style->anchor / 2, 0);
   pango_cairo_show_layout_line(cr, pango_layout_get_line_readonly(self->layout, 0));
   cairo_new_path(cr);
   cairo_restore(cr);
