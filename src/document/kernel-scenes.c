@@ -112,6 +112,11 @@ static TsScene *draw(const TsKernelReport *report, const TsKernelFocus *focus, T
   /* A map of tensor memory would have this tile alone, and at column 0. */
   for (int i = 0; (surface.storage == TS_IN_TMEM || sample) && i < scene->n_sheets; i++)
     scene->sheets[i].n_insets = 0;
+  TsPlot *plot;
+  for (int i = 0; report->launch->launch.is_rubin && (plot = ts_scene_plot(scene, i)); i++)
+    if (surface.storage == TS_IN_TMEM && plot->is_memory)
+      plot->caption = ts_format(scene->arena, _("%" PRId64 " of sm_107's 576 columns"),
+                                plot->grid.mapping->tmem.columns);
   if (sample)
     scene->caption =
         ts_format(scene->arena, _("`%s`, warp %d: %s"), ts_report_op(report, sample->site),
@@ -199,6 +204,10 @@ static TsScene *draw_for_export(const TsKernelReport *report, const TsKernelTile
   if (tile->storage == TS_IN_SHARED && style.views == TS_VIEW_LOGICAL)
     style.views = TS_VIEW_BOTH;
   g_autoptr(TsDocument) document = open_focus(report, &focus, error);
+  /* Scale factors that are stored in blocks would be thousands of small panels. */
+  if (document && tile->storage == TS_IN_TMEM && style.views == TS_VIEW_LOGICAL &&
+      ts_matrix_rank(document->parts->mapping) > 3)
+    style.views = TS_VIEW_MEMORY;
   TsScene *scene = document ? draw(report, &focus, document, style, error) : NULL;
   if (scene && !is_whole && tile->storage == TS_IN_SHARED)
     (focus.sample ? ts_scene_crop_to_spotlight : crop_to_corner)(scene);
