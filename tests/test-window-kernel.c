@@ -133,6 +133,14 @@ START_TEST(merged_loads_and_both_lines_of_a_race_are_marked) {
   ck_assert(evaluation()->focus->fault && !evaluation()->focus->is_machine);
 }
 
+/* The store is unrolled, and the run goes on after it. */
+START_TEST(a_fault_with_no_figure_shows_its_step_of_the_machine) {
+  open_all("example:bug-7");
+  xdo("key ctrl+g");
+  ck_assert_ptr_nonnull(find_label(find_part("TsPlayer"), "st.global moves C"));
+  ck_assert(ts_code_view_is_lit(source(), 72));
+}
+
 START_TEST(a_buffer_opens_in_banks_with_the_kernels_own_lanes) {
   open_all(CASES "cuda-mma-plain");
   click_named("A in shared memory");
@@ -473,6 +481,7 @@ static void add(TCase *tests) {
   tcase_add_test(tests, the_keyboard_alone_does_it_in_a_small_window);
   tcase_add_test(tests, a_source_line_and_its_ptx_lead_to_each_other);
   tcase_add_test(tests, merged_loads_and_both_lines_of_a_race_are_marked);
+  tcase_add_test(tests, a_fault_with_no_figure_shows_its_step_of_the_machine);
   tcase_add_test(tests, a_buffer_opens_in_banks_with_the_kernels_own_lanes);
   tcase_add_test(tests, a_form_asks_for_what_the_ptx_does_not_say);
   tcase_add_test(tests, a_field_overrides_a_launch_file_and_keeps_its_tensors_file);

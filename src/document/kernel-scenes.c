@@ -142,6 +142,10 @@ TsDocument *ts_kernel_document(const TsKernelRun *run, const TsKernelFocus *focu
 
 int ts_kernel_focus_step(const TsKernelReport *report, const TsKernelFocus *focus) {
   const TsTimeline *timeline = report->timeline;
+  /* An event stands for several instructions, and names only one. */
+  for (int i = 0; focus->fault && i < timeline->n_events; i++)
+    if (g_strcmp0(timeline->events[i].fault, focus->fault->message) == 0)
+      return i + 1;
   for (int i = 0; focus->site >= 0 && i < timeline->n_events; i++)
     if (timeline->events[i].site == focus->site && (!focus->fault || timeline->events[i].fault))
       return i + 1;
