@@ -131,7 +131,7 @@ TsLineMark ts_kernel_mark_line(const TsKernelRun *run, TsKernelLine line, TsAren
   const TsLineFacts *facts = ts_kernel_line_facts(run, line);
   if (facts->fault) {
     const TsFault *fault = &run->report->outcome.faults[facts->fault - 1];
-    return (TsLineMark){TS_SEVERITY_ERROR, ts_fault_kind_names[fault->kind], fault->message};
+    return (TsLineMark){TS_SEVERITY_ERROR, ts_fault_word(fault->kind), fault->message};
   }
   const TsSiteCheck *difference = facts->n_sites ? ts_kernel_find_difference(run, line) : NULL;
   if (difference)

@@ -135,9 +135,8 @@ TsKernelCheck *ts_kernel_check_new(const TsKernelLaunch *launch, int64_t step_li
     return g_steal_pointer(&check);
   }
   if (outcome.n_faults)
-    leeway.race =
-        ts_format(arena, _("the simulation finds a fault (%s) at PTX line %d"),
-                  ts_fault_kind_names[outcome.faults->kind], line_of(launch, outcome.faults));
+    leeway.race = ts_format(arena, _("the simulation finds a fault (%s) at PTX line %d"),
+                            ts_fault_word(outcome.faults->kind), line_of(launch, outcome.faults));
   ts_compare_outputs(check, copy.buffers, maps, &leeway);
   ts_compare_addresses(check, requests, &leeway);
   const char *outputs = sum_up_outputs(check), *addresses = sum_up_addresses(check);

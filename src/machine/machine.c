@@ -1,8 +1,13 @@
 #include "machine/tensor-core.h"
 
 const char *const ts_fault_kind_names[TS_N_FAULT_KINDS] = {
-    "race", "layout", "hang", "bounds", "leak", "unwritten", "trap", "illegal",
+    NC_("fault", "race"), NC_("fault", "layout"),    NC_("fault", "hang"), NC_("fault", "bounds"),
+    NC_("fault", "leak"), NC_("fault", "unwritten"), NC_("fault", "trap"), NC_("fault", "illegal"),
 };
+
+const char *ts_fault_word(TsFaultKind kind) {
+  return g_dpgettext2(NULL, "fault", ts_fault_kind_names[kind]);
+}
 
 static void free_mbarrier(void *mbarrier) {
   ts_handover_clear(&((Mbarrier *)mbarrier)->handover);

@@ -77,3 +77,4 @@ typedef enum {
 
 /* "race", "layout" and so on. */
 extern const char *const ts_fault_kind_names[TS_N_FAULT_KINDS];
+const char *ts_fault_word(TsFaultKind kind); /* its name, translated */

@@ -103,7 +103,7 @@ static void print_faults(TsWords p) {
   if (outcome->n_faults)
     print_heading(_("Faults"));
   for (const TsFault *fault = outcome->faults; fault < outcome->faults + outcome->n_faults; fault++)
-    ts_print_wrapped(2, ts_fault_kind_names[fault->kind], LABEL + 2, fault->message);
+    ts_print_wrapped(2, ts_fault_word(fault->kind), LABEL + 2, fault->message);
 }
 
 static const char *list_colliding(TsWords p, const TsConflict *conflict, uint32_t lanes) {
