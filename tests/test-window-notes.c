@@ -128,8 +128,17 @@ START_TEST(notes_come_back_at_the_next_start) {
   ck_assert_str_eq(note(0)->text, "kept");
 }
 
+START_TEST(the_empty_list_opens_while_nothing_has_the_focus) {
+  gtk_window_set_focus(GTK_WINDOW(window), NULL);
+  xdo("key ctrl+shift+n");
+  ck_assert(gtk_widget_get_mapped(find_part("TsNotesPopover")));
+  xdo("key Escape");
+  ck_assert(!gtk_widget_get_mapped(find_part("TsNotesPopover")));
+}
+
 static void add(TCase *tests) {
   tcase_add_checked_fixture(tests, open_window, close_window);
+  tcase_add_test(tests, the_empty_list_opens_while_nothing_has_the_focus);
   tcase_add_test(tests, a_note_is_pinned_edited_exported_and_removed);
   tcase_add_test(tests, what_find_has_lit_is_pinned_if_it_came_last);
   tcase_add_test(tests, notes_stay_with_their_expression);

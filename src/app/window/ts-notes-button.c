@@ -77,6 +77,9 @@ static void on_highlight_changed(TsNotesButton *self) {
 
 static void prepare_popover(GtkMenuButton *button, gpointer data) {
   TsNotesButton *self = data;
+  /* GTK 4.8 cannot open a popover with no control in it while nothing has the focus. */
+  if (!gtk_root_get_focus(gtk_widget_get_root(GTK_WIDGET(button))))
+    gtk_widget_grab_focus(GTK_WIDGET(button));
   if (!self->popover) {
     self->popover = g_object_new(TS_TYPE_NOTES_POPOVER, NULL);
     gtk_menu_button_set_popover(button, GTK_WIDGET(self->popover));
