@@ -433,6 +433,12 @@ START_TEST(a_cropped_figure_keeps_its_lanes_and_its_rulers_true) {
   }
 }
 
+START_TEST(a_figure_says_that_a_cost_is_assumed) {
+  g_auto(Run) run = cli("banks", "(32,128):(128,1)", "--dtype=e4m3",
+                        "--op=ldmatrix.m16n16.x2.trans.b8", "--format=svg", "-o", "-");
+  assert_contains(run.out, "not measured");
+}
+
 START_TEST(a_measurement_is_read_or_its_absence_explained) {
   TsTiming timing;
   ck_assert(ts_timing_parse(
@@ -450,6 +456,7 @@ START_TEST(a_measurement_is_read_or_its_absence_explained) {
 }
 
 static void add(TCase *tests) {
+  tcase_add_test(tests, a_figure_says_that_a_cost_is_assumed);
   add_table_test(tests, the_model_equals_the_h100, recordings);
   tcase_add_test(tests, the_listed_cost_equals_the_source_page);
   tcase_add_test(tests, fixes_are_those_that_the_h100_confirmed);

@@ -123,6 +123,8 @@ TsScene *ts_bank_scene(const TsInvocation *invocation, const TsTile *tile, const
       issue->faulty_lane < 0
           ? ts_cost_verdict(arena, &walk->op, &issue->cost)
           : ts_format(arena, _("the vector of lane %d is broken"), issue->faulty_lane);
+  if (ts_memory_op_caveat(&walk->op))
+    verdict = ts_format(arena, "%s (%s)", verdict, ts_memory_op_caveat(&walk->op));
   scene->subtitle = ts_format(arena, _("%s\n%s%s, instruction %" PRId64 ": %s."), scene->subtitle,
                               lead, walk->op.name, issue->index, verdict);
   if (phase != TS_ALL_PHASES)
