@@ -147,6 +147,7 @@ START_TEST(all_that_the_arguments_lead_to_is_taken) {
 
 START_TEST(a_map_that_only_holds_a_place_gives_no_shape) {
   g_auto(Run) run = record(SUM, _i ? "grouped batched" : "grouped", 0);
+  assert_contains(run.err, "arg1.0");
   assert_replay(replay(NULL), "same", "arg1, arg1.0");
   must("grep -q '\"tensor\": null' out/launch.json");
 }
