@@ -202,6 +202,11 @@ static bool has_namesakes(const Factor *factor) {
   return false;
 }
 
+static void forget_names(Factor *factor) {
+  for (int row = 0; row < factor->rows; row++)
+    factor->named[row].tensor = NULL;
+}
+
 /* Whether the factor would be sound, and all elements, if it were read as @tile and @swizzle. */
 static bool would_mend(const TsAgent *agent, const Factor *factor, TsOperandTile tile,
                        PtxSwizzle swizzle) {
@@ -338,11 +343,11 @@ void ts_check_factors(const TsAgent *agent, TsMma mma) {
   core->renamed[0] = 0;
   for (int i = 0; i < 2; i++) {
     judge(&verdicts[i], observer->tensors, factors[i], factors[i]->origins, factors[i]->named);
-    if (verdicts[i].flaw ? !factors[i]->overlaps && slides(factors[i], &verdicts[i].path)
-                         : has_namesakes(factors[i])) {
-      verdicts[i] = verdicts[i].flaw ? (Verdict){0} : verdicts[i];
-      for (int row = 0; row < factors[i]->rows; row++)
-        factors[i]->named[row].tensor = NULL;
+    if (verdicts[i].flaw && !factors[i]->overlaps && slides(factors[i], &verdicts[i].path)) {
+      verdicts[i] = (Verdict){0};
+      forget_names(factors[i]);
+    } else if (!verdicts[i].flaw && has_namesakes(factors[i])) {
+      forget_names(factors[i]);
     }
     if (verdicts[i].flaw || factors[i]->overlaps)
       report_flaw(agent, factors[i], i ? "B" : "A", &verdicts[i]);

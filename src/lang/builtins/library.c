@@ -33,6 +33,13 @@ int ts_call_choice(TsCall *call, const TsValue *value, const char *choices) {
       choices, call->error);
 }
 
+const TsValue *ts_call_unquote(TsCall *call, const TsValue *value) {
+  if (value->kind != TS_SYMBOL)
+    return ts_call_unsupported(call);
+  char *name = ts_join(call->arena, value->symbol, NULL);
+  return ts_call_symbol(call, g_strstrip(g_strdelimit(name, "\"'", ' ')));
+}
+
 bool ts_call_sizes(TsCall *call, const TsValue *shape, int count, int64_t *sizes) {
   memset(sizes, 0, sizeof *sizes * (size_t)count);
   const TsValue *each = TS_RECIPE(call, "product_each($0)", shape);

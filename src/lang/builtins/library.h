@@ -38,6 +38,9 @@ const TsValue *ts_call_argument(TsCall *call);
 /* The place of the symbol @value in @choices, between commas. Otherwise fails and returns -1. */
 int ts_call_choice(TsCall *call, const TsValue *value, const char *choices);
 
+/* The Python string @value as a symbol, without its quotes. NULL with an error if it is none. */
+const TsValue *ts_call_unquote(TsCall *call, const TsValue *value);
+
 /* Reads the sizes of the first @count modes of a shape or a tiler. */
 bool ts_call_sizes(TsCall *call, const TsValue *shape, int count, int64_t *sizes);
 

@@ -362,11 +362,11 @@ static const TsValue *tmem_columns(TsCall *call) {
 
 static const TsValue *smem_capacity(TsCall *call) {
   static const int kibibytes[] = {163, 99, 99, 227, 227, 227, 327, 99, 99};
-  if (call->args[0]->kind != TS_SYMBOL)
-    return ts_call_unsupported(call);
-  g_autofree char *name = g_strstrip(g_strdelimit(g_strdup(call->args[0]->symbol), "\"'", ' '));
-  int index = ts_symbol_index(ts_call_symbol(call, name),
-                              "sm_80,sm_86,sm_89,sm_90,sm_100,sm_103,sm_107,sm_120,sm_121", NULL);
+  const TsValue *name = ts_call_unquote(call, call->args[0]);
+  if (!name)
+    return NULL;
+  int index =
+      ts_symbol_index(name, "sm_80,sm_86,sm_89,sm_90,sm_100,sm_103,sm_107,sm_120,sm_121", NULL);
   return index < 0 ? ts_call_unsupported(call)
                    : ts_call_integer(call, INT64_C(1024) * kibibytes[index]);
 }

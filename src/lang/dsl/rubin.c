@@ -227,10 +227,8 @@ static const TsValue *metadata_in_tmem(TsCall *call) {
 
 /* The place of the argument, a string, among @choices; or -1. */
 static int find_arch(TsCall *call, const char *choices) {
-  if (call->args[0]->kind != TS_SYMBOL)
-    return ts_call_unsupported(call), -1;
-  g_autofree char *name = g_strstrip(g_strdelimit(g_strdup(call->args[0]->symbol), "\"'", ' '));
-  return ts_call_choice(call, ts_call_symbol(call, ts_format(call->arena, "%s", name)), choices);
+  const TsValue *name = ts_call_unquote(call, call->args[0]);
+  return name ? ts_call_choice(call, name, choices) : -1;
 }
 
 static const TsValue *resource_arch(TsCall *call) {
